@@ -1,0 +1,190 @@
+//! Typed reading of TOML tables, with errors that name the line.
+
+use crate::import::Fault;
+use crate::import::text::line_at;
+use crate::scene::Value;
+use crate::scene::settings::nearest_word;
+use crate::scene::validate::Check;
+use glam::{Vec3, Vec4};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+#[derive(Clone, Copy)]
+pub struct Table<'a> {
+    text: &'a str,
+    name: &'a str,
+    offset: usize,
+    entries: &'a DeTable<'a>,
+}
+
+/// A type that a value in the file can be read as.
+pub trait FromToml<'a>: Sized {
+    const EXPECTED: &'static str;
+    fn from_toml(value: &'a DeValue<'a>) -> Option<Self>;
+}
+
+impl<'a> Table<'a> {
+    pub fn root(text: &'a str, entries: &'a DeTable<'a>) -> Self {
+        Self { text, name: "the scene", offset: 0, entries }
+    }
+
+    /// Refuses any other key.
+    pub fn allow_only(&self, known: &[&str]) -> Result<(), Fault> {
+        match self.keys().find(|key| !known.contains(key)) {
+            Some(key) => {
+                let nearest = nearest_word(key, known.iter().copied());
+                Err(self.fault_at(
+                    key,
+                    format!("unknown key `{key}` in {}; the nearest known one is `{nearest}`", self.name),
+                ))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.entries.keys().map(|key| key.get_ref().as_ref())
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.entries.contains_key(key)
+    }
+
+    pub fn get<T: FromToml<'a>>(&self, key: &str) -> Result<Option<T>, Fault> {
+        let read = |value: &'a Spanned<DeValue>| {
+            T::from_toml(value.get_ref()).ok_or_else(|| {
+                let written: String = self.text.get(value.span()).unwrap_or_default().chars().take(60).collect();
+                self.fault_at(key, format!("`{key}` must be {}, not `{written}`", T::EXPECTED))
+            })
+        };
+        self.entries.get(key).map(read).transpose()
+    }
+
+    pub fn get_or<T: FromToml<'a>>(&self, key: &str, default: T) -> Result<T, Fault> {
+        Ok(self.get(key)?.unwrap_or(default))
+    }
+
+    pub fn require<T: FromToml<'a>>(&self, key: &str) -> Result<T, Fault> {
+        self.get(key)?.ok_or_else(|| self.fault(format!("{} needs `{key}`: {}", self.name, T::EXPECTED)))
+    }
+
+    /// Reads one of a few words, in any letter case.
+    pub fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>, Fault> {
+        let Some(word) = self.get::<&str>(key)? else { return Ok(None) };
+        let found = choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(word.trim()));
+        found.map(|(_, choice)| Some(*choice)).ok_or_else(|| {
+            let known: Vec<_> = choices.iter().map(|(known, _)| *known).collect();
+            self.fault_at(key, format!("`{key}` cannot be `{word}`; it must be one of {}", known.join(", ")))
+        })
+    }
+
+    pub fn holds_table(&self, key: &str) -> bool {
+        self.entries.get(key).is_some_and(|value| value.get_ref().is_table())
+    }
+
+    pub fn table(&self, key: &'a str) -> Result<Option<Self>, Fault> {
+        let wrong =
+            || self.fault_at(key, format!("`{key}` must be a single table, such as [{key}] or {key} = {{ ... }}"));
+        self.entries.get(key).map(|value| self.nested(key, value).ok_or_else(wrong)).transpose()
+    }
+
+    pub fn tables(&self, key: &'a str) -> Result<Vec<Self>, Fault> {
+        let Some(value) = self.entries.get(key) else { return Ok(Vec::new()) };
+        let tables = value.get_ref().as_array().and_then(|array| array.iter().map(|v| self.nested(key, v)).collect());
+        tables.ok_or_else(|| self.fault_at(key, format!("`{key}` is a list; begin each with [[{key}]]")))
+    }
+
+    /// Places a rule that the table's item breaks at the table's first line.
+    pub fn check(&self, check: Check) -> Result<(), Fault> {
+        check.map_err(|problem| self.fault(format!("{}: {problem}", self.name)))
+    }
+
+    pub fn fault(&self, problem: impl ToString) -> Fault {
+        Fault::new(line_at(self.text.as_bytes(), self.offset), problem)
+    }
+
+    pub fn fault_at(&self, key: &str, problem: impl ToString) -> Fault {
+        let offset = self.entries.get_key_value(key).map_or(self.offset, |(key, _)| key.span().start);
+        Self { offset, ..*self }.fault(problem)
+    }
+
+    fn nested(&self, name: &'a str, value: &'a Spanned<DeValue<'a>>) -> Option<Self> {
+        Some(Self { text: self.text, name, offset: value.span().start, entries: value.get_ref().as_table()? })
+    }
+}
+
+fn number(value: &DeValue) -> Option<f64> {
+    match value {
+        DeValue::Integer(whole) => i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(|whole| whole as f64),
+        DeValue::Float(decimal) => decimal.as_str().parse().ok(),
+        _ => None,
+    }
+}
+
+fn floats<const N: usize>(value: &DeValue) -> Option<[f32; N]> {
+    let items = value.as_array().filter(|items| items.len() == N)?;
+    let mut floats = [0.0; N];
+    for (float, item) in floats.iter_mut().zip(items.iter()) {
+        *float = f32::from_toml(item.get_ref())?;
+    }
+    Some(floats)
+}
+
+impl FromToml<'_> for f32 {
+    const EXPECTED: &'static str = "a finite number";
+    fn from_toml(value: &DeValue) -> Option<Self> {
+        number(value).map(|number| number as f32).filter(|number| number.is_finite())
+    }
+}
+
+impl FromToml<'_> for bool {
+    const EXPECTED: &'static str = "true or false";
+    fn from_toml(value: &DeValue) -> Option<Self> {
+        value.as_bool()
+    }
+}
+
+impl<'a> FromToml<'a> for &'a str {
+    const EXPECTED: &'static str = "text in quotes";
+    fn from_toml(value: &'a DeValue<'a>) -> Option<Self> {
+        value.as_str()
+    }
+}
+
+impl FromToml<'_> for Vec3 {
+    const EXPECTED: &'static str = "three finite numbers, such as [0, 1.5, 0]";
+    fn from_toml(value: &DeValue) -> Option<Self> {
+        floats(value).map(Vec3::from)
+    }
+}
+
+impl FromToml<'_> for Vec4 {
+    const EXPECTED: &'static str = "three or four finite numbers, such as [1, 0, 0, 0.5]";
+    fn from_toml(value: &DeValue) -> Option<Self> {
+        floats(value).map(Vec4::from).or_else(|| Some(Vec3::from_toml(value)?.extend(1.0)))
+    }
+}
+
+/// One number for all three axes, or one for each.
+pub struct Extent(pub Vec3);
+
+impl FromToml<'_> for Extent {
+    const EXPECTED: &'static str = "one or three finite numbers, such as [1, 2, 1]";
+    fn from_toml(value: &DeValue) -> Option<Self> {
+        Vec3::from_toml(value).or_else(|| f32::from_toml(value).map(Vec3::splat)).map(Self)
+    }
+}
+
+impl FromToml<'_> for Value {
+    const EXPECTED: &'static str = "true, false, a number, a word or a list of numbers";
+    fn from_toml(value: &DeValue) -> Option<Self> {
+        match value {
+            DeValue::Boolean(switch) => Some(Self::Switch(*switch)),
+            DeValue::String(text) => Some(Self::parse(text)),
+            DeValue::Array(items) => {
+                items.iter().map(|item| number(item.get_ref())).collect::<Option<_>>().map(Self::List)
+            }
+            _ => number(value).map(Self::Number),
+        }
+    }
+}

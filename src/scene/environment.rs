@@ -1,0 +1,102 @@
+use super::SceneError;
+use super::paint::ramp;
+use glam::{UVec2, Vec3};
+use std::f32::consts::{PI, TAU};
+
+/// The light that arrives from infinitely far away.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Environment {
+    /// Radiance from every direction. It tints the map, where there is one.
+    pub color: Vec3,
+    /// Radiance that varies with direction.
+    pub map: Option<Panorama>,
+    /// Multiplies the radiance.
+    pub intensity: f32,
+    /// Whether it is drawn behind the scene. If not, the picture is transparent there.
+    pub background: bool,
+    /// Set when it only stands in for lights that a model lacks, so scattered lights may dim it.
+    pub(crate) is_stand_in: bool,
+}
+
+impl Default for Environment {
+    fn default() -> Self {
+        Self::uniform(Vec3::ZERO)
+    }
+}
+
+impl Environment {
+    /// The same radiance from every direction.
+    pub fn uniform(color: Vec3) -> Self {
+        Self { color, map: None, intensity: 1.0, background: true, is_stand_in: false }
+    }
+
+    /// The radiance of a panorama.
+    pub fn from_map(map: Panorama) -> Self {
+        Self { map: Some(map), ..Self::uniform(Vec3::ONE) }
+    }
+
+    /// A neutral photographer's studio: a grey room with three soft lamps.
+    pub fn studio() -> Self {
+        let lamps = [
+            (Vec3::new(-0.5, 0.7, 0.6), 0.9, 7.0),
+            (Vec3::new(0.9, 0.3, 0.3), 0.93, 3.0),
+            (Vec3::new(0.1, 0.6, -0.9), 0.94, 5.0),
+        ];
+        let radiance = |direction: Vec3| {
+            let lamp = |(toward, cos, radiance): (Vec3, f32, f32)| {
+                radiance * ramp(cos, cos + 0.03, direction.dot(toward.normalize()))
+            };
+            Vec3::splat(0.2 + 0.45 * ramp(-0.7, 0.9, direction.y) + lamps.into_iter().map(lamp).sum::<f32>())
+        };
+        Self { is_stand_in: true, ..Self::from_map(Panorama::from_directions(128, radiance)) }
+    }
+
+    /// A clear sky over dull ground. It has no sun: add a directional light for that.
+    pub fn sky() -> Self {
+        let (zenith, horizon, ground) =
+            (Vec3::new(0.18, 0.36, 0.85), Vec3::new(0.85, 0.9, 1.0), Vec3::new(0.16, 0.15, 0.13));
+        Self::from_map(Panorama::from_directions(128, |direction| {
+            ground.lerp(horizon.lerp(zenith, 1.0 - (1.0 - direction.y.max(0.0)).powi(4)), ramp(-0.06, 0.0, direction.y))
+        }))
+    }
+}
+
+/// An equirectangular picture of radiance. Its top is +Y, its middle +X, and +Z is a quarter turn to the right.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Panorama {
+    size: UVec2,
+    texels: Vec<Vec3>,
+}
+
+impl Panorama {
+    /// Takes rows from the top down. Negative and NaN values become zero.
+    pub fn new(size: UVec2, mut texels: Vec<Vec3>) -> Result<Self, SceneError> {
+        if texels.is_empty() || texels.len() as u64 != u64::from(size.x) * u64::from(size.y) {
+            return Err(SceneError::ImageSize);
+        }
+        texels.iter_mut().for_each(|texel| *texel = texel.map(|v| if v > 0.0 { v.min(1e30) } else { 0.0 }));
+        Ok(Self { size, texels })
+    }
+
+    fn from_directions(height: u32, radiance: impl Fn(Vec3) -> Vec3) -> Self {
+        let size = UVec2::new(2 * height, height);
+        let texel = |index: u32| {
+            let uv = (UVec2::new(index % size.x, index / size.x).as_vec2() + 0.5) / size.as_vec2();
+            let ((sin_around, cos_around), (sin_down, cos_down)) =
+                ((TAU * (uv.x - 0.5)).sin_cos(), (PI * uv.y).sin_cos());
+            radiance(Vec3::new(sin_down * cos_around, cos_down, sin_down * sin_around))
+        };
+        Self { size, texels: (0..size.element_product()).map(texel).collect() }
+    }
+
+    /// The width and height in texels.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// Rows from the top down.
+    pub fn texels(&self) -> &[Vec3] {
+        &self.texels
+    }
+}

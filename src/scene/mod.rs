@@ -1,0 +1,145 @@
+//! What there is to draw, as plain data. Units are metres, degrees and seconds; colours are linear.
+
+mod camera;
+mod decal;
+mod environment;
+mod light;
+pub(crate) mod limits;
+mod material;
+mod mesh;
+mod motion;
+pub(crate) mod paint;
+pub(crate) mod random;
+mod scatter;
+pub(crate) mod settings;
+mod shapes;
+pub(crate) mod validate;
+
+pub use camera::{Camera, Tour};
+pub use decal::{Decal, Probe};
+pub use environment::{Environment, Panorama};
+pub use light::{Light, LightKind};
+pub use material::{AlphaMode, Image, ImageId, Material, MaterialId, MaterialTextures, Sampler, Texture, Wrap};
+pub use mesh::{Mesh, MeshId, Vertex};
+pub use motion::Motion;
+pub use settings::{Auto, ClusterMethod, ClusterSource, Culling, Lighting, Tonemap, ViewMode};
+pub use settings::{SettingError, Settings, Value};
+pub use shapes::Shape;
+pub use validate::SceneError;
+
+use crate::geometry::Aabb;
+use glam::{Affine3A, EulerRot, Quat, Vec3, Vec3A};
+
+/// Everything that a picture is made from.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Scene {
+    /// Placed meshes.
+    pub objects: Vec<Object>,
+    /// Point, spot and directional lights.
+    pub lights: Vec<Light>,
+    /// Later decals lie on top of earlier ones.
+    pub decals: Vec<Decal>,
+    /// A smaller probe wins over a larger.
+    pub probes: Vec<Probe>,
+    /// The view when there is no tour.
+    pub camera: Camera,
+    /// Other views, by name.
+    pub named_cameras: Vec<(String, Camera)>,
+    /// A path that the camera follows over time.
+    pub tour: Option<Tour>,
+    /// The light that comes from far away.
+    pub environment: Environment,
+    /// How the scene is drawn.
+    pub settings: Settings,
+    pub(crate) meshes: Vec<Mesh>,
+    pub(crate) materials: Vec<Material>,
+    pub(crate) images: Vec<Image>,
+    scattered: scatter::Scattered,
+}
+
+/// A mesh, with a material, in a place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Object {
+    /// Its shape.
+    pub mesh: MeshId,
+    /// Its surface.
+    pub material: MaterialId,
+    /// Its place before any motion. May mirror.
+    pub world_from_mesh: Affine3A,
+    /// How it moves, if it does.
+    pub motion: Option<Motion>,
+}
+
+impl Object {
+    /// An object that stays where it is put.
+    pub fn new(mesh: MeshId, material: MaterialId, world_from_mesh: Affine3A) -> Self {
+        Self { mesh, material, world_from_mesh, motion: None }
+    }
+
+    /// Its place at a moment.
+    pub fn world_from_mesh_at(&self, seconds: f64) -> Affine3A {
+        let offset = self.motion.map_or(Vec3::ZERO, |motion| motion.offset_at(seconds));
+        Affine3A { translation: self.world_from_mesh.translation + Vec3A::from(offset), ..self.world_from_mesh }
+    }
+}
+
+impl Scene {
+    /// Stores a mesh for objects to share.
+    pub fn add_mesh(&mut self, mesh: Mesh) -> MeshId {
+        self.meshes.push(mesh);
+        MeshId(self.meshes.len() as u32 - 1)
+    }
+
+    /// Stores a material for objects to share.
+    pub fn add_material(&mut self, material: Material) -> MaterialId {
+        self.materials.push(material);
+        MaterialId(self.materials.len() as u32 - 1)
+    }
+
+    /// Stores an image for materials, decals and lights to share.
+    pub fn add_image(&mut self, image: Image) -> ImageId {
+        self.images.push(image);
+        ImageId(self.images.len() as u32 - 1)
+    }
+
+    /// The stored meshes, in the order added.
+    pub fn meshes(&self) -> &[Mesh] {
+        &self.meshes
+    }
+
+    /// The stored materials, in the order added.
+    pub fn materials(&self) -> &[Material] {
+        &self.materials
+    }
+
+    /// The stored images, in the order added.
+    pub fn images(&self) -> &[Image] {
+        &self.images
+    }
+
+    /// The scene's own view at a moment: a place on the tour, or else [`Scene::camera`].
+    pub fn camera_at(&self, seconds: f64) -> Camera {
+        self.tour.as_ref().map_or(self.camera, |tour| tour.camera_at(self.camera, seconds))
+    }
+
+    /// A box around every object, wherever its motion takes it. Empty when there are none.
+    pub fn bounds(&self) -> Aabb {
+        let reach = |object: &Object| object.motion.map_or(0.0, |motion| motion.reach());
+        let still = |object: &Object| self.mesh_bounds(object, &object.world_from_mesh);
+        self.objects.iter().filter_map(|object| Some(still(object)?.grown(reach(object)))).collect()
+    }
+
+    /// The box around an object's mesh under a transform, unless the mesh is empty or not this scene's.
+    pub(crate) fn mesh_bounds(&self, object: &Object, world_from_mesh: &Affine3A) -> Option<Aabb> {
+        let mesh = self.meshes.get(object.mesh.index()).filter(|mesh| !mesh.indices().is_empty())?;
+        Some(mesh.bounds().transformed(world_from_mesh))
+    }
+}
+
+/// The rotation that scene files write as `[x, y, z]` degrees: roll about Z, then pitch about X, then yaw about Y.
+pub fn rotation_from_degrees(degrees: Vec3) -> Quat {
+    let [x, y, z] = degrees.as_dvec3().to_array().map(f64::to_radians);
+    glam::DQuat::from_euler(EulerRot::YXZ, y, x, z).as_quat()
+}

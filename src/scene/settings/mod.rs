@@ -1,0 +1,211 @@
+//! Every setting, defined once for the scene file, `--set`, the overlay and the reports.
+
+mod choices;
+mod value;
+
+pub use choices::{ClusterMethod, ClusterSource, Culling, Lighting, Tonemap, ViewMode};
+pub use value::{Auto, Value};
+pub(crate) use value::{Domain, MAX_GRID_SIDE};
+
+use super::limits;
+use Domain::{AutoOrNumber, Count, Grid, Number, OneOf, Switch};
+use value::Field;
+
+macro_rules! settings {
+    ($($group:literal { $(
+        $(#[doc = $help:literal])+ $key:literal $field:ident: $type:ty = $default:expr, $domain:expr;
+    )* })*) => {
+        /// How a scene is drawn. Each field is also a key for [`Settings::set`].
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct Settings { $($($(#[doc = $help])+ pub $field: $type,)*)* }
+
+        impl Default for Settings {
+            fn default() -> Self {
+                Self { $($($field: $default,)*)* }
+            }
+        }
+
+        pub(crate) static DEFINITIONS: &[Definition] = &[$($(Definition {
+            key: $key,
+            group: $group,
+            help: concat!($($help),+).trim_ascii(),
+            domain: $domain,
+            get: |settings| settings.$field.to_value(),
+            put: |settings, value| settings.$field = Field::from_value(value).unwrap_or(settings.$field),
+        },)*)*];
+    };
+}
+
+settings! {
+    "Inspect" {
+        /// What the picture shows: the shaded scene, a debug view or a heat map.
+        "view" view: ViewMode = ViewMode::Lit, ViewMode::DOMAIN;
+        /// The count at the top of the heat maps' scale.
+        "heat_max" heat_max: u32 = 32, Count(1, 16_384);
+        /// Draws the tile borders, and the slice boundaries where they meet surfaces.
+        "draw.grid" draw_grid: bool = false, Switch;
+        /// Draws the BVHs over lights, decals and probes, with a colour for each depth.
+        "draw.bvh" draw_bvh: bool = false, Switch;
+        /// Draws the cells of the culling octree, with a colour for each depth.
+        "draw.octree" draw_octree: bool = false, Switch;
+        /// Draws the volumes of lights, decals and probes.
+        "draw.volumes" draw_volumes: bool = false, Switch;
+    }
+    "Scatter" {
+        /// Extra moving lights, spread through the scene.
+        "scatter.lights" scatter_lights: u32 = 0, Count(0, limits::LIGHTS);
+        /// Extra decals, placed on the scene's surfaces.
+        "scatter.decals" scatter_decals: u32 = 0, Count(0, limits::DECALS);
+        /// Extra probes, which divide the scene between them.
+        "scatter.probes" scatter_probes: u32 = 0, Count(0, limits::PROBES);
+        /// The same seed scatters the same items.
+        "scatter.seed" scatter_seed: u32 = 0, Count(0, u32::MAX);
+    }
+    "Frame" {
+        /// Whether a pixel visits the lists of its cluster, or every light, decal and probe.
+        "lighting" lighting: Lighting = Lighting::Clustered, Lighting::DOMAIN;
+        /// How objects outside the view are found.
+        "culling" culling: Culling = Culling::Octree, Culling::DOMAIN;
+        /// Draws depth first, so that each pixel is shaded once.
+        "prepass" prepass: bool = true, Switch;
+        /// Draws objects that share a mesh and textures with one call.
+        "instancing" instancing: bool = true, Switch;
+        /// Compiles each pipeline with only the texture reads and loops that it needs.
+        "specialize" specialize: bool = true, Switch;
+        /// Threads for the cluster builder; 0 is all cores.
+        "threads" threads: u32 = 0, Count(0, 256);
+    }
+    "Clusters" {
+        /// Tiles across, tiles down, and depth slices.
+        "clusters.grid" cluster_grid: [u32; 3] = [16, 8, 24], Grid;
+        /// The depth at which the first slice ends, in metres.
+        "clusters.first_slice" cluster_first_slice: Auto = Auto::Auto, AutoOrNumber(1e-6, 1e9);
+        /// The depth at which the last slice ends, in metres. What lies beyond is still lit correctly.
+        "clusters.far" cluster_far: Auto = Auto::Auto, AutoOrNumber(1e-6, 1e9);
+        /// Whether candidates come from the BVHs, or every volume is tested.
+        "clusters.source" cluster_source: ClusterSource = ClusterSource::Bvh, ClusterSource::DOMAIN;
+        /// Whether a volume's outline is rasterized, or only its screen rectangle.
+        "clusters.method" cluster_method: ClusterMethod = ClusterMethod::Tight, ClusterMethod::DOMAIN;
+        /// Uses AVX2 or NEON where the processor has it, and the portable path otherwise.
+        "clusters.simd" cluster_simd: bool = true, Switch;
+        /// Narrows each list to small screen tiles by the pre-pass depth.
+        "clusters.refine" cluster_refine: bool = true, Switch;
+    }
+    "Light" {
+        /// Applies decals.
+        "decals" decals: bool = true, Switch;
+        /// Applies reflection probes.
+        "probes" probes: bool = true, Switch;
+        /// The side of a probe's cube face, in texels.
+        "probe.resolution" probe_resolution: u32 = 128, OneOf(&[32, 64, 128, 256]);
+        /// A light with no range ends where its illuminance falls to this many lux.
+        "light.cutoff" light_cutoff: f32 = 0.005, Number(1e-6, 1e4);
+    }
+    "Picture" {
+        /// Stops: the picture is the radiance times two to this power.
+        "exposure" exposure: Auto = Auto::Fixed(0.0), AutoOrNumber(-40.0, 40.0);
+        /// How radiance is mapped to the display.
+        "tonemap" tonemap: Tonemap = Tonemap::Neutral, Tonemap::DOMAIN;
+        /// Hides banding with noise below one step of the output.
+        "dither" dither: bool = true, Switch;
+        /// Samples for each pixel.
+        "msaa" msaa: u32 = 1, OneOf(&[1, 4]);
+        /// The most samples that a material's texture takes on a slanted surface.
+        "anisotropy" anisotropy: u32 = 1, OneOf(&[1, 2, 4, 8, 16]);
+        /// The scene is drawn at this fraction of the picture's width and height.
+        "render_scale" render_scale: f32 = 1.0, Number(0.1, 2.0);
+    }
+    "Window" {
+        /// Waits for the display's refresh.
+        "vsync" vsync: bool = true, Switch;
+        /// Stops the clock. The window then draws only when something changes.
+        "pause" pause: bool = false, Switch;
+        /// Whether dragging circles the point looked at, or turns the camera where it stands.
+        "orbit_camera" orbit_camera: bool = false, Switch;
+    }
+}
+
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the overlay shows groups and help"))]
+pub(crate) struct Definition {
+    pub key: &'static str,
+    pub group: &'static str,
+    pub help: &'static str,
+    pub domain: Domain,
+    pub get: fn(&Settings) -> Value,
+    put: fn(&mut Settings, &Value),
+}
+
+impl Definition {
+    fn check(&self, value: &Value) -> Result<(), SettingError> {
+        let wrong =
+            || SettingError::BadValue { key: self.key, value: value.clone(), expected: self.domain.to_string() };
+        self.domain.accepts(value).then_some(()).ok_or_else(wrong)
+    }
+}
+
+/// Why a setting was refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SettingError {
+    /// No setting has the key.
+    #[error("unknown setting `{key}`; the nearest known one is `{nearest}`")]
+    UnknownKey {
+        /// The key as given.
+        key: String,
+        /// The most similar key that exists.
+        nearest: &'static str,
+    },
+    /// The setting does not take the value.
+    #[error("`{key}` cannot be `{value}`; it must be {expected}")]
+    BadValue {
+        /// The setting.
+        key: &'static str,
+        /// The value as given.
+        value: Value,
+        /// What the setting takes.
+        expected: String,
+    },
+    /// The slices would have no room.
+    #[error("`clusters.first_slice` must be less than `clusters.far`")]
+    SlicesOutOfOrder,
+}
+
+impl Settings {
+    /// Changes one setting by its key, such as `clusters.grid`.
+    pub fn set(&mut self, key: &str, value: &Value) -> Result<(), SettingError> {
+        let definition = DEFINITIONS.iter().find(|definition| definition.key == key).ok_or_else(|| {
+            let nearest = nearest_word(key, DEFINITIONS.iter().map(|definition| definition.key));
+            SettingError::UnknownKey { key: key.into(), nearest }
+        })?;
+        definition.check(value)?;
+        (definition.put)(self, value);
+        Ok(())
+    }
+
+    /// Every key with its value.
+    pub fn entries(&self) -> impl Iterator<Item = (&'static str, Value)> {
+        DEFINITIONS.iter().map(|definition| (definition.key, (definition.get)(self)))
+    }
+
+    /// Checks fields that were assigned directly, and the rules that span two settings.
+    pub fn validate(&self) -> Result<(), SettingError> {
+        DEFINITIONS.iter().try_for_each(|definition| definition.check(&(definition.get)(self)))?;
+        match (self.cluster_first_slice, self.cluster_far) {
+            (Auto::Fixed(first), Auto::Fixed(far)) if first >= far && self.cluster_grid[2] > 1 => {
+                Err(SettingError::SlicesOutOfOrder)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The candidate that a mistyped word was most likely meant to be.
+pub(crate) fn nearest_word<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> &'a str {
+    let typed = typed.to_lowercase();
+    let likeness = |word: &str| {
+        let lacks_only_prefix = word.rsplit('.').next() == Some(&typed);
+        strsim::jaro_winkler(&typed, word).max(if lacks_only_prefix { 0.99 } else { 0.0 })
+    };
+    candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
+}

@@ -1,0 +1,85 @@
+use super::{Mesh, Vertex};
+use glam::{Vec2, Vec3};
+use std::f32::consts::{PI, TAU};
+
+/// A built-in mesh of unit size, centred on the origin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A cube.
+    Box,
+    /// A ball of diameter 1.
+    Sphere,
+    /// Closed, along Y.
+    Cylinder,
+    /// A square in XZ that faces +Y.
+    Plane,
+}
+
+impl Shape {
+    /// Its triangles, with normals, tangents and texture coordinates.
+    pub fn mesh(self) -> Mesh {
+        self.mesh_with_segments(64)
+    }
+
+    /// Round shapes get this many segments around.
+    pub(crate) fn mesh_with_segments(self, segments: u32) -> Mesh {
+        let mut patches = Patches::default();
+        match self {
+            Self::Box => {
+                for normal in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
+                    patches.add_square(0.5 * normal, normal, Vec3::Y);
+                }
+                patches.add_square(0.5 * Vec3::Y, Vec3::Y, Vec3::NEG_Z);
+                patches.add_square(0.5 * Vec3::NEG_Y, Vec3::NEG_Y, Vec3::Z);
+            }
+            Self::Plane => patches.add_square(Vec3::ZERO, Vec3::Y, Vec3::NEG_Z),
+            Self::Sphere => patches.add_lathed(segments, segments / 2, |v| {
+                let normal = Vec2::new((PI * v).sin().max(0.0), (PI * v).cos());
+                (0.5 * normal, normal)
+            }),
+            Self::Cylinder => {
+                patches.add_lathed(segments, 1, |v| (Vec2::new(0.5 * v, 0.5), Vec2::Y));
+                patches.add_lathed(segments, 1, |v| (Vec2::new(0.5, 0.5 - v), Vec2::X));
+                patches.add_lathed(segments, 1, |v| (Vec2::new(0.5 - 0.5 * v, -0.5), Vec2::NEG_Y));
+            }
+        }
+        Mesh::from_generated(patches.vertices, patches.indices)
+    }
+}
+
+#[derive(Default)]
+struct Patches {
+    vertices: Vec<Vertex>,
+    indices: Vec<u32>,
+}
+
+impl Patches {
+    fn add_square(&mut self, center: Vec3, normal: Vec3, up: Vec3) {
+        let right = up.cross(normal);
+        self.add_grid(1, 1, |uv| (center + (uv.x - 0.5) * right + (0.5 - uv.y) * up, normal, right));
+    }
+
+    /// Turns a profile about Y. `profile` gives a point and its normal as (radius, height), from top to bottom.
+    fn add_lathed(&mut self, columns: u32, rows: u32, profile: impl Fn(f32) -> (Vec2, Vec2)) {
+        self.add_grid(columns, rows, |uv| {
+            let (sin, cos) = (TAU * uv.x.fract()).sin_cos();
+            let turned = |flat: Vec2| Vec3::new(flat.x * sin, flat.y, flat.x * cos);
+            let (point, normal) = profile(uv.y);
+            (turned(point), turned(normal), Vec3::new(cos, 0.0, -sin))
+        });
+    }
+
+    /// `surface` gives a position, a normal and a tangent. Seen from the front, u grows rightward and v downward.
+    fn add_grid(&mut self, columns: u32, rows: u32, surface: impl Fn(Vec2) -> (Vec3, Vec3, Vec3)) {
+        for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))) {
+            let uv = Vec2::new(column as f32 / columns as f32, row as f32 / rows as f32);
+            let (position, normal, tangent) = surface(uv);
+            let (here, below) = (self.vertices.len() as u32, self.vertices.len() as u32 + columns + 1);
+            self.vertices.push(Vertex { tangent: tangent.extend(1.0).into(), ..Vertex::new(position, normal, uv) });
+            if row < rows && column < columns {
+                self.indices.extend([here, below, below + 1, here, below + 1, here + 1]);
+            }
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! The rules that a scene must meet before anything is drawn from it.
+
+use super::{Camera, Decal, ImageId, Light, LightKind, Material, Motion, Object, Scene, SettingError};
+use super::{Environment, Tour, limits};
+use crate::geometry::{OrientedBox, Projection};
+use glam::Vec3;
+
+/// Why a scene cannot be drawn.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SceneError {
+    /// One item has a value that makes no sense.
+    #[error("{kind} {index}: {problem}")]
+    Item {
+        /// What the item is, such as `light`.
+        kind: &'static str,
+        /// Its position among those of its kind.
+        index: usize,
+        /// What is wrong with it.
+        problem: &'static str,
+    },
+    /// The camera gives no picture.
+    #[error("camera: {0}")]
+    Camera(&'static str),
+    /// The environment's radiance is negative or not finite.
+    #[error("environment: {0}")]
+    Environment(&'static str),
+    /// A limit is exceeded.
+    #[error("the scene has {count} {kind}, and the limit is {limit}")]
+    TooMany {
+        /// What there are too many of.
+        kind: &'static str,
+        /// How many there are.
+        count: usize,
+        /// How many there may be.
+        limit: u32,
+    },
+    /// A triangle names a vertex that does not exist.
+    #[error("a triangle uses vertex {index}, but there are only {vertex_count}")]
+    VertexIndex {
+        /// The vertex named.
+        index: u32,
+        /// How many there are.
+        vertex_count: usize,
+    },
+    /// An image is empty, or its pixels do not match its size.
+    #[error("an image needs exactly width times height pixels, and at least one")]
+    ImageSize,
+    /// A setting is out of range.
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+}
+
+/// The first rule that an item breaks, in words.
+pub(crate) type Check = Result<(), &'static str>;
+
+fn require(holds: bool, problem: &'static str) -> Check {
+    if holds { Ok(()) } else { Err(problem) }
+}
+
+fn is_in_reach(point: Vec3) -> bool {
+    point.abs().cmple(Vec3::splat(limits::METRES)).all()
+}
+
+fn is_radiance(color: Vec3) -> bool {
+    color.is_finite() && color.min_element() >= 0.0
+}
+
+fn check_motion(motion: Option<Motion>) -> Check {
+    require(motion.is_none_or(|motion| motion.is_valid()), "its motion needs a period other than 0, and finite values")
+}
+
+pub(crate) fn check_box(volume: &OrientedBox) -> Check {
+    require(is_in_reach(volume.center), "its position must be within 1e9 m of the origin")?;
+    require(volume.rotation.is_normalized(), "its rotation must be finite and of unit length")?;
+    require(is_in_reach(volume.size) && volume.size.min_element() >= 0.0, "its size must be from 0 to 1e9 m")
+}
+
+impl Camera {
+    pub(crate) fn check(&self) -> Check {
+        require(is_in_reach(self.position) && is_in_reach(self.look_at), "it must be within 1e9 m of the origin")?;
+        require(self.position != self.look_at, "it looks at its own position; move `look_at` away from `position`")?;
+        require(self.up.is_finite() && self.up != Vec3::ZERO, "`up` must be finite and not zero")?;
+        match self.projection {
+            Projection::Perspective { fov_y_degrees } => {
+                require((1e-3..=179.9).contains(&fov_y_degrees), "`fov_y` must be from 0.001 to 179.9 degrees")?;
+                require(self.near >= 1e-9, "`near` must be above 0 in perspective")?;
+            }
+            Projection::Orthographic { height } => {
+                require((1e-9..=limits::METRES).contains(&height), "`ortho_height` must be above 0")?;
+            }
+        }
+        require(self.near.abs().max(self.far.abs()) <= 1e12, "`near` and `far` must be within 1e12 m")?;
+        require(self.far > self.near, "`far` must be greater than `near`")
+    }
+}
+
+impl Tour {
+    pub(crate) fn check(&self) -> Check {
+        require(!self.stops.is_empty(), "a tour needs at least one stop")?;
+        require(self.seconds_per_stop > 0.0, "`seconds_per_stop` must be above 0")?;
+        self.stops.iter().try_for_each(|&(position, look_at)| Camera::looking(position, look_at).check())
+    }
+}
+
+impl Environment {
+    pub(crate) fn check(&self) -> Check {
+        require(is_radiance(self.color * self.intensity), "its color and intensity must be finite and not negative")
+    }
+}
+
+impl Light {
+    pub(crate) fn check(&self) -> Check {
+        require(is_in_reach(self.position), "its position must be within 1e9 m of the origin")?;
+        require(is_radiance(self.color) && self.intensity >= 0.0, "its color and intensity cannot be negative")?;
+        require(is_radiance(self.color * self.intensity), "its color times its intensity must be finite")?;
+        require(self.range.is_none_or(|range| range > 0.0), "its range must be above 0; leave it out for no limit")?;
+        let has_direction = self.direction.is_finite() && self.direction != Vec3::ZERO;
+        require(has_direction || self.kind == LightKind::Point, "its direction must be finite and not zero")?;
+        if let LightKind::Spot { inner_degrees, outer_degrees } = self.kind {
+            require(outer_degrees > 0.0 && outer_degrees <= 90.0, "`outer_angle` must be above 0 and at most 90")?;
+            require((0.0..=outer_degrees).contains(&inner_degrees), "`inner_angle` must be from 0 to `outer_angle`")?;
+        } else {
+            require(self.texture.is_none(), "only a spot light can have a texture")?;
+        }
+        check_motion(self.motion)
+    }
+}
+
+impl Decal {
+    pub(crate) fn check(&self) -> Check {
+        let is_fraction = |value: f32| (0.0..=1.0).contains(&value);
+        check_box(&self.volume)?;
+        require(is_radiance(self.color.truncate()) && is_radiance(self.emissive), "its colors cannot be negative")?;
+        require(is_fraction(self.color.w), "its alpha must be from 0 to 1")?;
+        let factors = [self.roughness, self.metallic];
+        require(factors.into_iter().flatten().all(is_fraction), "`roughness` and `metallic` must be from 0 to 1")
+    }
+}
+
+impl Material {
+    pub(crate) fn check(&self) -> Check {
+        require(
+            is_radiance(self.base_color.truncate()) && is_radiance(self.emissive),
+            "its colors cannot be negative",
+        )?;
+        let fractions = [self.base_color.w, self.metallic, self.roughness];
+        require(
+            fractions.iter().all(|v| (0.0..=1.0).contains(v)),
+            "`alpha`, `metallic` and `roughness` must be from 0 to 1",
+        )?;
+        require(self.normal_scale.is_finite() && self.occlusion_strength.is_finite(), "its factors must be finite")
+    }
+}
+
+impl Scene {
+    /// Checks every value. The renderer does so itself before it takes a scene.
+    pub fn validate(&self) -> Result<(), SceneError> {
+        self.settings.validate()?;
+        self.camera.check().map_err(SceneError::Camera)?;
+        self.tour.iter().try_for_each(Tour::check).map_err(SceneError::Camera)?;
+        self.environment.check().map_err(SceneError::Environment)?;
+        let directional = self.lights.iter().filter(|light| light.kind == LightKind::Directional).count();
+        for (kind, count, limit) in [
+            ("objects", self.objects.len(), limits::OBJECTS),
+            ("lights", self.lights.len(), limits::LIGHTS),
+            ("directional lights", directional, limits::DIRECTIONAL_LIGHTS),
+            ("decals", self.decals.len(), limits::DECALS),
+            ("probes", self.probes.len(), limits::PROBES),
+        ] {
+            if count > limit as usize {
+                return Err(SceneError::TooMany { kind, count, limit });
+            }
+        }
+        each("material", &self.materials, |material| {
+            material.check().and(self.check_images(material.textures.slots().map(|slot| Some(slot?.image))))
+        })?;
+        each("object", &self.objects, |object| self.check_object(object))?;
+        each("light", &self.lights, |light| light.check().and(self.check_images([light.texture])))?;
+        each("decal", &self.decals, |decal| decal.check().and(self.check_images([decal.texture, decal.normal_map])))?;
+        each("probe", &self.probes, |probe| check_box(&probe.volume))
+    }
+
+    pub(crate) fn check_object(&self, object: &Object) -> Check {
+        let is_known = object.mesh.index() < self.meshes.len() && object.material.index() < self.materials.len();
+        require(is_known, "its mesh or material belongs to another scene")?;
+        require(object.world_from_mesh.is_finite(), "its transform is not finite")?;
+        let bounds = self.mesh_bounds(object, &object.world_from_mesh);
+        require(
+            bounds.is_none_or(|b| is_in_reach(b.min) && is_in_reach(b.max)),
+            "it reaches more than 1e9 m from the origin",
+        )?;
+        check_motion(object.motion)
+    }
+
+    fn check_images<const N: usize>(&self, images: [Option<ImageId>; N]) -> Check {
+        let is_known = |image: &ImageId| image.index() < self.images.len();
+        require(images.iter().flatten().all(is_known), "one of its images belongs to another scene")
+    }
+}
+
+fn each<T>(kind: &'static str, items: &[T], check: impl Fn(&T) -> Check) -> Result<(), SceneError> {
+    items
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, item)| check(item).map_err(|problem| SceneError::Item { kind, index, problem }))
+}

@@ -1,0 +1,104 @@
+//! The two BVHs of a volume set, and their upkeep.
+
+use crate::geometry::{Aabb, Frustum};
+use crate::spatial::{Bvh, BvhBuild};
+use glam::Vec3;
+
+/// Leaves are large, because the sift that follows tests volumes eight at a time.
+const LEAF_SIZE: usize = 16;
+/// A moving volume's box is this much larger than its ball, so that most moves do not touch the tree.
+const FATNESS: f32 = 1.6;
+const REBUILD_ABOVE_DEGRADATION: f32 = 1.6;
+
+#[derive(Clone, Debug, Default)]
+pub struct Trees {
+    still: Tree,
+    moving: Tree,
+    fat_boxes: Vec<Aabb>,
+    rebuild: BvhBuild,
+    is_rebuilding: bool,
+    pub rebuild_count: usize,
+    pub is_stale: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Tree {
+    bvh: Bvh,
+    /// The volume that each of the BVH's items stands for.
+    ids: Vec<u32>,
+}
+
+fn ball_bounds(ball: [f32; 4], scale: f32) -> Aabb {
+    Aabb::around(Vec3::from_slice(&ball), Vec3::splat(scale * ball[3]))
+}
+
+fn fat_box(ball: [f32; 4]) -> Aabb {
+    ball_bounds(ball, FATNESS).padded_for_rounding()
+}
+
+impl Trees {
+    /// The boxes and balls must be valid.
+    pub fn new(still: impl Iterator<Item = (u32, Aabb)>, moving_ids: Vec<u32>, balls: &[[f32; 4]]) -> Self {
+        let (still_ids, still_boxes): (_, Vec<_>) =
+            still.map(|(id, bounds)| (id, bounds.padded_for_rounding())).unzip();
+        let fat_boxes: Vec<_> = moving_ids.iter().map(|&id| fat_box(balls[id as usize])).collect();
+        let mut trees = Self { fat_boxes, ..Self::default() };
+        (trees.still.ids, trees.moving.ids) = (still_ids, moving_ids);
+        BvhBuild::default().build_at_once(&still_boxes, LEAF_SIZE, &mut trees.still.bvh);
+        trees.rebuild.build_at_once(&trees.fat_boxes, LEAF_SIZE, &mut trees.moving.bvh);
+        // The two arrays of nodes swap at each rebuild; with room in both, no later frame allocates.
+        trees.rebuild.reserve_like(&mut trees.moving.bvh);
+        trees
+    }
+
+    pub fn moving_count(&self) -> usize {
+        self.moving.ids.len()
+    }
+
+    /// Brings the moving tree up to date, and sets the bit of every volume that may be in the frustum.
+    ///
+    /// A degraded tree is rebuilt a little each frame, beside the one in use, so that no frame has to wait for it.
+    pub fn find(&mut self, balls: &[[f32; 4]], frustum: &Frustum, in_parallel: bool, candidates: &mut [u64]) {
+        let is_starting = !self.is_rebuilding && self.moving.bvh.degradation() > REBUILD_ABOVE_DEGRADATION;
+        if is_starting {
+            self.rebuild.start(&self.fat_boxes, LEAF_SIZE);
+        } else if self.is_rebuilding && self.rebuild.is_complete() {
+            self.rebuild.finish(&self.fat_boxes, &mut self.moving.bvh);
+            (self.is_rebuilding, self.rebuild_count) = (false, self.rebuild_count + 1);
+        }
+        let item_budget = if self.is_rebuilding { self.moving.ids.len() / 3 + LEAF_SIZE } else { 0 };
+        self.is_rebuilding |= is_starting;
+
+        let refit_and_query = || {
+            self.moving.refit_escaped(balls, &mut self.fat_boxes);
+            self.still.mark(frustum, candidates);
+            self.moving.mark(frustum, candidates);
+        };
+        super::builder::join(in_parallel && item_budget > 0, refit_and_query, || self.rebuild.advance(item_budget));
+    }
+
+    pub fn for_each_node(&self, mut visit: impl FnMut(Aabb, u32)) {
+        self.still.bvh.for_each_node(&mut visit);
+        self.moving.bvh.for_each_node(&mut visit);
+    }
+}
+
+impl Tree {
+    fn refit_escaped(&mut self, balls: &[[f32; 4]], fat_boxes: &mut [Aabb]) {
+        for (item, (&id, fat)) in self.ids.iter().zip(fat_boxes).enumerate() {
+            let ball = balls[id as usize];
+            if !fat.contains(&ball_bounds(ball, 1.0)) {
+                *fat = fat_box(ball);
+                let refitted = self.bvh.set(item as u32, *fat);
+                debug_assert!(refitted.is_ok(), "the set checks every volume that it takes");
+            }
+        }
+    }
+
+    fn mark(&self, frustum: &Frustum, candidates: &mut [u64]) {
+        self.bvh.query_leaves(frustum, |item| {
+            let id = self.ids[item as usize] as usize;
+            candidates[id / 64] |= 1 << (id % 64);
+        });
+    }
+}
