@@ -1,2 +1,5 @@
-//! x
-fn main() {}
+//! The `froxel` program.
+
+fn main() -> std::process::ExitCode {
+    froxel::cli::run()
+}

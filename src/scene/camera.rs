@@ -35,7 +35,7 @@ impl Camera {
     /// A camera that sees all of `bounds` from the front, a little above and to the right.
     pub fn framing(bounds: Aabb) -> Self {
         let bounds = if bounds.is_valid() { bounds } else { Aabb::around(Vec3::ZERO, Vec3::ONE) };
-        let fov_y_degrees: f32 = 45.0;
+        let fov_y_degrees: f32 = 60.0;
         let radius = (0.5 * bounds.size().length()).max(1e-4).max(1e-4 * bounds.center().length());
         let distance = radius / (0.5 * fov_y_degrees).to_radians().sin();
         Self {

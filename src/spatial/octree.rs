@@ -4,8 +4,6 @@ use glam::{BVec3, Vec3};
 
 /// A node takes items that stay within this multiple of its cell.
 const LOOSENESS: f32 = 2.0;
-/// A node that holds more than this passes what it can to its children.
-const SPLIT_ABOVE: usize = 96;
 /// Cells stop splitting at this fraction of the root's size, which ends the descent for coincident items.
 const SMALLEST_CELL: f32 = 1.0 / 65_536.0;
 const NONE: u32 = u32::MAX;
@@ -19,6 +17,7 @@ pub struct LooseOctree {
     nodes: Vec<Node>,
     free_nodes: Vec<u32>,
     root: u32,
+    node_capacity: usize,
     /// Indexed by item.
     places: Vec<Place>,
 }
@@ -85,10 +84,12 @@ fn octant_direction(octant: usize) -> Vec3 {
 
 impl LooseOctree {
     /// An empty tree whose root covers `expected`. Items may lie anywhere all the same.
-    pub fn new(expected: Aabb) -> Self {
+    ///
+    /// A node that gets more than `node_capacity` items passes those that fit to its children.
+    pub fn new(expected: Aabb, node_capacity: usize) -> Self {
         let expected = if expected.is_valid() { expected } else { Aabb::around(Vec3::ZERO, Vec3::ONE) };
         let root = Node::new(expected.center(), (0.5 * expected.size().max_element()).max(1e-3), NONE);
-        Self { nodes: vec![root], free_nodes: Vec::new(), root: 0, places: Vec::new() }
+        Self { nodes: vec![root], free_nodes: Vec::new(), root: 0, node_capacity, places: Vec::new() }
     }
 
     /// Adds the item, or moves it. Memory grows with the highest item number.
@@ -226,7 +227,7 @@ impl LooseOctree {
         self.places[item as usize] = Place { node: index, index: node.items.len() as u32 };
         node.items.push(item);
         node.item_bounds.push(bounds);
-        if !node.is_split && node.items.len() > SPLIT_ABOVE && node.half_size > smallest {
+        if !node.is_split && node.items.len() > self.node_capacity && node.half_size > smallest {
             node.is_split = true;
             let (items, item_bounds) = (std::mem::take(&mut node.items), std::mem::take(&mut node.item_bounds));
             items.into_iter().zip(item_bounds).for_each(|(item, bounds)| self.insert_below(index, item, bounds));

@@ -22,7 +22,11 @@ impl Culler {
         let structure = match culling {
             Culling::None => Structure::None,
             Culling::Flat => Structure::Flat(FlatBoxes::default()),
-            Culling::Octree => Structure::Octree(LooseOctree::new(bounds.iter().copied().collect())),
+            Culling::Octree => {
+                // Large nodes spare a large scene its cache misses; a small scene would get no tree at all from them.
+                let node_capacity = (bounds.len() / 256).clamp(8, 96);
+                Structure::Octree(LooseOctree::new(bounds.iter().copied().collect(), node_capacity))
+            }
         };
         let mut culler = Self { bounds, structure };
         (0..culler.bounds.len()).for_each(|object| culler.set(object as u32, culler.bounds[object]));

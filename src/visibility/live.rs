@@ -2,8 +2,9 @@ use super::culling::Culler;
 use super::draws::material_states;
 use super::{ClusterBuilder, ClusterError, ClusterLists, Mobility, VolumeSet, Volumes};
 use crate::geometry::{Aabb, View, Volume};
-use crate::scene::{Object, Scene, SceneError, Settings};
-use crate::spatial::LooseOctree;
+use crate::scene::{Motion, Object, Scene, SceneError, Settings};
+use crate::spatial::{LooseOctree, SpatialError};
+use glam::Vec3;
 
 /// A checked scene at one moment, with its scattered items and the structures that answer questions about it.
 #[derive(Clone, Debug)]
@@ -11,12 +12,17 @@ pub struct LiveScene {
     scene: Scene,
     seconds: f64,
     bounds: Aabb,
-    moving_objects: Vec<u32>,
-    moving_lights: Vec<u32>,
+    pub(super) moving_objects: Vec<u32>,
+    travelling_lights: Vec<(u32, Vec3, Motion)>,
+    turning_lights: Vec<u32>,
     probes_by_size: Vec<u32>,
     volumes: Volumes,
     pub(super) culler: Culler,
     pub(super) material_states: Vec<u32>,
+}
+
+fn accept<T>(outcome: Result<T, SpatialError>) {
+    debug_assert!(outcome.is_ok(), "a checked scene has sound volumes at every moment");
 }
 
 fn bounds_at(scene: &Scene, object: &Object, seconds: f64) -> Aabb {
@@ -36,7 +42,8 @@ impl LiveScene {
             seconds,
             bounds: scene.bounds(),
             moving_objects: (0..).zip(&scene.objects).filter_map(|(id, object)| object.motion.map(|_| id)).collect(),
-            moving_lights: Vec::new(),
+            travelling_lights: Vec::new(),
+            turning_lights: Vec::new(),
             probes_by_size: Vec::new(),
             volumes: Volumes::default(),
             culler: Culler::new(scene.settings.culling, object_bounds),
@@ -66,6 +73,12 @@ impl LiveScene {
     /// A box around every object, at every moment.
     pub fn bounds(&self) -> Aabb {
         self.bounds
+    }
+
+    /// The distance from a point to the farthest place that an object can be. None if there are no objects.
+    pub fn reach_from(&self, point: Vec3) -> Option<f32> {
+        let to_farthest = (self.bounds.min - point).abs().max((self.bounds.max - point).abs());
+        self.bounds.is_valid().then(|| to_farthest.length())
     }
 
     /// Changes the settings, or nothing if they are refused. Returns whether any light, decal or probe changed.
@@ -100,13 +113,12 @@ impl LiveScene {
         for &id in &self.moving_objects {
             self.culler.set(id, bounds_at(&self.scene, &self.scene.objects[id as usize], seconds));
         }
-        for &id in &self.moving_lights {
-            let light = &self.scene.lights[id as usize];
-            let moved = match light.motion.is_some_and(|motion| motion.turns()) {
-                true => self.volumes.lights.set(id, light.volume_at(seconds, self.scene.settings.light_cutoff)),
-                false => self.volumes.lights.move_to(id, light.position_at(seconds)),
-            };
-            debug_assert!(moved.is_ok(), "a checked light stays within reach");
+        for &(id, origin, motion) in &self.travelling_lights {
+            accept(self.volumes.lights.move_to(id, origin + motion.offset_at(seconds)));
+        }
+        for &id in &self.turning_lights {
+            let volume = self.scene.lights[id as usize].volume_at(seconds, self.scene.settings.light_cutoff);
+            accept(self.volumes.lights.set(id, volume));
         }
     }
 
@@ -134,9 +146,19 @@ impl LiveScene {
         &self.volumes
     }
 
-    /// The numbers of the lights that have a motion.
-    pub fn moving_lights(&self) -> &[u32] {
-        &self.moving_lights
+    /// The number and present position of each light whose position changes with time.
+    pub fn travelling_lights(&self) -> impl Iterator<Item = (u32, Vec3)> {
+        self.travelling_lights.iter().map(|&(id, ..)| (id, self.volumes.lights.position(id)))
+    }
+
+    /// Whether any light has a motion.
+    pub fn has_moving_lights(&self) -> bool {
+        !(self.travelling_lights.is_empty() && self.turning_lights.is_empty())
+    }
+
+    /// The numbers of the lights whose direction changes with time.
+    pub fn turning_lights(&self) -> &[u32] {
+        &self.turning_lights
     }
 
     /// The culling octree, while the `culling` setting asks for one.
@@ -151,15 +173,14 @@ impl LiveScene {
 
     fn collect_volumes(&mut self) {
         let Scene { lights, decals, probes, settings, .. } = &self.scene;
-        self.moving_lights = (0..).zip(lights).filter_map(|(id, light)| light.motion.map(|_| id)).collect();
+        let moving = (0..).zip(lights).filter_map(|(id, light)| Some((id, light.position, light.motion?)));
+        self.travelling_lights = moving.clone().filter(|(.., motion)| !motion.turns()).collect();
+        self.turning_lights = moving.filter(|(.., motion)| motion.turns()).map(|(id, ..)| id).collect();
         let capacity = |probe: u32| probes[probe as usize].volume.size.element_product();
         self.probes_by_size = (0..probes.len() as u32).collect();
         self.probes_by_size.sort_by(|&a, &b| capacity(a).total_cmp(&capacity(b)));
 
-        let add = |set: &mut VolumeSet, volume, mobility| {
-            let added = set.push(volume, mobility);
-            debug_assert!(added.is_ok(), "a checked scene has sound volumes");
-        };
+        let add = |set: &mut VolumeSet, volume, mobility| accept(set.push(volume, mobility));
         self.volumes = Volumes::default();
         for light in lights {
             let mobility = if light.motion.is_some() { Mobility::Moving } else { Mobility::Still };

@@ -5,6 +5,8 @@ mod clusters;
 mod culling;
 mod draws;
 mod live;
+#[cfg(feature = "render")]
+pub(crate) mod shadows;
 
 pub use clusters::{ClusterBuilder, ClusterError, ClusterGrid, ClusterLists, Mobility, VolumeKind, VolumeSet, Volumes};
 pub use draws::{Draw, DrawList};

@@ -4,8 +4,10 @@ mod choices;
 mod value;
 
 pub use choices::{ClusterMethod, ClusterSource, Culling, Lighting, Tonemap, ViewMode};
+pub(crate) use value::Domain;
+#[cfg(feature = "app")]
+pub(crate) use value::MAX_GRID_SIDE;
 pub use value::{Auto, Value};
-pub(crate) use value::{Domain, MAX_GRID_SIDE};
 
 use super::limits;
 use Domain::{AutoOrNumber, Count, Grid, Number, OneOf, Switch};
@@ -42,7 +44,7 @@ settings! {
         /// What the picture shows: the shaded scene, a debug view or a heat map.
         "view" view: ViewMode = ViewMode::Lit, ViewMode::DOMAIN;
         /// The count at the top of the heat maps' scale.
-        "heat_max" heat_max: u32 = 32, Count(1, 16_384);
+        "heat_max" heat_max: u32 = 64, Count(1, 16_384);
         /// Draws the tile borders, and the slice boundaries where they meet surfaces.
         "draw.grid" draw_grid: bool = false, Switch;
         /// Draws the BVHs over lights, decals and probes, with a colour for each depth.
@@ -91,6 +93,8 @@ settings! {
         "clusters.simd" cluster_simd: bool = true, Switch;
         /// Narrows each list to small screen tiles by the pre-pass depth.
         "clusters.refine" cluster_refine: bool = true, Switch;
+        /// The most pixels across a refined tile.
+        "clusters.refine_tile" cluster_refine_tile: u32 = 16, OneOf(&[8, 16, 32]);
     }
     "Light" {
         /// Applies decals.
@@ -102,15 +106,41 @@ settings! {
         /// A light with no range ends where its illuminance falls to this many lux.
         "light.cutoff" light_cutoff: f32 = 0.005, Number(1e-6, 1e4);
     }
+    "Shadows" {
+        /// Draws the shadows of the lights that ask for one.
+        "shadows" shadows: bool = true, Switch;
+        /// Whether a model's own lights cast shadows, which glTF cannot say.
+        "shadow.model_lights" shadow_model_lights: bool = true, Switch;
+        /// Redraws a tile only when its light, or a caster in it, has moved.
+        "shadow.cache" shadow_cache: bool = true, Switch;
+        /// The side of the atlas that all shadows share, in texels.
+        "shadow.atlas_size" shadow_atlas_size: u32 = 4096, OneOf(&[1024, 2048, 4096, 8192]);
+        /// How far from the camera directional lights cast shadows, in metres.
+        "shadow.distance" shadow_distance: Auto = Auto::Auto, AutoOrNumber(1e-3, 1e9);
+    }
+    "Fog" {
+        /// Per metre: the transmittance over a distance is exp(-density * distance).
+        "fog.density" fog_density: f32 = 0.0, Number(0.0, 1000.0);
+        /// Above 0, fog scatters light onward more than back, and glows toward lamps.
+        "fog.anisotropy" fog_anisotropy: f32 = 0.3, Number(-0.95, 0.95);
+        /// The depth up to which lights brighten the fog, in metres.
+        "fog.far" fog_far: Auto = Auto::Auto, AutoOrNumber(1e-3, 1e9);
+        /// The width of a cell of the fog volume, in pixels.
+        "fog.cell_size" fog_cell_size: u32 = 10, Count(2, 64);
+    }
     "Picture" {
         /// Stops: the picture is the radiance times two to this power.
         "exposure" exposure: Auto = Auto::Fixed(0.0), AutoOrNumber(-40.0, 40.0);
         /// How radiance is mapped to the display.
         "tonemap" tonemap: Tonemap = Tonemap::Neutral, Tonemap::DOMAIN;
+        /// Spreads a little of each pixel's light over its surroundings.
+        "bloom" bloom: bool = true, Switch;
         /// Hides banding with noise below one step of the output.
         "dither" dither: bool = true, Switch;
         /// Samples for each pixel.
         "msaa" msaa: u32 = 1, OneOf(&[1, 4]);
+        /// Roughens sharply curved surfaces, so that their highlights do not sparkle.
+        "specular_aa" specular_aa: bool = true, Switch;
         /// The most samples that a material's texture takes on a slanted surface.
         "anisotropy" anisotropy: u32 = 1, OneOf(&[1, 2, 4, 8, 16]);
         /// The scene is drawn at this fraction of the picture's width and height.
@@ -126,7 +156,6 @@ settings! {
     }
 }
 
-#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the overlay shows groups and help"))]
 pub(crate) struct Definition {
     pub key: &'static str,
     pub group: &'static str,

@@ -75,7 +75,8 @@ impl ClusterLists {
 
     /// Takes one entry out of a list, to find out what a missed overlap would look like.
     /// Returns whether it was there.
-    pub fn remove(&mut self, cluster: usize, kind: VolumeKind, volume: u32) -> bool {
+    #[cfg(feature = "render")]
+    pub(crate) fn remove(&mut self, cluster: usize, kind: VolumeKind, volume: u32) -> bool {
         let Some(position) = self.list(cluster, kind).iter().position(|&id| id == volume) else { return false };
         let list = 3 * cluster + kind as usize;
         self.words.remove(self.words[list] as usize + position);

@@ -126,6 +126,10 @@ impl VolumeSet {
         Ok(())
     }
 
+    pub(crate) fn position(&self, id: u32) -> Vec3 {
+        Vec3::from_slice(&self.balls[id as usize])
+    }
+
     /// How many numbers are in use.
     pub fn len(&self) -> usize {
         self.entries.len()

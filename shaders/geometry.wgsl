@@ -1,0 +1,113 @@
+// Vertices and materials, for the pre-pass, the shadow maps and the forward pass alike.
+
+struct Material {
+    base_color: vec4f,
+    emissive: vec3f,
+    /// Negative for a blended material.
+    alpha_cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    /// The FEATURE_*_TEXTURE bits of the textures that use the second set of coordinates.
+    second_uv_textures: u32,
+    padding_a: u32,
+    padding_b: vec2u,
+}
+
+@group(0) @binding(1) var<storage> materials: array<Material>;
+
+@group(2) @binding(0) var base_color_texture: texture_2d<f32>;
+@group(2) @binding(1) var base_color_sampler: sampler;
+@group(2) @binding(2) var metallic_roughness_texture: texture_2d<f32>;
+@group(2) @binding(3) var metallic_roughness_sampler: sampler;
+@group(2) @binding(4) var normal_texture: texture_2d<f32>;
+@group(2) @binding(5) var normal_sampler: sampler;
+@group(2) @binding(6) var occlusion_texture: texture_2d<f32>;
+@group(2) @binding(7) var occlusion_sampler: sampler;
+@group(2) @binding(8) var emissive_texture: texture_2d<f32>;
+@group(2) @binding(9) var emissive_sampler: sampler;
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) tangent: vec4f,
+    @location(3) uv_sets: vec4f,
+    @location(4) color: vec4f,
+}
+
+struct Instance {
+    @location(5) x_axis: vec3f,
+    @location(6) y_axis: vec3f,
+    @location(7) z_axis: vec3f,
+    @location(8) origin: vec3f,
+    @location(9) material: u32,
+}
+
+struct Fragment {
+    /// The depth test for equality needs every pass to compute the very same bits.
+    @builtin(position) @invariant clip: vec4f,
+    /// At the centroid: with MSAA, the pixel's centre may lie off the triangle, and so outside every list.
+    @location(0) @interpolate(perspective, centroid) offset: vec3f,
+    @location(1) @interpolate(perspective, centroid) normal: vec3f,
+    @location(2) tangent: vec4f,
+    @location(3) uv_sets: vec4f,
+    @location(4) @interpolate(perspective, centroid) color: vec4f,
+    @location(5) @interpolate(flat) emissive_and_cutoff: vec4f,
+    /// Metallic, roughness, normal scale and occlusion strength.
+    @location(6) @interpolate(flat) factors: vec4f,
+    @location(7) @interpolate(flat) second_uv_textures: u32,
+}
+
+fn offset_of(position: vec3f, instance: Instance) -> vec3f {
+    return mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis) * position + (instance.origin - camera.eye);
+}
+
+@vertex
+fn place_position(@location(0) position: vec3f, instance: Instance) -> @builtin(position) @invariant vec4f {
+    return camera.clip_from_offset * vec4f(offset_of(position, instance), 1.0);
+}
+
+@vertex
+fn place_vertex(vertex: Vertex, instance: Instance) -> Fragment {
+    let offset = offset_of(vertex.position, instance);
+    let unit = 1.0 / max(max_component(abs(instance.x_axis) + abs(instance.y_axis) + abs(instance.z_axis)), 1e-30);
+    let axes = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis) * unit;
+    // The cofactors turn normals as the inverse transpose does, and exist even when a scale is zero.
+    let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+    let handedness = select(1.0, -1.0, dot(axes[0], cofactors[0]) < 0.0);
+    let material = materials[instance.material];
+    return Fragment(
+        camera.clip_from_offset * vec4f(offset, 1.0),
+        offset,
+        handedness * normalize_or(cofactors * vertex.normal, vec3f(0.0)),
+        vec4f(normalize_or(axes * vertex.tangent.xyz, vec3f(0.0)), handedness * vertex.tangent.w),
+        vertex.uv_sets,
+        vertex.color * material.base_color,
+        vec4f(material.emissive, material.alpha_cutoff),
+        vec4f(material.metallic, material.roughness, material.normal_scale, material.occlusion_strength),
+        material.second_uv_textures,
+    );
+}
+
+/// White when the pipeline has no such texture.
+fn material_texel(fragment: Fragment, feature: u32, image: texture_2d<f32>, filtering: sampler) -> vec4f {
+    if !has(feature) {
+        return vec4f(1.0);
+    }
+    return textureSample(image, filtering, select(fragment.uv_sets.xy, fragment.uv_sets.zw, (fragment.second_uv_textures & feature) != 0u));
+}
+
+fn base_color_of(fragment: Fragment) -> vec4f {
+    return fragment.color * material_texel(fragment, FEATURE_BASE_COLOR_TEXTURE, base_color_texture, base_color_sampler);
+}
+
+/// The samples that an alpha mask keeps. With MSAA, its edge fades over one pixel.
+fn masked_samples(fragment: Fragment, alpha: f32) -> u32 {
+    let margin = alpha - fragment.emissive_and_cutoff.w;
+    let change = fwidth(alpha);
+    if has(FEATURE_MSAA) && change > 1e-4 {
+        return (1u << u32(4.0 * saturate(margin / change + 0.5) + 0.5)) - 1u;
+    }
+    return select(0u, 0xfu, margin >= 0.0);
+}

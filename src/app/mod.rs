@@ -1,0 +1,113 @@
+//! The window.
+
+mod navigate;
+mod surface;
+mod viewer;
+
+use crate::gpu::GpuError;
+use crate::render::RenderError;
+use crate::scene::{Camera, Scene};
+use std::io::Write;
+use std::time::Instant;
+use viewer::Viewer;
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+
+pub struct Launch {
+    pub title: String,
+    pub scene: Scene,
+    pub camera: Option<Camera>,
+    pub seconds: f64,
+    pub size: Option<glam::UVec2>,
+    pub adapter: Option<String>,
+    /// The settings that the user chose, which the window must not choose for itself.
+    pub stated_keys: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum WindowError {
+    #[error("cannot open a window: {0}. Without a display, use `froxel capture -o picture.png`")]
+    Display(String),
+    #[error(transparent)]
+    Render(#[from] RenderError),
+}
+
+impl WindowError {
+    fn display(cause: impl ToString) -> Self {
+        // winit puts the place in its own source before the cause.
+        let cause = cause.to_string();
+        Self::Display(
+            cause
+                .split_once(".rs:")
+                .and_then(|(_, rest)| rest.split_once(": "))
+                .map_or(&*cause, |(_, cause)| cause)
+                .trim_end_matches('.')
+                .into(),
+        )
+    }
+}
+
+impl From<GpuError> for WindowError {
+    fn from(error: GpuError) -> Self {
+        Self::Render(error.into())
+    }
+}
+
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+pub fn say(line: std::fmt::Arguments) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+pub fn warn(warning: &str) {
+    say(format_args!("warning: {warning}"));
+}
+
+/// Shows the scene until the window is closed.
+pub fn run(launch: Launch) -> Result<(), WindowError> {
+    let mut app = App { launch: Some(launch), viewer: None, outcome: Ok(()) };
+    EventLoop::new().and_then(|event_loop| event_loop.run_app(&mut app)).map_err(WindowError::display)?;
+    app.outcome
+}
+
+struct App {
+    launch: Option<Launch>,
+    viewer: Option<Viewer>,
+    outcome: Result<(), WindowError>,
+}
+
+impl ApplicationHandler for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(launch) = self.launch.take() {
+            self.outcome = Viewer::open(event_loop, launch).map(|viewer| self.viewer = Some(viewer));
+        }
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: winit::window::WindowId, event: WindowEvent) {
+        if let Some(viewer) = self.viewer.as_mut().filter(|viewer| self.outcome.is_ok() && !viewer.wants_to_quit) {
+            self.outcome = viewer.handle(&event);
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        match &self.viewer {
+            _ if self.outcome.is_err() => event_loop.exit(),
+            Some(viewer) if viewer.wants_to_quit => event_loop.exit(),
+            Some(Viewer { next_frame: Some(moment), .. }) if *moment > Instant::now() => {
+                event_loop.set_control_flow(ControlFlow::WaitUntil(*moment))
+            }
+            viewer => {
+                viewer
+                    .iter()
+                    .filter(|viewer| viewer.next_frame.is_some())
+                    .for_each(|viewer| viewer.surface.window.request_redraw());
+                event_loop.set_control_flow(ControlFlow::Wait);
+            }
+        }
+    }
+
+    /// The surface has to go while the display is still connected.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.viewer = None;
+    }
+}

@@ -1,0 +1,77 @@
+use super::WindowError;
+use crate::gpu::{Gpu, adapters};
+use std::sync::Arc;
+use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+/// The window's swap chain, kept in step with its size.
+pub struct Surface {
+    pub window: Arc<Window>,
+    pub gpu: Gpu,
+    instance: wgpu::Instance,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+}
+
+impl Surface {
+    pub fn new(event_loop: &ActiveEventLoop, window: Window, adapter_name: Option<&str>) -> Result<Self, WindowError> {
+        let window = Arc::new(window);
+        let display = Box::new(event_loop.owned_display_handle());
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+        let surface = instance.create_surface(window.clone()).map_err(WindowError::display)?;
+        let presenting = adapters(&instance).into_iter().filter(|adapter| adapter.is_surface_supported(&surface));
+        let gpu = Gpu::from_adapters(presenting.collect(), adapter_name)?;
+
+        let mut config = surface
+            .get_default_config(&gpu.adapter, 1, 1)
+            .ok_or_else(|| WindowError::display("the adapter cannot draw to it"))?;
+        // The shaders encode sRGB themselves, and egui blends best in a target that does not.
+        let formats = surface.get_capabilities(&gpu.adapter).formats;
+        let plain =
+            formats.into_iter().find(|format| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm));
+        config.format = plain.unwrap_or(config.format);
+        Ok(Self { window, gpu, instance, surface, config, is_configured: false })
+    }
+
+    pub fn format(&self) -> TextureFormat {
+        self.config.format
+    }
+
+    pub fn is_minimised(&self) -> bool {
+        let size = self.window.inner_size();
+        size.width == 0 || size.height == 0 || self.window.is_minimized() == Some(true)
+    }
+
+    /// The next texture to draw to, or None if this frame has to be skipped.
+    pub fn acquire(&mut self, vsync: bool) -> Result<Option<wgpu::SurfaceTexture>, WindowError> {
+        let (size, most) = (self.window.inner_size(), self.gpu.device().limits().max_texture_dimension_2d);
+        let present_mode = if vsync { PresentMode::AutoVsync } else { PresentMode::AutoNoVsync };
+        let wanted = wgpu::SurfaceConfiguration {
+            width: size.width.clamp(1, most),
+            height: size.height.clamp(1, most),
+            present_mode,
+            ..self.config.clone()
+        };
+        if !self.is_configured || wanted != self.config {
+            self.surface.configure(self.gpu.device(), &wanted);
+            (self.config, self.is_configured) = (wanted, true);
+        }
+        let current = self.surface.get_current_texture();
+        self.is_configured = matches!(
+            current,
+            CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded
+        );
+        match current {
+            CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
+                return Ok(Some(texture));
+            }
+            CurrentSurfaceTexture::Lost => {
+                self.surface = self.instance.create_surface(self.window.clone()).map_err(WindowError::display)?
+            }
+            _ => self.gpu.check()?,
+        }
+        Ok(None)
+    }
+}

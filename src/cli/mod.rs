@@ -1,0 +1,132 @@
+//! The command line.
+
+mod args;
+mod clusters;
+mod compare;
+mod headless;
+mod info;
+mod open;
+
+use crate::app::{self, Launch, WindowError};
+use crate::capture::FileError;
+use crate::gpu::GpuError;
+use crate::import::ImportError;
+use crate::render::RenderError;
+use crate::scene::{SceneError, SettingError};
+use crate::visibility::ClusterError;
+use args::{Arguments, Command, Common};
+use clap::Parser;
+use std::io::Write;
+use std::process::ExitCode;
+
+/// Why a command did not succeed.
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error("{0}")]
+    Differs(String),
+    #[error("error: {0}")]
+    BadInput(String),
+    #[error("error: {0}")]
+    Device(String),
+}
+
+macro_rules! bad_input_from {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self::BadInput(error.to_string())
+            }
+        }
+    )*};
+}
+
+bad_input_from!(ImportError, FileError, SceneError, SettingError, ClusterError);
+
+impl From<GpuError> for Failure {
+    fn from(error: GpuError) -> Self {
+        match error {
+            GpuError::TooLarge { .. } => Self::BadInput(error.to_string()),
+            _ => Self::Device(error.to_string()),
+        }
+    }
+}
+
+impl From<RenderError> for Failure {
+    fn from(error: RenderError) -> Self {
+        match error {
+            RenderError::Gpu(error) => error.into(),
+            _ => Self::BadInput(error.to_string()),
+        }
+    }
+}
+
+/// Runs the program with the process's arguments.
+pub fn run() -> ExitCode {
+    let Arguments { command, common } = Arguments::parse();
+    let outcome = match command {
+        None => window(&common),
+        Some(Command::Capture { common, output, frames, overlay }) => {
+            headless::capture(&common, &output, frames, overlay)
+        }
+        Some(Command::Bench { common, frames }) => headless::bench(&common, frames),
+        Some(Command::Clusters { common, output, frames }) => clusters::run(&common, &output, frames),
+        Some(Command::Compare { a, b, diff, tolerance }) => compare::run(&a, &b, diff.as_deref(), tolerance),
+        Some(Command::Info { common, settings }) => info::run(&common, settings),
+    };
+    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    app::say(format_args!("{failure}"));
+    ExitCode::from(match failure {
+        Failure::Differs(_) => 1,
+        Failure::BadInput(_) => 2,
+        Failure::Device(_) => 3,
+    })
+}
+
+fn window(common: &Common) -> Result<(), Failure> {
+    warn_of_unused_report(common)?;
+    let open::Opened { title, scene, camera, .. } = open::open(common)?;
+    let stated_keys = common.assignments().map(|(key, _)| key).collect();
+    let launch = Launch {
+        title,
+        scene,
+        camera,
+        seconds: common.time,
+        size: common.size,
+        adapter: common.adapter.clone(),
+        stated_keys,
+    };
+    app::run(launch).map_err(|error| match error {
+        WindowError::Render(error) => error.into(),
+        WindowError::Display(_) => Failure::Device(error.to_string()),
+    })
+}
+
+/// The other commands take `--report`, as they take every common option, but have nothing to put in it.
+fn warn_of_unused_report(common: &Common) -> Result<(), Failure> {
+    warn(common, common.report.iter().map(|_| "only `capture` and `bench` write a --report".to_owned()).collect())
+}
+
+fn warn(common: &Common, warnings: Vec<String>) -> Result<(), Failure> {
+    warnings.iter().for_each(|warning| app::warn(warning));
+    match warnings.len() {
+        count if count > 0 && common.strict => {
+            Err(Failure::BadInput(format!("--strict is set, and there were warnings: {count}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Unlike `print!`, it does not panic when the reader has gone.
+fn print(text: &str) {
+    let _ = std::io::stdout().write_all(text.as_bytes());
+}
+
+/// Shows only on a terminal, and clears itself.
+fn progress_bar(what: &'static str, length: u64) -> indicatif::ProgressBar {
+    let style = indicatif::ProgressStyle::with_template("{msg} {bar:32} {pos}/{len}")
+        .unwrap_or_else(|_| indicatif::ProgressStyle::default_bar());
+    indicatif::ProgressBar::new(length)
+        .with_style(style)
+        .with_message(what)
+        .with_finish(indicatif::ProgressFinish::AndClear)
+}

@@ -1,0 +1,98 @@
+//! The structs that shaders read. Their fields are explained in the WGSL, and a test holds the two layouts together.
+
+use crate::geometry::View;
+use glam::{UVec2, UVec3, Vec2, Vec3};
+
+macro_rules! records {
+    ($($name:ident { $($field:ident: $type:ty),* $(,)? })*) => {
+        $(
+            #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+            #[repr(C)]
+            pub struct $name { $(pub $field: $type),* }
+        )*
+
+        /// Each struct's name and size, and each field's name and offset.
+        #[cfg(test)]
+        pub const LAYOUTS: &[(&str, usize, &[(&str, usize)])] =
+            &[$((stringify!($name), size_of::<$name>(), &[$((stringify!($field), std::mem::offset_of!($name, $field))),*])),*];
+    };
+}
+
+records! {
+    Camera {
+        clip_from_offset: [f32; 16],
+        eye: Vec3, is_orthographic: u32,
+        right: Vec3, near: f32,
+        up: Vec3, far: f32,
+        forward: Vec3, features: u32,
+        half_extent: Vec2, size_pixels: Vec2,
+    }
+    Shading {
+        grid: UVec3, view_mode: u32,
+        first_slice: f32, slice_scale: f32, refined_tiles: UVec2,
+        light_count: u32, directional_count: u32, decal_count: u32, probe_count: u32,
+        batch_start: u32, batch_size: u32, segments_start: u32, pool_start: u32,
+        environment_tint: Vec3, exposure: f32,
+        environment_mean: Vec3, pool_end: u32,
+        environment_last_level: f32, probe_last_level: f32, fog_density: f32, fog_anisotropy: f32,
+        fog_far: f32, fog_slices: f32, shadow_texel_uv: f32, padding: u32,
+    }
+    Material {
+        base_color: [f32; 4],
+        emissive: Vec3, alpha_cutoff: f32,
+        metallic: f32, roughness: f32, normal_scale: f32, occlusion_strength: f32,
+        second_uv_textures: u32, padding_a: u32, padding_b: UVec2,
+    }
+    Light {
+        position: Vec3, range_squared: f32,
+        cone_axis: Vec3, cone_offset: f32,
+        color: Vec3, extras: u32,
+    }
+    LightMove {
+        position: Vec3, light: u32,
+    }
+    Decal {
+        center: Vec3, roughness: f32,
+        x_axis: Vec3, metallic: f32,
+        y_axis: Vec3, color_layer: i32,
+        z_axis: Vec3, normal_layer: i32,
+        color: [f32; 4],
+        emissive: Vec3, padding: u32,
+    }
+    Probe {
+        center: Vec3, radiance_scale: f32,
+        x_axis: Vec3, half_width: f32,
+        y_axis: Vec3, half_height: f32,
+        z_axis: Vec3, half_depth: f32,
+    }
+    ShadowTile {
+        clip_from_offset: [f32; 16],
+        eye: Vec3, texel_size: f32,
+        forward: Vec3, strength: f32,
+        atlas_center: Vec2, atlas_half_size: f32, count: u32,
+    }
+    Post {
+        tonemap: u32, output: u32, bloom_share: f32, dither_steps: f32,
+        heat_max: f32, is_scaled: u32, is_srgb_target: u32, padding: u32,
+    }
+}
+
+impl Camera {
+    pub fn new(view: &View, size: UVec2, features: u32) -> Self {
+        let &View { eye, right, up, forward, half_extent, near, far, orthographic } = view;
+        let (clip_from_offset, size_pixels) = (view.clip_from_offset().to_cols_array(), size.as_vec2());
+        Self {
+            clip_from_offset,
+            eye,
+            is_orthographic: orthographic.into(),
+            right,
+            near,
+            up,
+            far,
+            forward,
+            features,
+            half_extent,
+            size_pixels,
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Assembles shaders from their files, behind the constants that they share with Rust.
+
+use super::records;
+use crate::scene::{Tonemap, ViewMode};
+use std::fmt::Write;
+
+macro_rules! shared_constants {
+    ($prefix:literal, $table:ident: $($(#[$doc:meta])* $name:ident = $value:expr,)*) => {
+        $($(#[$doc])* pub const $name: u32 = $value;)*
+        pub(super) const $table: (&str, &[(&str, u32)]) = ($prefix, &[$((stringify!($name), $name)),*]);
+    };
+}
+
+/// The bits of a shader's `FEATURES`.
+pub mod feature {
+    shared_constants! { "FEATURE_", TABLE:
+        BASE_COLOR_TEXTURE = 1 << 0,
+        METALLIC_ROUGHNESS_TEXTURE = 1 << 1,
+        NORMAL_TEXTURE = 1 << 2,
+        OCCLUSION_TEXTURE = 1 << 3,
+        EMISSIVE_TEXTURE = 1 << 4,
+        ALL_TEXTURES = (1 << 5) - 1,
+        BRUTE_FORCE = 1 << 5,
+        REFINED = 1 << 6,
+        DECALS = 1 << 7,
+        DECAL_TEXTURES = 1 << 8,
+        PROBES = 1 << 9,
+        AMBIENT = 1 << 10,
+        ENVIRONMENT_MAP = 1 << 11,
+        DIRECTIONAL = 1 << 12,
+        SHADOWS = 1 << 13,
+        PROJECTORS = 1 << 14,
+        FOG = 1 << 15,
+        MSAA = 1 << 16,
+        SPECULAR_AA = 1 << 17,
+        DEBUG_VIEW = 1 << 18,
+        /// Not specialised: the camera's uniform says what is on.
+        ANY = 1 << 30,
+    }
+}
+
+shared_constants! { "", CONSTANTS:
+    TILE_SEGMENTS = 6,
+    SEGMENT_WORDS = 6,
+    LIGHT_ROWS = size_of::<records::Light>() as u32 / 16,
+    METER_SIDE = 64,
+    SPLIT_SUM_TEXELS = 32,
+    /// Not a setting: the view behind the report's `lights_per_pixel`.
+    VIEW_LIGHT_COUNTS = 255,
+    OUTPUT_RADIANCE = 0,
+    OUTPUT_HEAT = 1,
+    OUTPUT_AS_STORED = 2,
+}
+
+/// The heat maps' sRGB colours, from none to `heat_max`.
+pub const HEAT_PALETTE: [[u8; 3]; 6] =
+    [[8, 8, 28], [52, 36, 140], [24, 140, 170], [90, 200, 90], [250, 210, 50], [240, 50, 35]];
+
+macro_rules! shaders {
+    ($($name:ident: $($file:literal)+,)*) => {
+        #[derive(Clone, Copy, Debug)]
+        pub enum Shader { $($name),* }
+
+        impl Shader {
+            #[cfg(test)]
+            const ALL: &[Self] = &[$(Self::$name),*];
+
+            fn text(self) -> &'static str {
+                match self {
+                    $(Self::$name => concat!($(include_str!(concat!("../../shaders/", $file, ".wgsl"))),+),)*
+                }
+            }
+        }
+    };
+}
+
+shaders! {
+    Prepass: "common" "camera" "geometry" "prepass",
+    Forward: "common" "camera" "geometry" "records" "clusters" "brdf" "shadows" "lights" "decals" "ambient" "fog_lookup" "debug_views" "forward",
+    Background: "common" "camera" "records" "clusters" "fog_lookup" "background",
+    Refine: "common" "camera" "records" "refine",
+    Fog: "common" "camera" "records" "clusters" "shadows" "lights" "fog",
+    FogSum: "common" "fog_sum",
+    ShadowTile: "common" "shadow_tile",
+    MoveLights: "move_lights",
+    Cubes: "common" "cubes",
+    Accumulate: "common" "accumulate",
+    Bloom: "common" "bloom",
+    Meter: "meter",
+    Post: "common" "post",
+    Lines: "common" "camera" "records" "lines",
+}
+
+impl Shader {
+    pub fn source(self) -> String {
+        self.source_for_samples(1)
+    }
+
+    /// For shaders that read a depth buffer with this many samples.
+    pub fn source_for_samples(self, depth_samples: u32) -> String {
+        let mut constants =
+            vec![("DEPTH_SAMPLES".to_owned(), depth_samples), ("HEAT_COLORS".to_owned(), HEAT_PALETTE.len() as u32)];
+        for (prefix, table) in [CONSTANTS, feature::TABLE] {
+            constants.extend(table.iter().map(|(name, value)| (format!("{prefix}{name}"), *value)));
+        }
+        for (prefix, words) in [("VIEW_", ViewMode::WORDS), ("TONEMAP_", Tonemap::WORDS)] {
+            constants.extend((0..).zip(words).map(|(value, word)| (format!("{prefix}{}", word.to_uppercase()), value)));
+        }
+        let palette = HEAT_PALETTE.map(|[r, g, b]| format!("vec3f({r}, {g}, {b}) / 255.0")).join(", ");
+        let depth_buffer = if depth_samples > 1 { "texture_multisampled_2d" } else { "texture_2d" };
+
+        // After the files, so that line numbers in messages start with theirs.
+        let mut source = format!(
+            "{}\nconst HEAT_PALETTE = array({palette});\nalias DepthBuffer = {depth_buffer}<f32>;\n",
+            self.text()
+        );
+        constants.iter().for_each(|(name, value)| _ = writeln!(source, "const {name}: u32 = {value}u;"));
+        source
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use wgpu::naga::{self, Binding, BuiltIn, TypeInner};
+
+    fn parsed(shader: Shader, samples: u32) -> naga::Module {
+        let source = shader.source_for_samples(samples);
+        naga::front::wgsl::parse_str(&source)
+            .unwrap_or_else(|error| panic!("{shader:?}: {}", error.emit_to_string(&source)))
+    }
+
+    #[test]
+    fn every_shader_is_valid_without_a_gpu() {
+        for (&shader, samples) in Shader::ALL.iter().flat_map(|shader| [(shader, 1), (shader, 4)]) {
+            let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
+            if let Err(error) = validator.validate(&parsed(shader, samples)) {
+                panic!("{shader:?}: {}", error.emit_to_string(&shader.source_for_samples(samples)));
+            }
+        }
+    }
+
+    #[test]
+    fn records_have_the_same_layout_in_rust_and_wgsl() {
+        let modules: Vec<_> = Shader::ALL.iter().map(|&shader| parsed(shader, 1)).collect();
+        for &(name, size, fields) in records::LAYOUTS {
+            let mut types = modules.iter().flat_map(|module| module.types.iter().map(|(_, ty)| ty));
+            let found = types.find(|ty| ty.name.as_deref() == Some(name)).map(|ty| &ty.inner);
+            let Some(TypeInner::Struct { members, span }) = found else { panic!("no shader declares {name}") };
+            let in_wgsl: Vec<_> =
+                members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
+            assert_eq!((in_wgsl.as_slice(), *span as usize), (fields, size), "{name}");
+        }
+    }
+
+    /// Software adapters give equal depths with or without it, so no picture would show that it is missing.
+    #[test]
+    fn every_vertex_stage_behind_the_equal_test_is_invariant() {
+        for shader in [Shader::Prepass, Shader::Forward] {
+            let module = parsed(shader, 1);
+            let stages: Vec<_> = module.entry_points.iter().filter(|entry| entry.name.starts_with("place_")).collect();
+            assert_eq!(stages.len(), 2);
+            for stage in stages {
+                let result = stage.function.result.as_ref().unwrap();
+                let position = match &module.types[result.ty].inner {
+                    TypeInner::Struct { members, .. } => &members[0].binding,
+                    _ => &result.binding,
+                };
+                assert_eq!(position, &Some(Binding::BuiltIn(BuiltIn::Position { invariant: true })), "{}", stage.name);
+            }
+        }
+    }
+}

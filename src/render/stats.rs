@@ -1,0 +1,134 @@
+use glam::UVec2;
+use std::time::Instant;
+
+macro_rules! stages {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum $name { $($(#[$variant_doc])* $variant,)* }
+
+        impl $name {
+            /// In the order in which they run.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its name in reports.
+            pub fn name(self) -> &'static str {
+                [$($word),*][self as usize]
+            }
+        }
+    )*};
+}
+
+stages! {
+    /// A part of the CPU's work on a frame.
+    CpuStage {
+        /// Moving objects and lights, and keeping the octree up.
+        Animate = "animate",
+        /// Planning the shadow atlas and culling its casters.
+        Shadows = "shadows",
+        /// All the work on probe captures.
+        Probes = "probes",
+        /// Culling and sorting objects.
+        Cull = "cull",
+        /// Building the cluster lists.
+        Clusters = "clusters",
+        /// Filling buffers.
+        Upload = "upload",
+        /// Recording and submitting passes.
+        Encode = "encode",
+    }
+
+    /// A part of the GPU's work on a frame.
+    GpuStage {
+        /// Moving the lights' records.
+        Upload = "upload",
+        /// Drawing shadow tiles.
+        Shadows = "shadows",
+        /// Capturing and filtering probes and the environment.
+        Probes = "probes",
+        /// The depth pre-pass.
+        Prepass = "prepass",
+        /// Narrowing the lists.
+        Refine = "refine",
+        /// Lighting the fog volume.
+        Fog = "fog",
+        /// Shading opaque surfaces and the background.
+        Forward = "forward",
+        /// Shading blended surfaces.
+        Transparent = "transparent",
+        /// Blurring for bloom.
+        Bloom = "bloom",
+        /// Metering, tone mapping and debug drawing.
+        Post = "post",
+    }
+}
+
+/// What a frame held and what it cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct FrameStats {
+    /// The size at which the scene was drawn, after `render_scale`.
+    pub size: UVec2,
+    /// Objects that passed culling.
+    pub objects_drawn: usize,
+    /// Their triangles.
+    pub triangles_drawn: usize,
+    /// Draws of objects in the pre-pass and the forward passes.
+    pub draw_calls: usize,
+    /// Forward passes; more than one when the lights were too many for one.
+    pub light_batches: u32,
+    /// Threads that built the cluster lists.
+    pub cluster_threads: usize,
+    /// Shadow tiles drawn.
+    pub shadow_views_drawn: usize,
+    /// Lights in view that have a shadow.
+    pub shadowed_lights: usize,
+    /// Lights in view that want a shadow, and for which the atlas has no room.
+    pub unshadowed_lights: usize,
+    /// Probes that have yet to be captured.
+    pub probes_pending: usize,
+    /// The exposure in use, in stops.
+    pub exposure_stops: f32,
+    cpu_ms: [f64; CpuStage::ALL.len()],
+}
+
+impl FrameStats {
+    /// A stage's time on the CPU.
+    pub fn cpu_ms(&self, stage: CpuStage) -> f64 {
+        self.cpu_ms[stage as usize]
+    }
+
+    /// Charges the time since `clock` to a stage, and restarts the clock.
+    pub(super) fn lap(&mut self, stage: CpuStage, clock: &mut Instant) {
+        let start = std::mem::replace(clock, Instant::now());
+        self.cpu_ms[stage as usize] += (*clock - start).as_secs_f64() * 1e3;
+    }
+}
+
+/// What a frame cost on the GPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct GpuTimes([f64; GpuStage::ALL.len()]);
+
+impl GpuTimes {
+    /// A stage's time; zero if it had nothing to do.
+    pub fn ms(&self, stage: GpuStage) -> f64 {
+        self.0[stage as usize]
+    }
+
+    pub(super) fn from_passes(passes: Vec<(GpuStage, f64)>) -> Self {
+        let mut times = Self::default();
+        passes.into_iter().for_each(|(stage, ms)| times.0[stage as usize] += ms);
+        times
+    }
+}
+
+/// Means over the pixels that a surface covers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct LightsPerPixel {
+    /// The lights that the shading loop visits.
+    pub evaluated: f64,
+    /// The lights whose volume holds the surface point.
+    pub reaching: f64,
+}
