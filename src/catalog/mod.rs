@@ -1,12 +1,14 @@
 //! The built-in scenes. Code generates all of them, textures included.
 
+mod foundry;
 mod workloads;
 
 use crate::scene::Scene;
 
 type Entry = (&'static str, fn() -> Scene);
 
-const SCENES: [Entry; 5] = [
+const SCENES: [Entry; 6] = [
+    ("foundry", foundry::foundry),
     ("hotspot", workloads::hotspot),
     ("swarm-4k", || workloads::swarm(1 << 12)),
     ("swarm-64k", || workloads::swarm(1 << 16)),

@@ -1,5 +1,5 @@
 use super::{Mesh, Vertex};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use std::f32::consts::{PI, TAU};
 
 /// A built-in mesh of unit size, centred on the origin.
@@ -45,6 +45,33 @@ impl Shape {
             }
         }
         Mesh::from_generated(patches.vertices, patches.indices)
+    }
+}
+
+impl Mesh {
+    /// Turns a (radius, height) outline, listed from the top down, about Y. Gentle bends in it are shaded smooth.
+    pub(crate) fn lathed(outline: &[Vec2], segments: u32, metres_per_uv: f32) -> Self {
+        let normals: Vec<_> = outline.windows(2).map(|ends| (ends[1] - ends[0]).normalize().perp()).collect();
+        // A whole number of repeats, so that there is no seam.
+        let repeats = (TAU * outline.iter().map(|point| point.x).fold(0.0, f32::max) / metres_per_uv).ceil();
+        let (mut patches, mut metres_down) = (Patches::default(), 0.0);
+        for (index, (ends, &normal)) in outline.windows(2).zip(&normals).enumerate() {
+            let blended = |neighbour: Option<&Vec2>| {
+                normal + neighbour.copied().filter(|other| other.dot(normal) > 0.8).unwrap_or(normal)
+            };
+            let (upper, lower) = (blended(normals.get(index.wrapping_sub(1))), blended(normals.get(index + 1)));
+            let (first, length) = (patches.vertices.len(), ends[0].distance(ends[1]));
+            patches.add_lathed(segments, 1, |v| (ends[0].lerp(ends[1], v), upper.lerp(lower, v).normalize()));
+            for vertex in &mut patches.vertices[first..] {
+                let is_flat = normal.x.abs() < 0.3;
+                let along_side =
+                    Vec2::new(repeats * vertex.uv[0].x, (metres_down + length * vertex.uv[0].y) / metres_per_uv);
+                vertex.uv = [if is_flat { vertex.position.xz() / metres_per_uv } else { along_side }; 2];
+                vertex.tangent = if is_flat { [1.0, 0.0, 0.0, normal.y.signum()] } else { vertex.tangent };
+            }
+            metres_down += length;
+        }
+        Self::from_generated(patches.vertices, patches.indices)
     }
 }
 
