@@ -44,8 +44,18 @@ struct Timer<Stage> {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
     readback: Readback,
-    recording: Vec<Stage>,
-    in_flight: Vec<Stage>,
+    recording: Vec<TimedPass<Stage>>,
+    in_flight: Vec<TimedPass<Stage>>,
+    passes_submitted: usize,
+    is_software: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct TimedPass<Stage> {
+    stage: Stage,
+    /// Mesa's software driver writes a compute pass's first timestamp only after the work. It runs one pass at a
+    /// time, so the end of the pass before serves instead.
+    starts_at_previous_end: bool,
 }
 
 impl<Stage: Copy + std::fmt::Debug> Recorder<Stage> {
@@ -66,6 +76,8 @@ impl<Stage: Copy + std::fmt::Debug> Recorder<Stage> {
             readback: Readback::new(gpu, bytes),
             recording: Vec::new(),
             in_flight: Vec::new(),
+            passes_submitted: 0,
+            is_software: gpu.is_software(),
         });
         Self {
             gpu: gpu.clone(),
@@ -91,7 +103,8 @@ impl<Stage: Copy + std::fmt::Debug> Recorder<Stage> {
                 ops: operations(clear_color),
             })
         });
-        let timestamps = self.timer.as_mut().and_then(|timer| timer.next_pair(self.enclosing_stage.unwrap_or(stage)));
+        let timestamps =
+            self.timer.as_mut().and_then(|timer| timer.next_pair(self.enclosing_stage.unwrap_or(stage), false));
         let pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(&format!("{stage:?}")),
             color_attachments: color.as_slice(),
@@ -133,7 +146,8 @@ impl<Stage: Copy + std::fmt::Debug> Recorder<Stage> {
         groups: &[(&wgpu::BindGroup, &[u32])],
         workgroups: UVec3,
     ) {
-        let timestamps = self.timer.as_mut().and_then(|timer| timer.next_pair(self.enclosing_stage.unwrap_or(stage)));
+        let timestamps =
+            self.timer.as_mut().and_then(|timer| timer.next_pair(self.enclosing_stage.unwrap_or(stage), true));
         let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: Some(&format!("{stage:?}")),
             timestamp_writes: timestamps.map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
@@ -149,13 +163,14 @@ impl<Stage: Copy + std::fmt::Debug> Recorder<Stage> {
 
     /// Submits what has been recorded. Buffer writes made after this do not reach those passes.
     pub fn submit(&mut self) {
+        self.timer.iter_mut().for_each(|timer| timer.passes_submitted = timer.recording.len());
         let fresh = self.gpu.device.create_command_encoder(&Default::default());
         self.gpu.queue.submit([std::mem::replace(&mut self.encoder, fresh).finish()]);
     }
 
     /// Keeps the passes so far out of the next frame's times.
     pub fn forget_passes(&mut self) {
-        self.timer.iter_mut().for_each(|timer| timer.recording.clear());
+        self.timer.iter_mut().for_each(|timer| (timer.recording, timer.passes_submitted) = (Vec::new(), 0));
     }
 
     /// Submits, and asks for the frame's times unless an earlier frame's are still on their way.
@@ -177,19 +192,23 @@ impl<Stage: Copy + std::fmt::Debug> Recorder<Stage> {
         let timer = self.timer.as_mut()?;
         let stamps: Vec<[u64; 2]> = timer.readback.take()?;
         let tick_ms = f64::from(self.gpu.queue.get_timestamp_period()) / 1e6;
-        let milliseconds =
-            |[begin, end]: [u64; 2]| if begin == 0 { 0.0 } else { end.saturating_sub(begin) as f64 * tick_ms };
-        let times: Vec<_> = timer.in_flight.iter().copied().zip(stamps.into_iter().map(milliseconds)).collect();
+        let timed = |(index, pass): (usize, &TimedPass<Stage>)| {
+            let begin = if pass.starts_at_previous_end { stamps[index - 1][1] } else { stamps[index][0] };
+            (pass.stage, if begin == 0 { 0.0 } else { stamps[index][1].saturating_sub(begin) as f64 * tick_ms })
+        };
+        let times: Vec<_> = timer.in_flight.iter().enumerate().map(timed).collect();
         // Some drivers claim timestamps and then write zeros.
         times.iter().any(|&(_, ms)| ms > 0.0).then_some(times)
     }
 }
 
 impl<Stage> Timer<Stage> {
-    fn next_pair(&mut self, stage: Stage) -> Option<(&wgpu::QuerySet, u32)> {
+    fn next_pair(&mut self, stage: Stage, is_compute: bool) -> Option<(&wgpu::QuerySet, u32)> {
         let index = self.recording.len() as u32;
         if index <= MAX_TIMED_PASSES {
-            self.recording.push(stage);
+            let follows_a_pass = self.recording.len() > self.passes_submitted;
+            self.recording
+                .push(TimedPass { stage, starts_at_previous_end: self.is_software && is_compute && follows_a_pass });
         }
         (index < MAX_TIMED_PASSES).then_some((&self.queries, 2 * index))
     }

@@ -7,8 +7,8 @@ use crate::geometry::{Aabb, OrientedBox};
 use glam::{Quat, Vec3};
 use std::f32::consts::{PI, TAU};
 
-/// About this many scattered lights reach each point of a surface.
-const LIGHT_OVERLAP: f32 = 3.0;
+/// About this many scattered lights of a flat scene reach each point. Where surfaces crowd together, several more do.
+const LIGHT_OVERLAP: f32 = 1.3;
 /// Scattered decals cover about this share of the surfaces.
 const DECAL_COVER: f32 = 0.08;
 
@@ -71,7 +71,7 @@ fn light(scene: &Scene, surfaces: &Surfaces, count: u32, random: &mut Random) ->
         color: paint::hue(random.unit()).lerp(Vec3::new(1.0, 0.8, 0.6), 0.25),
         range: Some(range),
         motion: Some(Motion::orbit(range * random.between(0.1, 0.25), period_seconds, random.between(0.0, 360.0))),
-        ..Light::new(LightKind::Point, position, 0.45 * range * range)
+        ..Light::new(LightKind::Point, position, 0.7 * range * range)
     };
     let (outer_degrees, lean) = (random.between(25.0, 50.0), random.in_box(-Vec3::ONE, Vec3::ONE));
     if random.unit() < 0.75 {
