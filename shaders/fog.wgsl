@@ -2,6 +2,8 @@
 
 @group(2) @binding(0) var fog_cells: texture_storage_3d<rgba16float, write>;
 
+const SHAFT_SAMPLES: f32 = 3.0;
+
 /// Slices grow with the square of their number, so that the near ones are thin.
 fn fog_depth(slices_before: f32) -> f32 {
     return mix(camera.near, shading.fog_far, square(slices_before / shading.fog_slices));
@@ -48,11 +50,17 @@ fn light_cells(@builtin(global_invocation_id) cell: vec3u) {
         let along = dot(to_position, sight.xyz);
         let aside = sqrt(max(distance_squared - square(along), 0.0) + 2.0 * square(half_width));
         let falloff = atan2(2.0 * half_length * aside, square(aside) + square(along) - square(half_length)) / (2.0 * half_length * aside);
-        arriving += local_color(light, position, to_light, vec3f(0.0), true) * (window * falloff * phase(dot(to_light, sight.xyz)));
+        let color = local_color(light, Receiver(position, vec3f(0.0), to_light, true));
+        arriving += color * (window * falloff * phase(dot(to_light, sight.xyz)));
     }
     for (var i = 0u; i < shading.directional_count && is_first_batch(); i++) {
         let light = shading.light_count + i;
-        arriving += directional_color(light, position, vec3f(0.0), true) * phase(-dot(lights[light].cone_axis, sight.xyz));
+        // Such a light needs no list, so the whole length of the cell can be sampled, which keeps its shafts smooth.
+        let to_light = -lights[light].cone_axis;
+        for (var step = 0.5; step < SHAFT_SAMPLES; step += 1.0) {
+            let receiver = Receiver(camera.eye + mix(entering, leaving, step / SHAFT_SAMPLES), vec3f(0.0), to_light, true);
+            arriving += directional_color(light, receiver) * (phase(dot(to_light, sight.xyz)) / SHAFT_SAMPLES);
+        }
     }
 
     let share = exp(-shading.fog_density * (sight.w - half_length)) - exp(-shading.fog_density * (sight.w + half_length));

@@ -1,5 +1,23 @@
 // Shades a surface: its material, then its decals, its lights, and its probes and environment.
 
+/// With MSAA the pixel's centre may lie off the triangle, and values there can run wild. The centroid's then take
+/// their place. They do not always, because some adapters find the centroid after the depth test, and the picture
+/// would then depend on the pre-pass.
+fn kept_on_triangle(at_center: Fragment) -> Fragment {
+    var fragment = at_center;
+    if has(FEATURE_MSAA) {
+        let depth = dot(fragment.offset, camera.forward);
+        let stray = distance(fragment.offset, fragment.centroid_offset);
+        if !(depth >= camera.near && depth <= camera.far && stray < 0.2 * length(fragment.centroid_offset)) {
+            fragment.offset = fragment.centroid_offset;
+        }
+        if !(dot(fragment.normal, fragment.normal) < 1.1) {
+            fragment.normal = fragment.centroid_normal;
+        }
+    }
+    return fragment;
+}
+
 fn surface_of(fragment: Fragment, is_front: bool, base_color: vec3f) -> Surface {
     let to_eye = -sight_line(fragment.offset).xyz;
     let side = select(-1.0, 1.0, is_front);
@@ -52,21 +70,24 @@ fn direct_light(surface: Surface, brdf: Brdf, list: vec2u) -> vec3f {
         if falloff <= 0.0 || dot(to_light, surface.normal) <= 0.0 {
             continue;
         }
-        radiance += local_color(light, surface.position, to_light, surface.geometric_normal, false) * falloff * reflected(brdf, to_light);
+        let receiver = Receiver(surface.position, surface.geometric_normal, to_light, false);
+        radiance += local_color(light, receiver) * falloff * reflected(brdf, to_light);
     }
     for (var i = 0u; has(FEATURE_DIRECTIONAL) && i < shading.directional_count && is_first_batch(); i++) {
         let light = shading.light_count + i;
-        radiance += directional_color(light, surface.position, surface.geometric_normal, false) * reflected(brdf, -lights[light].cone_axis);
+        let receiver = Receiver(surface.position, surface.geometric_normal, -lights[light].cone_axis, false);
+        radiance += directional_color(light, receiver) * reflected(brdf, receiver.to_light);
     }
     return radiance;
 }
 
 /// Exposed radiance, premultiplied by alpha.
-fn shaded(fragment: Fragment, is_front: bool, base_color: vec4f) -> vec4f {
+fn shaded(at_center: Fragment, is_front: bool, base_color: vec4f) -> vec4f {
+    let fragment = kept_on_triangle(at_center);
     let found = lists_at(fragment.offset, true);
     var surface = surface_of(fragment, is_front, base_color.rgb);
     if has(FEATURE_DECALS) {
-        apply_decals(&surface, found.decals, mat2x3f(dpdx(fragment.offset), dpdy(fragment.offset)));
+        apply_decals(&surface, found.decals, mat2x3f(dpdx(at_center.offset), dpdy(at_center.offset)));
     }
     surface.roughness = antialiased_roughness(surface);
     if has(FEATURE_DEBUG_VIEW) {

@@ -47,16 +47,17 @@ struct Instance {
 struct Fragment {
     /// The depth test for equality needs every pass to compute the very same bits.
     @builtin(position) @invariant clip: vec4f,
-    /// At the centroid: with MSAA, the pixel's centre may lie off the triangle, and so outside every list.
-    @location(0) @interpolate(perspective, centroid) offset: vec3f,
-    @location(1) @interpolate(perspective, centroid) normal: vec3f,
+    @location(0) offset: vec3f,
+    @location(1) normal: vec3f,
     @location(2) tangent: vec4f,
     @location(3) uv_sets: vec4f,
-    @location(4) @interpolate(perspective, centroid) color: vec4f,
+    @location(4) color: vec4f,
     @location(5) @interpolate(flat) emissive_and_cutoff: vec4f,
     /// Metallic, roughness, normal scale and occlusion strength.
     @location(6) @interpolate(flat) factors: vec4f,
     @location(7) @interpolate(flat) second_uv_textures: u32,
+    @location(8) @interpolate(perspective, centroid) centroid_offset: vec3f,
+    @location(9) @interpolate(perspective, centroid) centroid_normal: vec3f,
 }
 
 fn offset_of(position: vec3f, instance: Instance) -> vec3f {
@@ -76,17 +77,20 @@ fn place_vertex(vertex: Vertex, instance: Instance) -> Fragment {
     // The cofactors turn normals as the inverse transpose does, and exist even when a scale is zero.
     let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     let handedness = select(1.0, -1.0, dot(axes[0], cofactors[0]) < 0.0);
+    let normal = handedness * normalize_or(cofactors * vertex.normal, vec3f(0.0));
     let material = materials[instance.material];
     return Fragment(
         camera.clip_from_offset * vec4f(offset, 1.0),
         offset,
-        handedness * normalize_or(cofactors * vertex.normal, vec3f(0.0)),
+        normal,
         vec4f(normalize_or(axes * vertex.tangent.xyz, vec3f(0.0)), handedness * vertex.tangent.w),
         vertex.uv_sets,
         vertex.color * material.base_color,
         vec4f(material.emissive, material.alpha_cutoff),
         vec4f(material.metallic, material.roughness, material.normal_scale, material.occlusion_strength),
         material.second_uv_textures,
+        offset,
+        normal,
     );
 }
 
@@ -99,7 +103,7 @@ fn material_texel(fragment: Fragment, feature: u32, image: texture_2d<f32>, filt
 }
 
 fn base_color_of(fragment: Fragment) -> vec4f {
-    return fragment.color * material_texel(fragment, FEATURE_BASE_COLOR_TEXTURE, base_color_texture, base_color_sampler);
+    return max(fragment.color, vec4f(0.0)) * material_texel(fragment, FEATURE_BASE_COLOR_TEXTURE, base_color_texture, base_color_sampler);
 }
 
 /// The samples that an alpha mask keeps. With MSAA, its edge fades over one pixel.

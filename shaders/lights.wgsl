@@ -11,15 +11,15 @@ fn cone_window(light: u32, to_light: vec3f) -> f32 {
 }
 
 /// A point or spot light's colour, less what its shadow and its projected image hold back.
-fn local_color(light: u32, position: vec3f, to_light: vec3f, normal: vec3f, is_in_air: bool) -> vec3f {
+fn local_color(light: u32, receiver: Receiver) -> vec3f {
     var color = lights[light].color;
     if has(FEATURE_SHADOWS | FEATURE_PROJECTORS) {
         let extras = lights[light].extras;
         if has(FEATURE_SHADOWS) && (extras & 0xffffu) != 0u {
-            color *= local_shadow((extras & 0xffffu) - 1u, position, normal, is_in_air);
+            color *= local_shadow((extras & 0xffffu) - 1u, receiver);
         }
         if has(FEATURE_PROJECTORS) && extras >> 16u != 0u {
-            color *= projected_color(light, (extras >> 16u) - 1u, to_light);
+            color *= projected_color(light, (extras >> 16u) - 1u, receiver.to_light);
         }
     }
     return color;
@@ -34,10 +34,10 @@ fn projected_color(light: u32, layer: u32, to_light: vec3f) -> vec3f {
     return textureSampleLevel(color_layers, smooth_sampler, 0.5 + 0.5 * vec2f(ndc.x, -ndc.y), layer, 0.0).rgb;
 }
 
-fn directional_color(light: u32, position: vec3f, normal: vec3f, is_in_air: bool) -> vec3f {
+fn directional_color(light: u32, receiver: Receiver) -> vec3f {
     let tile = lights[light].extras & 0xffffu;
     if has(FEATURE_SHADOWS) && tile != 0u {
-        return lights[light].color * directional_shadow(tile - 1u, position, normal, is_in_air);
+        return lights[light].color * directional_shadow(tile - 1u, receiver);
     }
     return lights[light].color;
 }

@@ -1,17 +1,18 @@
 // From exposed radiance to the display: bloom, tone mapping, sRGB and dither.
 
 struct Post {
-    tonemap: u32,
-    /// One of the OUTPUT_* constants.
-    output: u32,
     bloom_share: f32,
     /// In steps of an 8-bit channel.
     dither_steps: f32,
     heat_max: f32,
-    is_scaled: u32,
-    /// Whether the target encodes sRGB by itself.
-    is_srgb_target: u32,
     padding: u32,
+}
+
+/// `| the target encodes sRGB : 1 | the picture has another size : 1 | bloom : 1 | OUTPUT_* : 4 | TONEMAP_* : 4 |`
+override FEATURES: u32;
+
+fn choice(first_bit: u32, bits: u32) -> u32 {
+    return (FEATURES >> first_bit) & ((1u << bits) - 1u);
 }
 
 @group(0) @binding(0) var<uniform> post: Post;
@@ -48,7 +49,7 @@ fn aces(radiance: vec3f) -> vec3f {
 }
 
 fn tone_mapped(radiance: vec3f) -> vec3f {
-    switch post.tonemap {
+    switch choice(0u, 4u) {
         case TONEMAP_NEUTRAL: { return neutral(radiance); }
         case TONEMAP_AGX: { return agx(radiance); }
         case TONEMAP_ACES: { return aces(radiance); }
@@ -77,20 +78,21 @@ fn dither_noise(pixel: vec2u) -> f32 {
 @fragment
 fn present(point: ScreenPoint) -> @location(0) vec4f {
     var stored: vec4f;
-    if post.is_scaled != 0u {
+    if choice(9u, 1u) != 0u {
         stored = textureSampleLevel(picture, smooth_sampler, point.uv, 0.0);
     } else {
         stored = textureLoad(picture, vec2u(point.pixel.xy), 0);
     }
+    let output = choice(4u, 4u);
     var color = stored.rgb;
-    if post.output == OUTPUT_HEAT {
+    if output == OUTPUT_HEAT {
         color = heat(stored.r);
-    } else if post.output == OUTPUT_RADIANCE {
-        if post.bloom_share > 0.0 {
+    } else if output == OUTPUT_RADIANCE {
+        if choice(8u, 1u) != 0u {
             color = mix(color, textureSampleLevel(bloom, smooth_sampler, point.uv, 0.0).rgb, post.bloom_share);
         }
         color = select(vec3f(0.0), color / stored.a, stored.a > 0.0);
         color = srgb_from_linear(saturate(tone_mapped(color))) + dither_noise(vec2u(point.pixel.xy)) * post.dither_steps / 255.0;
     }
-    return vec4f(for_target(saturate(color), post.is_srgb_target), saturate(stored.a));
+    return vec4f(for_target(saturate(color), choice(10u, 1u)), saturate(stored.a));
 }

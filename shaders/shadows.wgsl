@@ -19,17 +19,26 @@ struct ShadowTile {
 @group(1) @binding(8) var shadow_atlas: texture_depth_2d;
 @group(1) @binding(9) var shadow_sampler: sampler_comparison;
 
-/// Where a point is in a tile. A zero normal stands for a point in the air.
-///
+/// A point that may be in shadow. One in the air has a zero normal.
+struct Receiver {
+    position: vec3f,
+    normal: vec3f,
+    to_light: vec3f,
+    is_in_air: bool,
+}
+
 /// The filter compares points up to about two texels away, in the plane that faces the light. Lifting the point off
-/// its surface by what that plane's tilt requires keeps all of them above it: no acne, and no depth bias to detach
-/// a shadow from its caster.
-fn place_in_tile(tile: u32, position: vec3f, normal: vec3f) -> vec3f {
+/// its surface by what that plane's tilt requires keeps all of them above it, so there is no acne. The lift runs
+/// toward the light, which leaves a shadow's edge in place; only in grazing light does the normal have to help.
+fn place_in_tile(tile: u32, receiver: Receiver) -> vec3f {
     let clip_from_offset = shadow_tiles[tile].clip_from_offset;
-    let offset = position - shadow_tiles[tile].eye;
+    let offset = receiver.position - shadow_tiles[tile].eye;
     let texel_metres = shadow_tiles[tile].texel_size * (clip_from_offset * vec4f(offset, 1.0)).w;
-    let lift = texel_metres * (0.3 + 2.0 * length(cross(normal, shadow_tiles[tile].forward)));
-    let clip = clip_from_offset * vec4f(offset + lift * normal, 1.0);
+    let lift = texel_metres * (0.3 + 2.0 * length(cross(receiver.normal, shadow_tiles[tile].forward)));
+    let cos_incidence = dot(receiver.normal, receiver.to_light);
+    let along = saturate(cos_incidence) / max(square(cos_incidence), 0.1);
+    let lifted = offset + lift * (along * receiver.to_light + (1.0 - along * cos_incidence) * receiver.normal);
+    let clip = clip_from_offset * vec4f(lifted, 1.0);
     return clip.xyz / max(clip.w, 1e-20);
 }
 
@@ -52,27 +61,27 @@ fn lit_fraction(tile: u32, ndc: vec3f, is_in_air: bool) -> f32 {
     return mix(1.0, lit, shadow_tiles[tile].strength);
 }
 
-fn local_shadow(first_tile: u32, position: vec3f, normal: vec3f, is_in_air: bool) -> f32 {
+fn local_shadow(first_tile: u32, receiver: Receiver) -> f32 {
     var tile = first_tile;
     if shadow_tiles[first_tile].count == 6u {
         // Faces come in the order +X, -X, +Y, -Y, +Z, -Z.
-        let offset = position - shadow_tiles[first_tile].eye;
+        let offset = receiver.position - shadow_tiles[first_tile].eye;
         let size = abs(offset);
         let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
         tile += 2u * axis + u32(offset[axis] < 0.0);
     }
-    return lit_fraction(tile, place_in_tile(tile, position, normal), is_in_air);
+    return lit_fraction(tile, place_in_tile(tile, receiver), receiver.is_in_air);
 }
 
 /// Takes the finest cascade that holds the point. Beyond the last there is no shadow.
-fn directional_shadow(first_tile: u32, position: vec3f, normal: vec3f, is_in_air: bool) -> f32 {
+fn directional_shadow(first_tile: u32, receiver: Receiver) -> f32 {
     let last_tile = first_tile + shadow_tiles[first_tile].count - 1u;
     var tile = first_tile;
-    var ndc = place_in_tile(tile, position, normal);
+    var ndc = place_in_tile(tile, receiver);
     while max(abs(ndc.x), abs(ndc.y)) > 0.97 && tile < last_tile {
         tile++;
-        ndc = place_in_tile(tile, position, normal);
+        ndc = place_in_tile(tile, receiver);
     }
     let beyond = smoothstep(0.97, 1.0, max(abs(ndc.x), abs(ndc.y)));
-    return mix(lit_fraction(tile, ndc, is_in_air), 1.0, beyond);
+    return mix(lit_fraction(tile, ndc, receiver.is_in_air), 1.0, beyond);
 }

@@ -44,16 +44,15 @@ impl Viewer {
         let window = event_loop.create_window(attributes).map_err(WindowError::display)?;
         let surface = Surface::new(event_loop, window, launch.adapter.as_deref())?;
 
-        let (default, settings) = (Settings::default(), &mut launch.scene.settings);
-        let is_open =
-            |key: &str, is_default: bool| is_default && !launch.stated_keys.iter().any(|stated| stated == key);
-        if !surface.gpu.is_software() {
-            settings.msaa = if is_open("msaa", settings.msaa == default.msaa) { 4 } else { settings.msaa };
-            settings.anisotropy =
-                if is_open("anisotropy", settings.anisotropy == default.anisotropy) { 16 } else { settings.anisotropy };
+        let (is_software, settings) = (surface.gpu.is_software(), &mut launch.scene.settings);
+        let is_open = |key: &str| !launch.stated_keys.iter().any(|stated| stated == key);
+        if !is_software && is_open("msaa") {
+            settings.msaa = 4;
         }
-        let picks_scale =
-            surface.gpu.is_software() && is_open("render_scale", settings.render_scale == default.render_scale);
+        if !is_software && is_open("anisotropy") {
+            settings.anisotropy = 16;
+        }
+        let picks_scale = is_software && is_open("render_scale");
 
         let mut renderer = Renderer::new(&surface.gpu, launch.scene)?;
         renderer.set_time(launch.seconds);
@@ -111,6 +110,7 @@ impl Viewer {
         let seconds = last_frame.map_or(1.0 / 60.0, |last| (start - last).as_secs_f64().min(1.0));
         let mut laid = self.overlay.lay_out(self.input.take_egui_input(&self.surface.window), &self.renderer);
         self.input.handle_platform_output(&self.surface.window, std::mem::take(&mut laid.output.platform_output));
+        let settings_before = self.renderer.settings();
         self.apply(&laid.requests, seconds);
 
         let target = self.surface.acquire(self.renderer.settings().vsync)?;
@@ -118,7 +118,12 @@ impl Viewer {
             if laid.requests.screenshot {
                 self.screenshot(size_of_texture(&target.texture));
             }
-            self.renderer.render(&target.texture)?;
+            // A setting that asks for more than the device can give is taken back, and does not end the program.
+            if let Err(error) = self.renderer.render(&target.texture) {
+                self.renderer.set_settings(settings_before)?;
+                self.renderer.render(&target.texture)?;
+                self.overlay.notify(error.to_string());
+            }
         }
         self.overlay.paint(&self.surface.gpu, laid.output, target.as_ref().map(|target| &target.texture));
         let Some(target) = target else {

@@ -84,8 +84,7 @@ pub fn run() -> ExitCode {
 
 fn window(common: &Common) -> Result<(), Failure> {
     warn_of_unused_report(common)?;
-    let open::Opened { title, scene, camera, .. } = open::open(common)?;
-    let stated_keys = common.assignments().map(|(key, _)| key).collect();
+    let open::Opened { title, scene, camera, stated_keys, .. } = open::open(common)?;
     let launch = Launch {
         title,
         scene,

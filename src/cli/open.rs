@@ -14,6 +14,8 @@ pub struct Opened {
     /// From `--camera`.
     pub camera: Option<Camera>,
     pub warnings: Vec<String>,
+    /// The settings that the file or the options spell out.
+    pub stated_keys: Vec<String>,
 }
 
 pub fn open(common: &Common) -> Result<Opened, Failure> {
@@ -21,12 +23,19 @@ pub fn open(common: &Common) -> Result<Opened, Failure> {
     // A mistyped option should not have to wait for a large model.
     assign(&mut Settings::default())?;
     let name = common.scene.as_deref().unwrap_or(Path::new("foundry"));
-    let Loaded { mut scene, warnings } = load(name, common)?;
+    let Loaded { mut scene, warnings, stated_settings } = load(name, common)?;
     warn(common, warnings.clone())?;
     assign(&mut scene.settings)?;
     scene.settings.validate()?;
     let camera = common.camera.as_deref().map(|text| camera(&scene, text)).transpose()?;
-    Ok(Opened { title: name.file_name().unwrap_or_default().to_string_lossy().into(), scene, camera, warnings })
+    let stated_keys = common.assignments().map(|(key, _)| key).chain(stated_settings).collect();
+    Ok(Opened {
+        stated_keys,
+        title: name.file_name().unwrap_or_default().to_string_lossy().into(),
+        scene,
+        camera,
+        warnings,
+    })
 }
 
 fn load(name: &Path, common: &Common) -> Result<Loaded, Failure> {

@@ -1,4 +1,4 @@
-use glam::{Affine3A, BVec3, Vec3};
+use glam::{Affine3A, BVec3, Vec3, Vec3A};
 
 /// An axis-aligned box. Its surface belongs to it, so boxes that only touch do overlap.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,7 +92,10 @@ impl Aabb {
 }
 
 impl FromIterator<Aabb> for Aabb {
+    #[inline]
     fn from_iter<I: IntoIterator<Item = Aabb>>(boxes: I) -> Self {
-        boxes.into_iter().fold(Self::EMPTY, |all, one| all.union(&one))
+        let grow = |(min, max): (Vec3A, Vec3A), one: Aabb| (min.min(one.min.into()), max.max(one.max.into()));
+        let (min, max) = boxes.into_iter().fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), grow);
+        Self { min: min.into(), max: max.into() }
     }
 }

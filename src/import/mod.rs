@@ -17,11 +17,13 @@ pub struct Loaded {
     pub scene: Scene,
     /// Each names the file and what was left out or replaced.
     pub warnings: Vec<String>,
+    /// The keys of the settings that a scene file spells out, even if at their defaults.
+    pub stated_settings: Vec<String>,
 }
 
 impl From<Scene> for Loaded {
     fn from(scene: Scene) -> Self {
-        Self { scene, warnings: Vec::new() }
+        Self { scene, warnings: Vec::new(), stated_settings: Vec::new() }
     }
 }
 

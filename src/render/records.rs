@@ -72,8 +72,7 @@ records! {
         atlas_center: Vec2, atlas_half_size: f32, count: u32,
     }
     Post {
-        tonemap: u32, output: u32, bloom_share: f32, dither_steps: f32,
-        heat_max: f32, is_scaled: u32, is_srgb_target: u32, padding: u32,
+        bloom_share: f32, dither_steps: f32, heat_max: f32, padding: u32,
     }
 }
 

@@ -12,9 +12,9 @@ const SODIUM: Vec3 = vec3(1.0, 0.62, 0.25);
 const SIGNAL_BLUE: Vec3 = vec3(0.1, 0.55, 1.0);
 
 pub fn build(kit: &mut Kit) {
-    let moon = Light::new(LightKind::Directional, Vec3::ZERO, 9.0);
+    let moon = Light::new(LightKind::Directional, Vec3::ZERO, 17.0);
     kit.scene.lights.push(Light {
-        direction: vec3(0.72, -0.62, 0.3),
+        direction: vec3(0.74, -0.62, 0.12),
         color: vec3(0.3, 0.52, 1.0),
         shadow: true,
         ..moon
@@ -25,9 +25,9 @@ pub fn build(kit: &mut Kit) {
         if (z - FURNACE.z).abs() > 5.0 {
             high_bay_lamp(kit, vec3(side * 5.0, 9.0, z), cool);
         }
-        for (y, along) in [(3.1, 4.0), (7.4, 4.0)] {
-            kit.ball(sodium, vec3(side * (HALF_WIDTH - 0.15), y, z + along - 0.5), 0.11);
-            kit.point_light(vec3(side * (HALF_WIDTH - 0.7), y, z + along - 0.5), SODIUM, 5.0, 7.5);
+        for y in [3.1, 7.4] {
+            kit.ball(sodium, vec3(side * (HALF_WIDTH - 0.15), y, z + 3.5), 0.11);
+            kit.point_light(vec3(side * (HALF_WIDTH - 0.7), y, z + 3.5), SODIUM, 5.0, 7.5);
         }
         for along in [-2.0, 2.0] {
             kit.block(blue, vec3(side * (COLUMN_X + 0.1), WALKWAY_HEIGHT - 0.45, z + along), vec3(0.06, 0.05, 1.2));
@@ -67,7 +67,7 @@ fn searchlights(kit: &mut Kit, bulb: Surface) {
         kit.rod(kit.surfaces.dark_iron, position + 0.3 * behind, position + 0.8 * behind, 0.24);
         kit.ball(bulb, position + 0.32 * behind, 0.17);
         let motion = Motion::sweep(13.0, 11.0 + 2.0 * index as f32, 120.0 * index as f32);
-        spot(kit, position, target, vec3(0.8, 0.92, 1.0), 1100.0, 9.0).motion = Some(motion);
+        spot(kit, position, target, vec3(0.8, 0.92, 1.0), 2200.0, 8.0).motion = Some(motion);
     }
     let grille = kit.scene.add_image(window_grille());
     spot(kit, vec3(8.3, 8.4, 12.0), vec3(4.4, 0.0, 9.5), vec3(0.35, 1.0, 0.8), 420.0, 13.0).texture = Some(grille);
@@ -86,7 +86,7 @@ fn sparks(kit: &mut Kit, origin: Vec3, count: u32, metres_per_second: f32) {
         let velocity = metres_per_second * vec3(outward.x, kit.random.between(0.7, 2.0), outward.y);
         let seconds_aloft = 2.0 * velocity.y / 9.81 + 0.08;
         kit.motion = Some(Motion::thrown(velocity, seconds_aloft, kit.random.between(0.0, 360.0)));
-        let radius = kit.random.pick([0.009, 0.013, 0.018]);
+        let radius = kit.random.pick([0.012, 0.017, 0.024]);
         kit.ball(speck, origin, radius);
         kit.point_light(origin, vec3(1.0, 0.45, 0.12), 0.1, 1.3);
     }

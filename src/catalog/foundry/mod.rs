@@ -49,7 +49,7 @@ pub fn foundry() -> Scene {
     let mut scene = kit.scene;
     scene.probes = probes();
     let stops = vec![
-        (vec3(4.6, 1.5, 17.5), vec3(-0.8, 3.4, 0.0)),
+        (vec3(4.4, 2.1, 15.0), vec3(-1.4, 3.7, 0.0)),
         (vec3(3.6, 1.7, 6.0), vec3(-1.0, 2.4, -4.0)),
         (vec3(4.0, 2.2, -7.0), vec3(-1.0, 4.0, -19.0)),
         (vec3(-4.0, 5.0, -10.0), vec3(5.0, 4.0, -6.0)),
@@ -60,10 +60,10 @@ pub fn foundry() -> Scene {
     let projection = Projection::Perspective { fov_y_degrees: 56.0 };
     scene.camera = Camera { projection, far: 200.0, ..Camera::looking(stops[0].0, stops[0].1) };
     scene.tour = Some(Tour::new(stops, 9.0));
-    scene.environment = Environment { color: vec3(0.6, 0.8, 1.0), intensity: 0.05, ..Environment::sky() };
+    scene.environment = Environment { color: vec3(0.35, 0.65, 1.0), intensity: 0.05, ..Environment::sky() };
     scene.settings.tonemap = Tonemap::Aces;
-    scene.settings.exposure = Auto::Fixed(1.0);
-    scene.settings.fog_density = 0.009;
+    scene.settings.exposure = Auto::Fixed(0.3);
+    scene.settings.fog_density = 0.008;
     scene.settings.fog_anisotropy = 0.45;
     scene.settings.fog_far = Auto::Fixed(66.0);
     scene

@@ -55,7 +55,7 @@ fn furnace(kit: &mut Kit) {
     }
     kit.block(dark_iron, FURNACE + vec3(0.0, 2.8, 4.9), vec3(3.2, 0.5, 2.2));
     kit.block(molten, FURNACE + vec3(0.0, 1.2, 4.6), vec3(1.9, 2.6, 1.0));
-    kit.point_light(FURNACE + vec3(0.0, 1.7, 6.4), IRON_GLOW, 120.0, 22.0).shadow = true;
+    kit.point_light(FURNACE + vec3(0.0, 1.7, 6.4), IRON_GLOW, 70.0, 22.0).shadow = true;
 }
 
 /// The trough of iron, with a row of moulds to each side, cooler the farther they are from the ladle.
@@ -68,7 +68,7 @@ fn runner(kit: &mut Kit) {
         kit.block(grating, vec3(0.0, 0.45, z), vec3(1.9, 0.04, 1.4));
     }
     for step in 0..40 {
-        kit.point_light(vec3(0.0, 0.95, RUNNER_Z[0] + length * (step as f32 + 0.5) / 40.0), IRON_GLOW, 2.6, 5.5);
+        kit.point_light(vec3(0.0, 0.95, RUNNER_Z[0] + length * (step as f32 + 0.5) / 40.0), IRON_GLOW, 1.5, 5.5);
     }
     for side in SIDES {
         kit.block(concrete, vec3(side * 0.7, 0.2, middle), vec3(0.3, 0.4, length));
@@ -126,7 +126,7 @@ fn crane_and_ladle(kit: &mut Kit) {
     (0..8).for_each(|step| {
         kit.rod(white_hot, stream(step as f32 / 8.0), stream((step as f32 + 1.1) / 8.0), 0.13 - 0.007 * step as f32)
     });
-    kit.point_light(POUR + vec3(0.9, 1.5, 0.9), vec3(1.0, 0.42, 0.1), 55.0, 16.0).shadow = true;
+    kit.point_light(POUR + vec3(0.9, 1.5, 0.9), vec3(1.0, 0.42, 0.1), 34.0, 16.0).shadow = true;
     kit.point_light(lip + vec3(0.2, 1.2, 0.4), IRON_GLOW, 22.0, 10.0);
 
     // A spare hook swings from the bridge, and its shadow with it.

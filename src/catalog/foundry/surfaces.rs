@@ -39,13 +39,13 @@ impl Surfaces {
             |material: Material, repeat_metres| Surface { material: scene.add_material(material), repeat_metres };
         let textured =
             |textures, color, metallic, roughness| Material { textures, ..Material::new(color, metallic, roughness) };
-        let glowing = |emissive| Material { emissive, ..textured(molten, Vec3::splat(0.02), 0.0, 0.6) };
+        let glowing = |emissive| Material { emissive, ..textured(molten, Vec3::splat(0.02), 1.0, 0.9) };
         let pane = Material { base_color: Vec4::new(0.25, 0.45, 0.45, 0.22), ..Material::new(Vec3::ONE, 0.7, 0.04) };
         Self {
             floor: add(textured(floor, Vec3::ONE, 0.0, 1.0), 8.0),
             concrete: add(textured(worn, Vec3::splat(0.3), 0.0, 1.0), 3.0),
             brick: add(textured(brick, Vec3::ONE, 0.0, 0.85), 2.4),
-            sheet: add(textured(sheet, vec3(0.3, 0.34, 0.38), 0.5, 0.55), 2.4),
+            sheet: add(textured(sheet, vec3(0.15, 0.19, 0.24), 0.4, 0.55), 2.4),
             grating: add(
                 Material { alpha_mode: AlphaMode::Mask(0.4), ..textured(grating, Vec3::splat(0.3), 0.8, 0.5) },
                 0.8,
@@ -57,7 +57,7 @@ impl Surfaces {
             yellow: add(textured(worn, vec3(0.8, 0.48, 0.03), 0.0, 0.65), 1.5),
             red: add(textured(worn, vec3(0.45, 0.05, 0.03), 0.0, 0.6), 1.5),
             teal: add(textured(worn, vec3(0.07, 0.3, 0.3), 0.0, 0.6), 1.5),
-            molten: add(glowing(vec3(16.0, 9.0, 5.0)), 2.2),
+            molten: add(glowing(vec3(11.0, 5.5, 3.0)), 2.2),
             crust: add(glowing(vec3(2.2, 0.6, 0.2)), 1.3),
             glass: add(Material { alpha_mode: AlphaMode::Blend, ..pane }, 1.0),
         }
@@ -105,9 +105,9 @@ fn brick(scene: &mut Scene) -> MaterialTextures {
 
 /// Pale, so that a material's colour can paint it; with rust where the paint has gone.
 fn worn_metal(scene: &mut Scene) -> MaterialTextures {
-    let rust = |uv| ramp(0.56, 0.7, 0.6 * clouds(uv, 4, 27) + 0.4 * clouds(uv, 20, 28));
+    let rust = |uv| 0.6 * ramp(0.5, 0.8, 0.6 * clouds(uv, 3, 27) + 0.4 * clouds(uv, 32, 28));
     let color = color_image(256, |uv| {
-        Vec3::splat(0.7 + 0.3 * clouds(uv, 8, 29)).lerp(vec3(0.4, 0.17, 0.08), rust(uv)).extend(1.0)
+        Vec3::splat(0.6 + 0.4 * clouds(uv, 4, 29)).lerp(vec3(0.4, 0.17, 0.08), rust(uv)).extend(1.0)
     });
     let roughness = data_image(256, |uv| {
         Vec4::new(1.0, (0.45 + 0.4 * clouds(uv, 10, 30) + rust(uv)).min(1.0), 1.0 - 0.7 * rust(uv), 1.0)

@@ -2,9 +2,9 @@
 
 use super::table::{Extent, Table};
 use crate::geometry::{OrientedBox, Projection};
-use crate::import::Fault;
+use crate::import::{Fault, Loaded};
 use crate::scene::validate::check_box;
-use crate::scene::{AlphaMode, Camera, Decal, Light, LightKind, Material, Motion, Probe, Settings, Tour};
+use crate::scene::{AlphaMode, Camera, Decal, Light, LightKind, Material, Motion, Probe, Tour};
 use crate::scene::{Value, rotation_from_degrees};
 use glam::{Vec3, Vec4};
 
@@ -42,15 +42,16 @@ pub fn tour(table: Table) -> Result<Tour, Fault> {
 }
 
 /// Nested tables and dotted keys both spell keys such as `clusters.grid`.
-pub fn settings(table: Table, prefix: &str, into: &mut Settings) -> Result<(), Fault> {
+pub fn settings(table: Table, prefix: &str, into: &mut Loaded) -> Result<(), Fault> {
     for key in table.keys() {
         if table.holds_table(key)
             && let Some(nested) = table.table(key)?
         {
             settings(nested, &format!("{prefix}{key}."), into)?;
         } else {
-            into.set(&format!("{prefix}{key}"), &table.require::<Value>(key)?)
-                .map_err(|error| table.fault_at(key, error))?;
+            let (full_key, value) = (format!("{prefix}{key}"), table.require::<Value>(key)?);
+            into.scene.settings.set(&full_key, &value).map_err(|error| table.fault_at(key, error))?;
+            into.stated_settings.push(full_key);
         }
     }
     Ok(())

@@ -61,7 +61,7 @@ impl Reader<'_> {
         ])?;
 
         if let Some(table) = root.table("settings")? {
-            items::settings(table, "", &mut self.loaded.scene.settings)?;
+            items::settings(table, "", self.loaded)?;
             self.loaded.scene.settings.validate().map_err(|error| table.fault(error))?;
         }
         let camera = root.table("camera")?.map(items::camera).transpose()?;

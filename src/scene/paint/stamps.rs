@@ -79,7 +79,7 @@ impl Stamp {
     fn color(self, uv: Vec2) -> Vec4 {
         let point = centered(uv);
         let (radius, square) = (point.length(), point.abs().max_element());
-        let wear = || 0.95 * ramp(0.24, 0.42, clouds(uv, 12, 6));
+        let wear = || 0.95 * ramp(0.18, 0.36, clouds(uv, 24, 6));
         let lettering = |text: &str, height: f32| {
             let stretch = Vec2::new(text.len() as f32, 1.0) / (2.0 * height);
             ramp(0.115, 0.085, distance_to_text(text, point * stretch * Vec2::new(height / 0.95, 1.0) * 0.95))

@@ -1,6 +1,6 @@
 use super::lanes::dispatch;
 use super::sift::{Sift, SiftJob, WORDS_PER_JOB};
-use super::slice::{Rasterize, SliceInput, SliceJob};
+use super::slice::{SliceInput, SliceJob};
 use super::{ClusterLists, VolumeKind, Volumes};
 use crate::geometry::View;
 use crate::scene::settings::Domain;
@@ -164,8 +164,15 @@ impl Stages {
             job.depths = self.lists.grid.padded_slice(slice, view);
         }
         let is_tight = settings.cluster_method == ClusterMethod::Tight;
-        let input = SliceInput { volumes, in_view: &self.sift_jobs, view, tiles: [columns, rows], is_tight };
-        for_each(self.in_parallel, &mut self.slice_jobs, |job| dispatch(settings.cluster_simd, Rasterize(job, &input)));
+        let input = SliceInput {
+            volumes,
+            in_view: &self.sift_jobs,
+            view,
+            tiles: [columns, rows],
+            is_tight,
+            allows_simd: settings.cluster_simd,
+        };
+        for_each(self.in_parallel, &mut self.slice_jobs, |job| job.run(&input));
     }
 
     fn pack(&mut self) -> Result<(), ClusterError> {

@@ -17,6 +17,7 @@ pub trait Kernel {
 }
 
 /// Runs the kernel with AVX2 or NEON if allowed and present, and in portable code otherwise.
+#[inline(never)]
 pub fn dispatch(allow_simd: bool, kernel: impl Kernel) {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     let native = fearless_simd::Level::new().as_avx2();
@@ -175,11 +176,37 @@ impl<T: Copy + Default> LaneList<T> {
         self.push(vector.compress(keep).to_array(), keep.to_bitmask().count_ones() as usize);
     }
 
+    /// Whole vectors, the last of them ending in stale entries.
+    pub fn vectors(&self) -> &[[T; LANES]] {
+        self.entries[..self.len.next_multiple_of(LANES)].as_chunks().0
+    }
+
+    /// Like [`LaneList::push_where`] for each of at most `count` vectors, but with the length kept in a register.
+    #[inline(always)]
+    pub fn extend_where<S: Simd, V>(&mut self, count: usize, mut vector_at: impl FnMut(usize) -> (V, mask32x8<S>))
+    where
+        V: SimdBase<S, Mask = mask32x8<S>, Array = [T; LANES]>,
+    {
+        while self.entries.len() < self.len + (count + 1) * LANES {
+            self.grow();
+        }
+        let (entries, mut len) = (&mut self.entries[..], self.len);
+        for index in 0..count {
+            let (vector, keep) = vector_at(index);
+            entries[len..len + LANES].copy_from_slice(&vector.compress(keep).to_array());
+            len += keep.to_bitmask().count_ones() as usize;
+        }
+        self.len = len;
+    }
+
     /// Fills the last vector with copies of the last entry, so that every lane of it is a real one.
     pub fn pad(&mut self) {
-        if let Some(&last) = self.as_slice().last() {
-            self.entries[self.len..self.len + LANES].fill(last);
-        }
+        self.as_slice().last().copied().into_iter().for_each(|last| self.pad_with(last));
+    }
+
+    /// Fills the last vector with this.
+    pub fn pad_with(&mut self, filler: T) {
+        self.entries[self.len..self.len.next_multiple_of(LANES)].fill(filler);
     }
 
     #[cold]

@@ -8,8 +8,8 @@
 use super::lanes::{Floats, Vectors};
 use fearless_simd::prelude::*;
 
-/// A box has the most: six faces, and a plane through the eye for each of its twelve edges.
-const MAX_EDGES: usize = 18;
+/// A box has the most: six faces, and six planes through the eye and the edges of its silhouette.
+const MAX_EDGES: usize = 12;
 
 /// From low to high, in each lane. Empty where low is the greater.
 #[derive(Clone, Copy)]
@@ -22,6 +22,11 @@ impl<S: Simd> Span<S> {
     #[inline(always)]
     pub fn splat(simd: S, low: f32, high: f32) -> Self {
         Self { low: Floats::splat(simd, low), high: Floats::splat(simd, high) }
+    }
+
+    #[inline(always)]
+    pub fn around(center: Floats<S>, half_length: Floats<S>) -> Self {
+        Self { low: center - half_length, high: center + half_length }
     }
 
     #[inline(always)]
@@ -77,13 +82,14 @@ impl<S: Simd> Outline<S> {
         Self { u: span, v: span, depth: span, orthographic, inverse_scale: [one; 2], edges, edge_count: 0 }
     }
 
-    /// Starts again from a rectangle, between depths that are positive in perspective.
+    /// Starts again from the part of the screen that a view-space box covers. In perspective its depths are positive.
     #[inline(always)]
-    pub fn reset(&mut self, u: Span<S>, v: Span<S>, depth: Span<S>) {
-        (self.u, self.v, self.depth, self.edge_count) = (u, v, depth, 0);
+    pub fn reset(&mut self, [x, y, depth]: [Span<S>; 3], [screen_u, screen_v]: [Span<S>; 2]) {
         if !self.orthographic {
             self.inverse_scale = [depth.low.recip(), depth.high.recip()];
         }
+        (self.u, self.v) = (self.projected(x).intersection(screen_u), self.projected(y).intersection(screen_v));
+        (self.depth, self.edge_count) = (depth, 0);
     }
 
     /// Cuts by `normal · point <= reach`, where the normal's y is zero.
@@ -114,6 +120,12 @@ impl<S: Simd> Outline<S> {
             span.cut(edge.inverse_u_factor, edge.limit - (edge.v_factor * row.low).min(edge.v_factor * row.high));
         }
         span
+    }
+
+    #[inline(always)]
+    fn projected(&self, span: Span<S>) -> Span<S> {
+        let [near, far] = self.inverse_scale;
+        Span { low: (span.low * near).min(span.low * far), high: (span.high * near).max(span.high * far) }
     }
 
     #[inline(always)]

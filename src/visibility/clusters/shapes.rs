@@ -29,10 +29,8 @@ pub trait Shapes<S: Simd>: Copy {
     /// The values of u that the volume can have within a row of tiles.
     fn row_span(&self, carved: Self::Carved, outline: &Outline<S>, row: Span<S>) -> Span<S>;
 
-    #[inline(always)]
-    fn extent(&self, simd: S, axis: Vec3) -> Span<S> {
-        Span { low: -self.reach(Vectors::splat(simd, -axis)), high: self.reach(Vectors::splat(simd, axis)) }
-    }
+    /// The extents along x, y and depth.
+    fn bounds(&self) -> [Span<S>; 3];
 }
 
 #[inline(always)]
@@ -74,13 +72,6 @@ fn enclose_v<S: Simd>(shapes: &impl Shapes<S>, outline: &mut Outline<S>, normal:
     outline.cut_v(-normal, shapes.reach(-normal));
 }
 
-/// Starts an outline as the screen rectangle of the volume's view-space bounding box.
-#[inline(always)]
-pub fn cut_to_bounding_rectangle<S: Simd>(simd: S, shapes: &impl Shapes<S>, outline: &mut Outline<S>) {
-    enclose_u(shapes, outline, Vectors::splat(simd, Vec3::X));
-    enclose_v(shapes, outline, Vectors::splat(simd, Vec3::Y));
-}
-
 /// The direction in which the eye sees a point.
 #[inline(always)]
 fn sight_line<S: Simd>(simd: S, point: Vectors<S>, outline: &Outline<S>) -> Vectors<S> {
@@ -96,39 +87,40 @@ pub struct Spheres<S: Simd> {
     padding: Floats<S>,
 }
 
-/// The point (x, s) of a disc, with s in `range`, at which x / s is greatest.
-///
-/// That is where a line from the origin touches the disc. x / s has no other peak, so clamping s finds the best.
-#[inline(always)]
-fn rightmost<S: Simd>(x: Floats<S>, s: Floats<S>, radius_squared: Floats<S>, range: Span<S>) -> (Floats<S>, Floats<S>) {
-    let distance_squared = (x * x + s * s).max(1e-30);
-    let tangent = (distance_squared - radius_squared).max(0.0).sqrt();
-    let touching = (s * tangent - x * radius_squared.max(0.0).sqrt()) * (tangent / distance_squared);
-    let best = range.nearest_to(touching);
-    (x + (radius_squared - (best - s) * (best - s)).max(0.0).sqrt(), best)
+/// What a sphere's rows have in common.
+#[derive(Clone, Copy)]
+pub struct Silhouette<S: Simd> {
+    /// The length of a line from the eye that touches the sphere; zero from inside.
+    tangent: Floats<S>,
+    /// The v of the leftmost and of the rightmost point within the slice.
+    widest_v: [Floats<S>; 2],
 }
 
 impl<S: Simd> Spheres<S> {
     /// The greatest `x / depth` within the slice on the plane `y = v * depth`, where the centre's x is taken as `x`;
     /// and how far the sphere's cut with that plane reaches into the slice, which is negative if it misses.
+    ///
+    /// The cut is a disc, on which `x / depth` peaks where a line from the eye touches it. There is no other peak,
+    /// so the best point within the slice is at the depth nearest to that.
     #[inline(always)]
-    fn rightmost_at(&self, x: Floats<S>, v: Floats<S>, depth: Span<S>) -> (Floats<S>, Floats<S>) {
-        // Within the plane, s measures distance from the eye, and is `stretch` times the depth.
-        let stretch = (v * v + 1.0).sqrt();
+    fn rightmost_at(&self, x: Floats<S>, v: Floats<S>, tangent: Floats<S>, slice: Span<S>) -> (Floats<S>, Floats<S>) {
+        // A step in depth is this much longer, squared, within the plane.
+        let stretch = v * v + 1.0;
         let shrink = stretch.recip();
-        let (s, off_plane) =
-            ((self.center.y * v + self.center.z) * shrink, (self.center.y - v * self.center.z) * shrink);
-        let radius_squared = self.radius * self.radius - off_plane * off_plane;
-        let range = Span { low: depth.low * stretch, high: depth.high * stretch };
-        let (best_x, best_s) = rightmost(x, s, radius_squared, range);
-        let gap = range.nearest_to(s) - s;
-        (best_x * stretch / best_s, radius_squared - gap * gap)
+        let (along, off_plane) = (self.center.y * v + self.center.z, self.center.y - v * self.center.z);
+        let (disc_depth, disc_radius_squared) =
+            (along * shrink, self.radius * self.radius - off_plane * off_plane * shrink);
+        let scale = tangent / (x * x + along * disc_depth).max(1e-30);
+        let best =
+            slice.nearest_to((disc_depth * tangent - x * (disc_radius_squared * shrink).max(0.0).sqrt()) * scale);
+        let (to_best, to_slice) = (best - disc_depth, slice.nearest_to(disc_depth) - disc_depth);
+        let half_width = (disc_radius_squared - to_best * to_best * stretch).max(0.0).sqrt();
+        ((x + half_width) * best.recip(), disc_radius_squared - to_slice * to_slice * stretch)
     }
 }
 
 impl<S: Simd> Shapes<S> for Spheres<S> {
-    /// The v of the leftmost and of the rightmost point in the slice.
-    type Carved = [Floats<S>; 2];
+    type Carved = Silhouette<S>;
 
     #[inline(always)]
     fn load(simd: S, set: &VolumeSet, ids: &[u32; LANES], view: &View) -> Self {
@@ -144,13 +136,27 @@ impl<S: Simd> Shapes<S> for Spheres<S> {
     }
 
     #[inline(always)]
-    fn carve(&self, _: S, outline: &mut Outline<S>) -> Self::Carved {
-        let (Vectors { x, y, z }, radius_squared) = (self.center, self.radius * self.radius);
-        [y / rightmost(-x, z, radius_squared, outline.depth).1, y / rightmost(x, z, radius_squared, outline.depth).1]
+    fn bounds(&self) -> [Span<S>; 3] {
+        let Self { center, radius, .. } = *self;
+        [Span::around(center.x, radius), Span::around(center.y, radius), Span::around(center.z, radius)]
     }
 
     #[inline(always)]
-    fn row_span(&self, [left_v, right_v]: Self::Carved, outline: &Outline<S>, row: Span<S>) -> Span<S> {
+    fn carve(&self, _: S, outline: &mut Outline<S>) -> Self::Carved {
+        // Seen from above, the sphere is a disc whose outermost points are where lines from the eye touch it.
+        let (Vectors { x, y, z }, slice) = (self.center, outline.depth);
+        let distance_squared = (x * x + z * z).max(1e-30);
+        let level_squared = distance_squared - self.radius * self.radius;
+        let level = level_squared.max(0.0).sqrt();
+        let (middle, apart) = (z * level * (level / distance_squared), x * self.radius * (level / distance_squared));
+        Silhouette {
+            tangent: (level_squared + y * y).max(0.0).sqrt(),
+            widest_v: [y / slice.nearest_to(middle + apart), y / slice.nearest_to(middle - apart)],
+        }
+    }
+
+    #[inline(always)]
+    fn row_span(&self, Silhouette { tangent, widest_v }: Self::Carved, outline: &Outline<S>, row: Span<S>) -> Span<S> {
         let Vectors { x, y, z } = self.center;
         let (span, overlap) = if outline.orthographic {
             let (gap_y, gap_z) = (row.nearest_to(y) - y, outline.depth.nearest_to(z) - z);
@@ -159,8 +165,8 @@ impl<S: Simd> Shapes<S> for Spheres<S> {
             (Span { low: x - half_width, high: x + half_width }, overlap)
         } else {
             // The outline is convex, so a row is widest at the v nearest to that of the widest point of all.
-            let (left, left_overlap) = self.rightmost_at(-x, row.nearest_to(left_v), outline.depth);
-            let (right, right_overlap) = self.rightmost_at(x, row.nearest_to(right_v), outline.depth);
+            let (left, left_overlap) = self.rightmost_at(-x, row.nearest_to(widest_v[0]), tangent, outline.depth);
+            let (right, right_overlap) = self.rightmost_at(x, row.nearest_to(widest_v[1]), tangent, outline.depth);
             (Span { low: -left, high: right }, left_overlap.max(right_overlap))
         };
         let span = span.intersection(outline.u);
@@ -178,6 +184,23 @@ pub struct Cones<S: Simd> {
 }
 
 impl<S: Simd> Cones<S> {
+    /// The farthest point is on the cap if the direction is within the cone, and otherwise on the rim or the apex.
+    #[inline(always)]
+    fn reach_from_apex(&self, along: Floats<S>, across: Floats<S>, length: Floats<S>) -> Floats<S> {
+        let on_rim_or_apex = (along * self.cos + across * self.sin).max(0.0);
+        let farthest = (along * self.sin).simd_ge(across * self.cos).select(length, on_rim_or_apex);
+        self.ball.radius * farthest + self.ball.padding * length
+    }
+
+    #[inline(always)]
+    fn extent(&self, apex: Floats<S>, along: Floats<S>, across_squared: Floats<S>) -> Span<S> {
+        let (across, one) = (across_squared.sqrt(), Floats::splat(apex.token(), 1.0));
+        Span {
+            low: apex - self.reach_from_apex(-along, across, one),
+            high: apex + self.reach_from_apex(along, across, one),
+        }
+    }
+
     /// Normals around the cone as seen along a unit vector: its two straight sides, and the two corners of its cap.
     #[inline(always)]
     fn normals_seen_along(&self, sight: Vectors<S>) -> [Vectors<S>; 4] {
@@ -200,7 +223,7 @@ impl<S: Simd> Cones<S> {
 }
 
 impl<S: Simd> Shapes<S> for Cones<S> {
-    type Carved = [Floats<S>; 2];
+    type Carved = Silhouette<S>;
 
     #[inline(always)]
     fn load(simd: S, set: &VolumeSet, ids: &[u32; LANES], view: &View) -> Self {
@@ -214,9 +237,17 @@ impl<S: Simd> Shapes<S> for Cones<S> {
         // The cross product keeps its precision near the axis, where sqrt(1 - along²) would not.
         let (along, across, length) =
             (direction.dot(self.axis), direction.cross(self.axis).length(), direction.length());
-        let on_rim_or_apex = (along * self.cos + across * self.sin).max(0.0);
-        let farthest = (along * self.sin).simd_ge(across * self.cos).select(length, on_rim_or_apex);
-        direction.dot(self.ball.center) + self.ball.radius * farthest + self.ball.padding * length
+        direction.dot(self.ball.center) + self.reach_from_apex(along, across, length)
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> [Span<S>; 3] {
+        let (Vectors { x, y, z }, apex) = (self.axis, self.ball.center);
+        [
+            self.extent(apex.x, x, y * y + z * z),
+            self.extent(apex.y, y, z * z + x * x),
+            self.extent(apex.z, z, x * x + y * y),
+        ]
     }
 
     #[inline(always)]
@@ -257,6 +288,14 @@ pub struct Boxes<S: Simd> {
 }
 
 impl<S: Simd> Boxes<S> {
+    /// A half-axis turned toward the eye, with -1 if the eye sees the face at its end and 1 if not.
+    #[inline(always)]
+    fn toward_eye(&self, simd: S, half_axis: Vectors<S>, outline: &Outline<S>) -> (Vectors<S>, Floats<S>) {
+        let (away, one) = (half_axis.dot(sight_line(simd, self.ball.center, outline)), Floats::splat(simd, 1.0));
+        let flip = if outline.orthographic { -one } else { one.copysign(half_axis.dot(half_axis) - away.abs()) };
+        (half_axis * one.copysign(-away), flip)
+    }
+
     /// In perspective, a box that is wholly in front of the eye stays within its projected corners.
     #[inline(always)]
     fn cut_to_corners(&self, simd: S, outline: &mut Outline<S>) {
@@ -299,17 +338,30 @@ impl<S: Simd> Shapes<S> for Boxes<S> {
     }
 
     #[inline(always)]
+    fn bounds(&self) -> [Span<S>; 3] {
+        let ([a, b, c], Spheres { center, padding, .. }) = (self.half_axes, self.ball);
+        [
+            Span::around(center.x, a.x.abs() + b.x.abs() + c.x.abs() + padding),
+            Span::around(center.y, a.y.abs() + b.y.abs() + c.y.abs() + padding),
+            Span::around(center.z, a.z.abs() + b.z.abs() + c.z.abs() + padding),
+        ]
+    }
+
+    #[inline(always)]
     fn carve(&self, simd: S, outline: &mut Outline<S>) {
         if !outline.orthographic {
             self.cut_to_corners(simd, outline);
         }
         let ([a, b, c], zero) = (self.half_axes, Floats::splat(simd, 0.0));
-        for (axis, second, third) in [(a, b, c), (b, c, a), (c, a, b)] {
+        let [a, b, c] =
+            [self.toward_eye(simd, a, outline), self.toward_eye(simd, b, outline), self.toward_eye(simd, c, outline)];
+        for ((axis, _), (second, second_flip), (third, third_flip)) in [(a, b, c), (b, c, a), (c, a, b)] {
             outline.cut(axis, self.reach(axis));
             outline.cut(-axis, self.reach(-axis));
             enclose_u(self, outline, Vectors { x: axis.z, y: zero, z: -axis.x });
             enclose_v(self, outline, Vectors { x: zero, y: axis.z, z: -axis.y });
-            for to_edge in [second + third, second - third, third - second, -second - third] {
+            // The silhouette runs along the far edge of each face that is seen, and else along the nearest edge.
+            for to_edge in [second + third * second_flip, third + second * third_flip] {
                 let normal = axis.cross(sight_line(simd, self.ball.center + to_edge, outline));
                 let outward = normal * Floats::splat(simd, 1.0).copysign(normal.dot(to_edge));
                 outline.cut(outward, self.reach(outward));

@@ -59,7 +59,7 @@ impl Sift<'_> {
         for start in (0..candidates.len()).step_by(LANES) {
             let ids = candidates.lanes(start);
             let shapes = T::load(simd, self.set, ids, self.view);
-            let depth = shapes.extent(simd, glam::Vec3::Z);
+            let [.., depth] = shapes.bounds();
             let mut keep = first_lanes(simd, candidates.len() - start);
             keep &= depth.high.simd_ge(self.view.near) & depth.low.simd_le(self.view.far);
             for plane in &planes[..4] {
@@ -71,6 +71,8 @@ impl Sift<'_> {
             all.low = keep.select(all.low.min(depth.low), all.low);
             all.high = keep.select(all.high.max(depth.high), all.high);
         }
+        // No slice selects a lane that starts this far away.
+        out.near_depths.pad_with(f32::INFINITY);
         out.depths = [all.low.reduce_min(), all.high.reduce_max()];
     }
 

@@ -1,14 +1,14 @@
 //! The job for one depth slice: rasterizes volumes into runs of tiles, then deals the runs out into lists.
 
-use super::lanes::{Floats, Kernel, LANES, LaneList, first_lanes};
+use super::lanes::{Floats, Kernel, LANES, LaneList, dispatch, first_lanes};
 use super::outline::{Outline, Span};
-use super::shapes::{Boxes, Cones, Shapes, Spheres, cut_to_bounding_rectangle};
+use super::shapes::{Boxes, Cones, Shapes, Spheres};
 use super::sift::SiftJob;
 use super::volumes::ShapeKind;
 use super::{VolumeKind, Volumes};
 use crate::geometry::View;
 use fearless_simd::{i32x8, mask32x8, prelude::*, u32x8};
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 /// Tiles grow by this share of the picture, which covers the rounding in finding one, on the CPU and on the GPU.
 const TILE_PADDING: f32 = 4e-6;
@@ -47,26 +47,39 @@ pub struct SliceInput<'a> {
     pub view: &'a View,
     pub tiles: [u32; 2],
     pub is_tight: bool,
+    pub allows_simd: bool,
 }
 
-pub struct Rasterize<'a>(pub &'a mut SliceJob, pub &'a SliceInput<'a>);
+/// A kernel for each shape, because one for all three takes minutes to compile.
+struct Rasterize<'a, const SHAPE: u8>(&'a mut SliceJob, &'a SliceInput<'a>, VolumeKind);
 
-impl Kernel for Rasterize<'_> {
+impl<const SHAPE: u8> Kernel for Rasterize<'_, SHAPE> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        let Self(job, input) = self;
-        for kind in VolumeKind::ALL {
-            job.runs[kind as usize].ids.clear();
-            job.runs[kind as usize].tiles.clear();
+        let Self(job, input, kind) = self;
+        if const { SHAPE == ShapeKind::Sphere as u8 } {
             job.rasterize::<S, Spheres<S>>(simd, input, kind, ShapeKind::Sphere);
+        } else if const { SHAPE == ShapeKind::Cone as u8 } {
             job.rasterize::<S, Cones<S>>(simd, input, kind, ShapeKind::Cone);
+        } else {
             job.rasterize::<S, Boxes<S>>(simd, input, kind, ShapeKind::Box);
         }
-        job.count((input.tiles[0] * input.tiles[1]) as usize);
     }
 }
 
 impl SliceJob {
+    /// Finds the runs, and the length of every list.
+    pub fn run(&mut self, input: &SliceInput) {
+        for kind in VolumeKind::ALL {
+            self.runs[kind as usize].ids.clear();
+            self.runs[kind as usize].tiles.clear();
+            dispatch(input.allows_simd, Rasterize::<{ ShapeKind::Sphere as u8 }>(self, input, kind));
+            dispatch(input.allows_simd, Rasterize::<{ ShapeKind::Cone as u8 }>(self, input, kind));
+            dispatch(input.allows_simd, Rasterize::<{ ShapeKind::Box as u8 }>(self, input, kind));
+        }
+        self.count((input.tiles[0] * input.tiles[1]) as usize);
+    }
+
     #[inline(always)]
     fn rasterize<S: Simd, T: Shapes<S>>(&mut self, simd: S, input: &SliceInput, kind: VolumeKind, shape: ShapeKind) {
         let Some([near, far]) = self.depths else { return };
@@ -76,7 +89,9 @@ impl SliceJob {
         }
         let (view, runs) = (input.view, &mut self.runs[kind as usize]);
         let tiling = Tiling::new(view, input.tiles);
-        let screen = view.half_extent * (1.0 + 2.0 * TILE_PADDING);
+        let half_screen = view.half_extent * (1.0 + 2.0 * TILE_PADDING);
+        let screen =
+            [Span::splat(simd, -half_screen.x, half_screen.x), Span::splat(simd, -half_screen.y, half_screen.y)];
         // The plain method takes no account of the slice, beyond having selected the volume.
         let depths = if input.is_tight {
             Span::splat(simd, near, far)
@@ -88,9 +103,8 @@ impl SliceJob {
         for start in (0..self.selected.len()).step_by(LANES) {
             let ids = self.selected.lanes(start);
             let shapes = T::load(simd, input.volumes.of(kind), ids, view);
-            let depth = shapes.extent(simd, Vec3::Z).intersection(depths);
-            outline.reset(Span::splat(simd, -screen.x, screen.x), Span::splat(simd, -screen.y, screen.y), depth);
-            cut_to_bounding_rectangle(simd, &shapes, &mut outline);
+            let [x, y, depth] = shapes.bounds();
+            outline.reset([x, y, depth.intersection(depths)], screen);
             let carved = if input.is_tight { Some(shapes.carve(simd, &mut outline)) } else { None };
 
             let rows = tiling.rows(outline.v);
@@ -131,12 +145,17 @@ impl SliceJob {
             if job.kind != kind as usize || group.depths[0] > far || group.depths[1] < near {
                 continue;
             }
-            for start in (0..group.ids.len()).step_by(LANES) {
-                let starts_before_end = Floats::load_array_ref(simd, group.near_depths.lanes(start)).simd_le(far);
-                let ends_after_start = Floats::load_array_ref(simd, group.far_depths.lanes(start)).simd_ge(near);
-                let overlaps = starts_before_end & ends_after_start & first_lanes(simd, group.ids.len() - start);
-                self.selected.push_where(u32x8::load_array_ref(simd, group.ids.lanes(start)), overlaps);
-            }
+            let ids = group.ids.vectors();
+            let (starts, ends) = (&group.near_depths.vectors()[..ids.len()], &group.far_depths.vectors()[..ids.len()]);
+            self.selected.extend_where(
+                ids.len(),
+                #[inline(always)]
+                |i| {
+                    let (start, end) =
+                        (Floats::load_array_ref(simd, &starts[i]), Floats::load_array_ref(simd, &ends[i]));
+                    (u32x8::load_array_ref(simd, &ids[i]), start.simd_le(far) & end.simd_ge(near))
+                },
+            );
         }
         self.selected.pad();
     }
@@ -167,11 +186,20 @@ impl SliceJob {
             }
         }
         self.longest = longest.map(|length| length as usize);
+        let cursors = &mut self.cursors[..];
         for (kind, runs) in self.runs.iter().enumerate() {
             for (id, tiles) in runs.iter() {
-                for cursors in &mut self.cursors[tiles] {
-                    entries[cursors[kind] as usize] = id;
-                    cursors[kind] += 1;
+                // Most runs are one or two tiles long, in no pattern that a branch predictor could learn. So both
+                // are written every time, and a run of one writes its only entry twice.
+                let has_second = tiles.end > tiles.start + 1;
+                let (first, second) = (cursors[tiles.start][kind], cursors[tiles.start + 1][kind]);
+                entries[first as usize] = id;
+                entries[std::hint::select_unpredictable(has_second, second, first) as usize] = id;
+                (cursors[tiles.start][kind], cursors[tiles.start + 1][kind]) =
+                    (first + 1, second + u32::from(has_second));
+                for tile in tiles.start + 2..tiles.end {
+                    entries[cursors[tile][kind] as usize] = id;
+                    cursors[tile][kind] += 1;
                 }
             }
         }

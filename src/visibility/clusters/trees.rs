@@ -2,19 +2,21 @@
 
 use crate::geometry::{Aabb, Frustum};
 use crate::spatial::{Bvh, BvhBuild};
-use glam::Vec3;
+use glam::{Vec3, Vec4, Vec4Swizzles};
 
 /// Leaves are large, because the sift that follows tests volumes eight at a time.
 const LEAF_SIZE: usize = 16;
 /// A moving volume's box is this much larger than its ball, so that most moves do not touch the tree.
-const FATNESS: f32 = 1.6;
-const REBUILD_ABOVE_DEGRADATION: f32 = 1.6;
+const FATNESS: f32 = 2.5;
+const REBUILD_ABOVE_DEGRADATION: f32 = 1.5;
 
 #[derive(Clone, Debug, Default)]
 pub struct Trees {
     still: Tree,
     moving: Tree,
     fat_boxes: Vec<Aabb>,
+    /// The centre and half-size of each fat box, less its padding: one vector operation tests a ball against it.
+    fat_cubes: Vec<Vec4>,
     rebuild: BvhBuild,
     is_rebuilding: bool,
     pub rebuild_count: usize,
@@ -28,12 +30,12 @@ struct Tree {
     ids: Vec<u32>,
 }
 
-fn ball_bounds(ball: [f32; 4], scale: f32) -> Aabb {
-    Aabb::around(Vec3::from_slice(&ball), Vec3::splat(scale * ball[3]))
+fn fat_cube(ball: [f32; 4]) -> Vec4 {
+    Vec4::from(ball) * Vec4::new(1.0, 1.0, 1.0, FATNESS)
 }
 
-fn fat_box(ball: [f32; 4]) -> Aabb {
-    ball_bounds(ball, FATNESS).padded_for_rounding()
+fn fat_box(cube: Vec4) -> Aabb {
+    Aabb::around(cube.truncate(), Vec3::splat(cube.w)).padded_for_rounding()
 }
 
 impl Trees {
@@ -41,8 +43,9 @@ impl Trees {
     pub fn new(still: impl Iterator<Item = (u32, Aabb)>, moving_ids: Vec<u32>, balls: &[[f32; 4]]) -> Self {
         let (still_ids, still_boxes): (_, Vec<_>) =
             still.map(|(id, bounds)| (id, bounds.padded_for_rounding())).unzip();
-        let fat_boxes: Vec<_> = moving_ids.iter().map(|&id| fat_box(balls[id as usize])).collect();
-        let mut trees = Self { fat_boxes, ..Self::default() };
+        let fat_cubes: Vec<_> = moving_ids.iter().map(|&id| fat_cube(balls[id as usize])).collect();
+        let mut trees =
+            Self { fat_boxes: fat_cubes.iter().copied().map(fat_box).collect(), fat_cubes, ..Self::default() };
         (trees.still.ids, trees.moving.ids) = (still_ids, moving_ids);
         BvhBuild::default().build_at_once(&still_boxes, LEAF_SIZE, &mut trees.still.bvh);
         trees.rebuild.build_at_once(&trees.fat_boxes, LEAF_SIZE, &mut trees.moving.bvh);
@@ -70,7 +73,7 @@ impl Trees {
         self.is_rebuilding |= is_starting;
 
         let refit_and_query = || {
-            self.moving.refit_escaped(balls, &mut self.fat_boxes);
+            self.moving.refit_escaped(balls, &mut self.fat_cubes, &mut self.fat_boxes);
             self.still.mark(frustum, candidates);
             self.moving.mark(frustum, candidates);
         };
@@ -84,12 +87,13 @@ impl Trees {
 }
 
 impl Tree {
-    fn refit_escaped(&mut self, balls: &[[f32; 4]], fat_boxes: &mut [Aabb]) {
-        for (item, (&id, fat)) in self.ids.iter().zip(fat_boxes).enumerate() {
-            let ball = balls[id as usize];
-            if !fat.contains(&ball_bounds(ball, 1.0)) {
-                *fat = fat_box(ball);
-                let refitted = self.bvh.set(item as u32, *fat);
+    fn refit_escaped(&mut self, balls: &[[f32; 4]], fat_cubes: &mut [Vec4], fat_boxes: &mut [Aabb]) {
+        for (item, (&id, cube)) in self.ids.iter().zip(fat_cubes).enumerate() {
+            let ball = Vec4::from(balls[id as usize]);
+            if ((ball - *cube).abs() + ball.wwww()).cmpgt(cube.wwww()).bitmask() & 0b111 != 0 {
+                *cube = fat_cube(ball.into());
+                fat_boxes[item] = fat_box(*cube);
+                let refitted = self.bvh.set(item as u32, fat_boxes[item]);
                 debug_assert!(refitted.is_ok(), "the set checks every volume that it takes");
             }
         }

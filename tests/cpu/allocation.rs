@@ -1,0 +1,43 @@
+use froxel::glam::UVec2;
+use froxel::visibility::{ClusterBuilder, LiveScene};
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[expect(unsafe_code, reason = "only an allocator can count allocations")]
+// SAFETY: every call goes to the system allocator unchanged, and the counter itself never allocates.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller upholds the same contract.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller upholds the same contract.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[test]
+fn a_steady_frame_of_the_cluster_builder_allocates_nothing() {
+    let (mut live, mut builder) = (crate::churning_lights(), ClusterBuilder::default());
+    let (view, mut settings) = (live.scene().camera.view(UVec2::new(1920, 1080)), live.scene().settings);
+    settings.threads = 1;
+    let mut run = |live: &mut LiveScene| {
+        for frame in 0..80 {
+            live.set_time(0.3 * f64::from(frame));
+            live.build_clusters(&mut builder, &view, &settings).unwrap();
+        }
+        (ALLOCATIONS.get(), live.volumes().lights.rebuild_count())
+    };
+    let ((allocations_before, rebuilds_before), (allocations, rebuilds)) = (run(&mut live), run(&mut live));
+    assert!(allocations_before > 0 && rebuilds > rebuilds_before, "the frames must include a rebuild");
+    assert_eq!(allocations, allocations_before);
+}

@@ -1,0 +1,15 @@
+//! Tests that render, through the library and through the real program. Without an adapter they fail.
+
+mod ambient;
+mod commands;
+mod decals;
+mod equivalence;
+mod gltf;
+mod golden;
+mod lights;
+mod picture;
+mod scene_file;
+mod shadows;
+mod support;
+#[cfg(target_os = "linux")]
+mod window;

@@ -1,0 +1,157 @@
+//! The real window, on an X server of the test's own.
+
+use crate::support::*;
+use froxel::capture;
+use froxel::glam::UVec2;
+use froxel::scene::Image;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+const SCREEN: UVec2 = UVec2::new(1200, 700);
+/// The box of the overlay's `draw grid` toggle, in points.
+const GRID_TOGGLE: UVec2 = UVec2::new(139, 126);
+const SCENE: &str = "version = 1\ncamera = { position = [0, 3, 6], look_at = [0, 0, 0] }\nenvironment.color = [0.1, 0.2, 0.5]
+    settings = { pause = true, render_scale = 1 }\n[[object]]\nshape = 'plane'\nscale = 8\n[[light]]\nposition = [1, 1, 0]\nintensity = 4\nrange = 4";
+
+/// Ends with the test, however that ends.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+struct Desktop {
+    display: String,
+    folder: Folder,
+    _server: Process,
+}
+
+#[track_caller]
+fn wait_for<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    loop {
+        if let Some(found) = attempt() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(150));
+    }
+}
+
+impl Desktop {
+    fn start() -> Self {
+        let folder = Folder::new();
+        let arguments = format!("-displayfd 1 -nolisten tcp -noreset -screen 0 {}x{}x24 -fbdir", SCREEN.x, SCREEN.y);
+        let spawned = Command::new("Xvfb")
+            .args(arguments.split(' '))
+            .arg(folder.path())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn();
+        let mut server = Process(spawned.expect("this test needs Xvfb; scripts/test installs it"));
+        let number =
+            BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb did not start").unwrap();
+        Self { display: format!(":{number}"), folder, _server: server }
+    }
+
+    fn open(&self, size: &str, scale_factor: &str) -> (Process, String) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_froxel"));
+        command.arg(self.folder.write("scene.toml", SCENE)).args(["--size", size]).current_dir(self.folder.path());
+        command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", scale_factor).env_remove("WAYLAND_DISPLAY");
+        let program = Process(command.spawn().unwrap());
+        (
+            program,
+            wait_for("the window", || {
+                self.xdotool("search --onlyvisible --name Froxel").lines().next().map(String::from)
+            }),
+        )
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        let output = Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display).output();
+        String::from_utf8(output.expect("this test needs xdotool; scripts/test installs it").stdout).unwrap()
+    }
+
+    /// The top left of the screen. The server's file ends with its pixels, as BGRX.
+    fn screen(&self, size: UVec2) -> Image {
+        let file = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
+        let pixels = file[file.len() - 4 * SCREEN.element_product() as usize..].as_chunks::<4>().0;
+        image_of(size.x, size.y, |x, y| {
+            let [blue, green, red, _] = pixels[(y * SCREEN.x + x) as usize];
+            [red, green, blue, 255]
+        })
+    }
+
+    /// Waits until those columns of the screen show what the library renders, and returns its whole picture.
+    #[track_caller]
+    fn wait_to_show(&self, size: UVec2, assignments: &str, columns: std::ops::Range<u32>) -> Image {
+        let expected =
+            picture_with(&mut renderer_of(self.folder.load("scene.toml", SCENE).unwrap().scene), size, assignments);
+        let strip = |image: &Image| {
+            image_of(columns.len() as u32, size.y, |x, y| image.pixel(UVec2::new(columns.start + x, y)))
+        };
+        wait_for(&format!("{size} {assignments}"), || {
+            (capture::compare(&strip(&expected), &strip(&self.screen(size)), 1.0)?.pixels_over == 0).then_some(())
+        });
+        expected
+    }
+}
+
+#[test]
+fn the_window_shows_the_captured_picture_resizes_and_obeys_a_click() {
+    let desktop = Desktop::start();
+    let (mut program, window) = desktop.open("640x400", "1");
+    desktop.wait_to_show(UVec2::new(640, 400), "", 290..370);
+
+    let size = UVec2::new(803, 451);
+    desktop.xdotool(&format!("windowsize {window} 1 1 sleep 0.5 windowunmap {window} sleep 0.5 windowmap {window} windowsize {window} 803 451"));
+    let plain = desktop.wait_to_show(size, "", 290..530);
+
+    desktop.xdotool(&format!("windowfocus {window} mousemove {} {} sleep 0.5 click 1", GRID_TOGGLE.x, GRID_TOGGLE.y));
+    let with_grid = desktop.wait_to_show(size, "draw.grid=true", 290..530);
+    assert!(capture::compare(&plain, &with_grid, 20.0).unwrap().pixels_over > 5000);
+
+    desktop.xdotool("key h");
+    desktop.wait_to_show(size, "draw.grid=true", 0..size.x);
+    desktop.xdotool("key p");
+    assert_same(
+        "screenshot",
+        &with_grid,
+        &wait_for("a screenshot", || capture::load_image(&desktop.folder.path().join("froxel-001.png")).ok()),
+    );
+
+    desktop.xdotool("mousemove 400 300 sleep 0.3 mousedown 1 sleep 0.3 mousemove 440 300 sleep 0.3 mousemove 500 310 sleep 0.3 mouseup 1");
+    wait_for("the camera to turn", || {
+        (capture::compare(&with_grid, &desktop.screen(size), 20.0)?.pixels_over > 50_000).then_some(())
+    });
+
+    // Paused and left alone, it must stop drawing. A process that draws is always running; one that waits is not.
+    let ticks = |program: &Process| {
+        let status = std::fs::read_to_string(format!("/proc/{}/stat", program.0.id())).unwrap();
+        status.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum::<u64>()
+    };
+    wait_for("the window to go idle", || {
+        let before = ticks(&program);
+        std::thread::sleep(Duration::from_secs(1));
+        (ticks(&program) == before).then_some(())
+    });
+
+    desktop.xdotool("keydown ctrl sleep 0.3 key q sleep 0.3 keyup ctrl");
+    assert!(wait_for("the program to quit", || program.0.try_wait().unwrap()).success());
+}
+
+#[test]
+fn on_a_dense_display_the_overlay_scales_and_the_picture_keeps_its_pixels() {
+    let (desktop, size) = (Desktop::start(), UVec2::new(900, 500));
+    let (_program, window) = desktop.open("900x500", "2");
+    desktop.wait_to_show(size, "", 580..900);
+    desktop.xdotool(&format!(
+        "windowfocus {window} mousemove {} {} sleep 0.5 click 1",
+        2 * GRID_TOGGLE.x,
+        2 * GRID_TOGGLE.y
+    ));
+    desktop.wait_to_show(size, "draw.grid=true", 580..900);
+}
