@@ -1,11 +1,11 @@
-//! Froxel beside Bevy, in one run: `cargo bench --bench versus [-- MODEL [px,py,pz,tx,ty,tz]]`.
+//! Froxel beside Bevy, in one run: `cargo bench --bench versus [-- MODEL]`.
 //!
-//! A model is measured with 1,024 scattered lights. Bevy runs from the package in benches/bevy, which takes a quarter
+//! A model is measured from inside, with 1,024 scattered lights. Bevy runs from the package in benches/bevy, which takes a quarter
 //! of an hour to build the first time.
 
 use froxel::capture::{self, Measurement, Offscreen, Summary};
 use froxel::geometry::{OrientedBox, Projection};
-use froxel::glam::{Mat4, UVec2, Vec3};
+use froxel::glam::{Mat4, UVec2};
 use froxel::gpu::Gpu;
 use froxel::render::Renderer;
 use froxel::scene::{AlphaMode, Environment, Light, LightKind, Material, Mesh, Scene, Texture, Tonemap, Vertex};
@@ -30,11 +30,7 @@ fn main() {
     if let Some(model) = arguments.first() {
         let mut scene = froxel::import::load(Path::new(model), Default::default()).unwrap().scene;
         (scene.environment, scene.settings.scatter_lights) = (Environment::default(), 1024);
-        if let Some(camera) = arguments.get(1) {
-            let numbers: Vec<f32> = camera.split(',').map(|number| number.parse().unwrap()).collect();
-            (scene.camera.position, scene.camera.look_at) =
-                (Vec3::from_slice(&numbers), Vec3::from_slice(&numbers[3..]));
-        }
+        scene.camera = scene.camera.moved_inside(scene.bounds());
         frames(&gpu, model, scene);
     }
 }

@@ -35,7 +35,9 @@ fn draw_grid(point: ScreenPoint) -> @location(0) vec4f {
     let slice = slice_index(surface_depth(point.uv));
     let is_contour = slice != slice_index(surface_depth(point.uv + vec2f(pixel_uv.x, 0.0)))
         || slice != slice_index(surface_depth(point.uv + vec2f(0.0, pixel_uv.y)));
-    let is_border = any(tile_at(point.uv, shading.grid.xy) != tile_at(point.uv + pixel_uv, shading.grid.xy));
+    // In whole numbers, since a border may run exactly through the centres of pixels.
+    let size = vec2u(round(1.0 / pixel_uv));
+    let is_border = any(vec2u(point.pixel.xy) * shading.grid.xy % size < shading.grid.xy);
     let color = select(vec3f(1.0), vec3f(0.2, 0.9, 1.0), is_contour);
     return vec4f(for_target(color, point.parameter), select(0.45 * f32(is_border), 0.8, is_contour));
 }

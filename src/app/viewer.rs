@@ -161,6 +161,8 @@ impl Viewer {
         }
         if requests.reset_camera {
             self.renderer.set_camera(self.first_camera);
+        } else if requests.go_inside {
+            self.renderer.set_camera(Some(self.renderer.camera().moved_inside(self.renderer.live_scene().bounds())));
         } else if requests.gestures != Gestures::default() {
             let (camera, bounds) = (self.renderer.camera(), self.renderer.live_scene().bounds());
             let scene_metres =

@@ -87,7 +87,7 @@ pub struct Common {
     /// Changes a setting; `froxel info --settings` lists them
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     pub set: Vec<(String, Value)>,
-    /// A position and a point to look at, or the name of a model's camera
+    /// A position and a point to look at, the name of a model's camera, or `inside`
     #[arg(long, value_name = "px,py,pz,tx,ty,tz|NAME", allow_hyphen_values = true)]
     pub camera: Option<String>,
     /// Scatters this many moving lights

@@ -61,9 +61,12 @@ fn camera(scene: &Scene, text: &str) -> Result<Camera, Failure> {
     if let Some((_, camera)) = scene.named_cameras.iter().find(|(name, _)| name == text) {
         return Ok(*camera);
     }
+    if text == "inside" {
+        return Ok(scene.camera.moved_inside(scene.bounds()));
+    }
     let Some((position, look_at)) = camera_points(text) else {
-        let names: Vec<_> = scene.named_cameras.iter().map(|(name, _)| format!("`{name}`")).collect();
-        let known = if names.is_empty() { "this scene has none".into() } else { names.join(", ") };
+        let names = scene.named_cameras.iter().map(|(name, _)| name.as_str());
+        let known = names.chain(["inside"]).collect::<Vec<_>>().join(", ");
         return Err(Failure::BadInput(format!(
             "--camera `{text}` is neither six numbers, px,py,pz,tx,ty,tz, nor a camera's name ({known})"
         )));

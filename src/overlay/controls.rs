@@ -28,18 +28,14 @@ pub fn show(ui: &mut Ui, requests: &mut Requests) {
                         ui.end_row();
                     }
                 });
-                match name {
-                    "Light" => requests.recapture_probes |= ui.button("Capture the probes again").clicked(),
-                    "Window" => {
-                        _ = ui.horizontal(|ui| {
-                            requests.reset_camera |= ui.button("Reset the camera").clicked();
-                            requests.screenshot |= ui.button("Screenshot").clicked();
-                        })
-                    }
-                    _ => {}
-                }
+                requests.recapture_probes |= name == "Light" && ui.button("Capture the probes again").clicked();
             });
     }
+    ui.horizontal(|ui| {
+        requests.go_inside |= ui.button("Go inside").clicked();
+        requests.reset_camera |= ui.button("Reset view").clicked();
+        requests.screenshot |= ui.button("Screenshot").clicked();
+    });
 }
 
 fn row(ui: &mut Ui, definition: &Definition, requests: &mut Requests) {

@@ -13,12 +13,13 @@ use std::time::Duration;
 
 const MARGIN: f32 = 10.0;
 const NOTICE_SECONDS: f64 = 8.0;
-const KEYS: [(&str, &str); 10] = [
+const KEYS: [(&str, &str); 11] = [
     ("Drag", "look around, or orbit"),
     ("Right or Shift drag", "slide"),
     ("Scroll or pinch", "move in and out"),
     ("W A S D, Q E", "fly; Shift is faster"),
     ("O", "switch between fly and orbit"),
+    ("I", "jump inside the scene"),
     ("R", "back to the scene's camera"),
     ("Space", "pause"),
     ("P or F12", "save a screenshot"),
@@ -32,6 +33,7 @@ pub struct Requests {
     pub settings: Settings,
     pub recapture_probes: bool,
     pub reset_camera: bool,
+    pub go_inside: bool,
     pub screenshot: bool,
     pub quit: bool,
     pub gestures: Gestures,
@@ -156,17 +158,22 @@ impl Overlay {
         let height = context.content_rect().height() - 2.0 * MARGIN - 16.0;
         panel(context, "controls", Align2::LEFT_TOP, |ui| {
             ui.set_width(250.0);
-            egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-                ui.add(egui::Label::new(RichText::new(&self.title).heading().color(Color32::WHITE)).truncate());
-                controls::show(ui, requests);
-                ui.collapsing("Keys", |ui| readout::pairs(ui, KEYS.map(|(key, effect)| (key, effect.to_owned()))));
-            });
+            egui::ScrollArea::vertical()
+                .auto_shrink([false, true])
+                .max_height(height)
+                .min_scrolled_height(height)
+                .show(ui, |ui| {
+                    ui.add(egui::Label::new(RichText::new(&self.title).heading().color(Color32::WHITE)).truncate());
+                    controls::show(ui, requests);
+                    ui.collapsing("Keys", |ui| readout::pairs(ui, KEYS.map(|(key, effect)| (key, effect.to_owned()))));
+                });
         });
         // In a narrow window the two panels would overlap, and the controls matter more.
         if context.content_rect().width() >= 560.0 {
             panel(context, "readout", Align2::RIGHT_TOP, |ui| {
                 ui.set_width(232.0);
                 egui::ScrollArea::vertical()
+                    .auto_shrink([false, true])
                     .max_height(height)
                     .min_scrolled_height(height)
                     .show(ui, |ui| readout::show(ui, renderer, &self.history));
@@ -201,6 +208,7 @@ impl Overlay {
             requests.settings.pause ^= input.key_pressed(Key::Space);
             requests.settings.orbit_camera ^= input.key_pressed(Key::O);
             requests.reset_camera = input.key_pressed(Key::R);
+            requests.go_inside = input.key_pressed(Key::I);
             requests.screenshot = input.key_pressed(Key::P) || input.key_pressed(Key::F12);
         });
     }

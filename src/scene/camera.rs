@@ -46,6 +46,14 @@ impl Camera {
         }
     }
 
+    /// This lens moved into `bounds`, low down, looking along their longer level side. A way into a building.
+    pub fn moved_inside(&self, bounds: Aabb) -> Self {
+        let (size, center) = (bounds.size(), bounds.center());
+        let along = 0.25 * if size.x >= size.z { size.x * Vec3::X } else { size.z * Vec3::Z };
+        let (position, look_at) = (center + along - 0.25 * size.y * Vec3::Y, center - along - 0.1 * size.y * Vec3::Y);
+        Some(Self { position, look_at, up: Vec3::Y, ..*self }).filter(|camera| camera.check().is_ok()).unwrap_or(*self)
+    }
+
     /// What the camera sees in a picture of this many pixels.
     pub fn view(&self, size: UVec2) -> View {
         let aspect = size.x.max(1) as f32 / size.y.max(1) as f32;
