@@ -1,4 +1,4 @@
-//! Froxel beside Bevy, in one run: `cargo bench --bench versus [-- MODEL]`.
+//! Froxel beside Bevy, in one run: `cargo bench --bench versus [-- clusters | -- frames [MODEL]]`.
 //!
 //! A model is measured from inside, with 1,024 scattered lights. Bevy runs from the package in benches/bevy, which takes a quarter
 //! of an hour to build the first time.
@@ -16,18 +16,25 @@ use std::process::Command;
 use std::time::Instant;
 
 const SIZE: UVec2 = UVec2::new(1920, 1080);
+const ROUNDS: usize = 3;
 const CLUSTER_FRAMES: u32 = 600;
 const WHOLE_FRAMES: u32 = 9;
 
 fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    println!("| Cluster build | Bevy ms | 1 thread ms | Bevy / Froxel | p99 / median | 2 threads ms | 1 / 2 threads |");
-    ["hotspot", "swarm-4k", "swarm-64k", "city-256k"].into_iter().for_each(clusters);
-
+    if arguments.first().is_none_or(|part| part == "clusters") {
+        println!(
+            "| Cluster build | Bevy ms | 1 thread ms | Bevy / Froxel | p99 / median | 2 threads ms | 1 / 2 threads |"
+        );
+        ["hotspot", "swarm-4k", "swarm-64k", "city-256k"].into_iter().for_each(clusters);
+    }
+    if arguments.first().is_some_and(|part| part != "frames") {
+        return;
+    }
     let gpu = Gpu::new(None).unwrap();
     println!("\n| Whole frame on {} | Bevy ms | Froxel ms | Bevy / Froxel | Mean difference |", gpu.info().name);
     frames(&gpu, "swarm-4k", froxel::catalog::scene("swarm-4k").unwrap());
-    if let Some(model) = arguments.first() {
+    if let Some(model) = arguments.get(1) {
         let mut scene = froxel::import::load(Path::new(model), Default::default()).unwrap().scene;
         (scene.environment, scene.settings.scatter_lights) = (Environment::default(), 1024);
         scene.camera = scene.camera.moved_inside(scene.bounds());
@@ -35,10 +42,20 @@ fn main() {
     }
 }
 
+/// Each figure is the median over the rounds, since a shared machine's speed drifts within a run.
 fn clusters(name: &str) {
+    let rounds: [[f64; 6]; ROUNDS] = std::array::from_fn(|_| cluster_round(name));
+    let [bevy, one, speedup, tail, two, scaling] = std::array::from_fn(|column| {
+        let mut figures = rounds.map(|round| round[column]);
+        *figures.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
+    });
+    println!("| `{name}` | {bevy:.2} | {one:.3} | {speedup:.1} | {tail:.2} | {two:.3} | {scaling:.2} |");
+}
+
+fn cluster_round(name: &str) -> [f64; 6] {
     let scene = froxel::catalog::scene(name).unwrap();
     let (view, mut builder) = (scene.camera.view(SIZE), ClusterBuilder::default());
-    let (bevy, _) = run_bevy("clusters", &scene, 100);
+    let (bevy, _) = run_bevy("clusters", &scene, 60);
     let [one, two] = [1, 2].map(|threads| {
         let (mut live, mut settings) = (LiveScene::new(scene.clone(), 0.0).unwrap(), scene.settings);
         settings.threads = threads;
@@ -53,20 +70,18 @@ fn clusters(name: &str) {
     });
 
     // Bevy's lists are looser and miss a few overlaps, so they should hold nearly all of Froxel's entries.
-    let (lists, mut shared) = (builder.lists(), 0);
+    let (mut listed, mut shared) = (0, 0);
     for (cluster, theirs) in bevy["lights"].as_array().unwrap().iter().enumerate() {
         let theirs: std::collections::HashSet<_> =
             theirs.as_array().unwrap().iter().filter_map(Value::as_u64).collect();
-        shared +=
-            lists.list(cluster, VolumeKind::Light).iter().filter(|&&light| theirs.contains(&light.into())).count();
+        let ours = builder.lists().list(cluster, VolumeKind::Light);
+        listed += ours.len();
+        shared += ours.iter().filter(|&&light| theirs.contains(&light.into())).count();
     }
-    assert!(
-        shared as f64 > 0.97 * lists.pairs(VolumeKind::Light) as f64,
-        "the two did not solve the same problem: {shared}"
-    );
+    assert!(shared as f64 > 0.97 * listed as f64, "the two did not solve the same problem: {shared} of {listed}");
     let (bevy, tail, one, two) =
         (bevy["median_ms"].as_f64().unwrap(), one.p99_ms / one.median_ms, one.median_ms, two.median_ms);
-    println!("| `{name}` | {bevy:.2} | {one:.3} | {:.1} | {tail:.2} | {two:.3} | {:.2} |", bevy / one, one / two);
+    [bevy, one, bevy / one, tail, two, one / two]
 }
 
 /// Both draw the same still moment in HDR after a depth pre-pass, with no shadows, MSAA, bloom or tone mapping.

@@ -82,7 +82,8 @@ impl Motion {
     /// From 0 to 1. Worked out in `f64`, so that motion stays smooth after hours.
     fn cycle_at(&self, seconds: f64) -> f32 {
         let cycles = f64::from(self.phase_degrees) / 360.0 + seconds / f64::from(self.period_seconds);
-        let fraction = cycles - cycles.floor();
-        if fraction.is_finite() { fraction as f32 } else { 0.0 }
+        // By way of an integer, since `floor` is a library call on plain x86-64.
+        let fraction = cycles - (cycles as i64) as f64;
+        if fraction.abs() < 1.0 { (fraction + f64::from(u8::from(fraction < 0.0))) as f32 } else { 0.0 }
     }
 }

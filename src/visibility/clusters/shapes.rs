@@ -7,7 +7,7 @@ use super::VolumeSet;
 use super::lanes::{Floats, LANES, Vectors, gather};
 use super::outline::{Outline, Span};
 use crate::geometry::View;
-use fearless_simd::prelude::*;
+use fearless_simd::{mask32x8, prelude::*};
 use glam::Vec3;
 
 /// Volumes grow by this share of their coordinates: about twenty times one `f32` rounding, for the CPU's and the GPU's.
@@ -174,7 +174,7 @@ impl<S: Simd> Shapes<S> for Spheres<S> {
     }
 }
 
-/// Rasterized as its exact sphere, cut by planes that touch the cone.
+/// Rasterized as what is left by fourteen planes that touch it, and if it looks large, by its sphere.
 #[derive(Clone, Copy)]
 pub struct Cones<S: Simd> {
     ball: Spheres<S>,
@@ -201,16 +201,16 @@ impl<S: Simd> Cones<S> {
         }
     }
 
-    /// Normals around the cone as seen along a unit vector: its two straight sides, and the two corners of its cap.
+    /// Normals around the cone as seen along a unit vector: the corners of its cap, its sides, and its cap.
     #[inline(always)]
-    fn normals_seen_along(&self, sight: Vectors<S>) -> [Vectors<S>; 4] {
+    fn normals_seen_along(&self, sight: Vectors<S>) -> [Vectors<S>; 5] {
         let across = sight.cross(self.axis);
         let foreshortening = across.length().max(1e-9);
         let side = across * foreshortening.recip();
         let ahead = side.cross(sight);
         let sin = (self.sin / foreshortening).min(1.0);
         let cos = (-(sin * sin) + 1.0).sqrt();
-        [side * cos - ahead * sin, -(side * cos) - ahead * sin, ahead + side, ahead - side]
+        [ahead + side, ahead - side, side * cos - ahead * sin, -(side * cos) - ahead * sin, ahead]
     }
 
     /// The normal of a plane through the eye that touches the cone, or nearly, on the side that `outward` points to.
@@ -223,7 +223,8 @@ impl<S: Simd> Cones<S> {
 }
 
 impl<S: Simd> Shapes<S> for Cones<S> {
-    type Carved = Silhouette<S>;
+    /// With the lanes that look large, if any do.
+    type Carved = Option<(Silhouette<S>, mask32x8<S>)>;
 
     #[inline(always)]
     fn load(simd: S, set: &VolumeSet, ids: &[u32; LANES], view: &View) -> Self {
@@ -262,21 +263,31 @@ impl<S: Simd> Shapes<S> for Cones<S> {
             }
         }
         // A cluster's edges run along y, along x and along the line of sight.
-        for normal in self.normals_seen_along(y) {
+        let [.., left, right, ahead] = self.normals_seen_along(y);
+        for normal in [left, right, ahead] {
             outline.cut_u(normal, self.reach(normal));
         }
-        for normal in self.normals_seen_along(x) {
+        let [.., left, right, ahead] = self.normals_seen_along(x);
+        for normal in [left, right, ahead] {
             outline.cut_v(normal, self.reach(normal));
         }
-        for normal in self.normals_seen_along(sight_line(simd, self.ball.center, outline).normalized()) {
+        let [left_corner, right_corner, left, right, _] =
+            self.normals_seen_along(sight_line(simd, self.ball.center, outline).normalized());
+        for normal in [left_corner, right_corner, left, right] {
             outline.cut(normal, self.reach(normal));
         }
-        self.ball.carve(simd, outline)
+        // The cap's curve only matters across several tiles.
+        let looks_large =
+            (self.ball.radius * if outline.orthographic { 1e9 } else { 10.0 }).simd_gt(outline.depth.high);
+        if looks_large.any_true() { Some((self.ball.carve(simd, outline), looks_large)) } else { None }
     }
 
     #[inline(always)]
     fn row_span(&self, carved: Self::Carved, outline: &Outline<S>, row: Span<S>) -> Span<S> {
-        outline.row_span(row).intersection(self.ball.row_span(carved, outline, row))
+        let span = outline.row_span(row);
+        let Some((silhouette, looks_large)) = carved else { return span };
+        let capped = span.intersection(self.ball.row_span(silhouette, outline, row));
+        Span { low: looks_large.select(capped.low, span.low), high: looks_large.select(capped.high, span.high) }
     }
 }
 

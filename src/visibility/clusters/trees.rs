@@ -5,7 +5,7 @@ use crate::spatial::{Bvh, BvhBuild};
 use glam::{Vec3, Vec4, Vec4Swizzles};
 
 /// Leaves are large, because the sift that follows tests volumes eight at a time.
-const LEAF_SIZE: usize = 16;
+const LEAF_SIZE: usize = 32;
 /// A moving volume's box is this much larger than its ball, so that most moves do not touch the tree.
 const FATNESS: f32 = 2.5;
 const REBUILD_ABOVE_DEGRADATION: f32 = 1.5;
@@ -17,6 +17,8 @@ pub struct Trees {
     fat_boxes: Vec<Aabb>,
     /// The centre and half-size of each fat box, less its padding: one vector operation tests a ball against it.
     fat_cubes: Vec<Vec4>,
+    /// The items that left their fat boxes this frame.
+    escaped: Vec<u32>,
     rebuild: BvhBuild,
     is_rebuilding: bool,
     pub rebuild_count: usize,
@@ -51,6 +53,7 @@ impl Trees {
         trees.rebuild.build_at_once(&trees.fat_boxes, LEAF_SIZE, &mut trees.moving.bvh);
         // The two arrays of nodes swap at each rebuild; with room in both, no later frame allocates.
         trees.rebuild.reserve_like(&mut trees.moving.bvh);
+        trees.escaped.reserve(trees.moving.ids.len());
         trees
     }
 
@@ -72,12 +75,29 @@ impl Trees {
         let item_budget = if self.is_rebuilding { self.moving.ids.len() / 3 + LEAF_SIZE } else { 0 };
         self.is_rebuilding |= is_starting;
 
-        let refit_and_query = || {
-            self.moving.refit_escaped(balls, &mut self.fat_cubes, &mut self.fat_boxes);
-            self.still.mark(frustum, candidates);
-            self.moving.mark(frustum, candidates);
+        // The tree still holds for every volume that stayed in its fat box, so it can be searched before the refit.
+        let Self { still, moving, fat_cubes, escaped, rebuild, .. } = self;
+        let search = || [&*still, &*moving].into_iter().for_each(|tree| tree.mark(frustum, candidates));
+        let upkeep = || {
+            escaped.clear();
+            escaped.extend(
+                (0..)
+                    .zip(moving.ids.iter().zip(&*fat_cubes))
+                    .filter(|&(_, (&id, &cube))| has_escaped(balls[id as usize], cube))
+                    .map(|(item, _)| item),
+            );
+            rebuild.advance(item_budget);
         };
-        super::builder::join(in_parallel && item_budget > 0, refit_and_query, || self.rebuild.advance(item_budget));
+        super::builder::join(in_parallel, search, upkeep);
+
+        for &item in &self.escaped {
+            let (index, id) = (item as usize, self.moving.ids[item as usize]);
+            self.fat_cubes[index] = fat_cube(balls[id as usize]);
+            self.fat_boxes[index] = fat_box(self.fat_cubes[index]);
+            let refitted = self.moving.bvh.set(item, self.fat_boxes[index]);
+            debug_assert!(refitted.is_ok(), "the set checks every volume that it takes");
+            set_bit(candidates, id);
+        }
     }
 
     pub fn for_each_node(&self, mut visit: impl FnMut(Aabb, u32)) {
@@ -87,22 +107,18 @@ impl Trees {
 }
 
 impl Tree {
-    fn refit_escaped(&mut self, balls: &[[f32; 4]], fat_cubes: &mut [Vec4], fat_boxes: &mut [Aabb]) {
-        for (item, (&id, cube)) in self.ids.iter().zip(fat_cubes).enumerate() {
-            let ball = Vec4::from(balls[id as usize]);
-            if ((ball - *cube).abs() + ball.wwww()).cmpgt(cube.wwww()).bitmask() & 0b111 != 0 {
-                *cube = fat_cube(ball.into());
-                fat_boxes[item] = fat_box(*cube);
-                let refitted = self.bvh.set(item as u32, fat_boxes[item]);
-                debug_assert!(refitted.is_ok(), "the set checks every volume that it takes");
-            }
-        }
-    }
-
     fn mark(&self, frustum: &Frustum, candidates: &mut [u64]) {
-        self.bvh.query_leaves(frustum, |item| {
-            let id = self.ids[item as usize] as usize;
-            candidates[id / 64] |= 1 << (id % 64);
-        });
+        self.bvh.query_leaves(frustum, |item| set_bit(candidates, self.ids[item as usize]));
     }
+}
+
+#[inline]
+fn has_escaped(ball: [f32; 4], cube: Vec4) -> bool {
+    let ball = Vec4::from(ball);
+    ((ball - cube).abs() + ball.wwww()).cmpgt(cube.wwww()).bitmask() & 0b111 != 0
+}
+
+#[inline]
+fn set_bit(bits: &mut [u64], index: u32) {
+    bits[index as usize / 64] |= 1 << (index % 64);
 }
