@@ -195,9 +195,9 @@ impl Viewer {
         }
 
         let scale = self.renderer.settings().render_scale;
-        let is_slow = frame_ms > SOFTWARE_FRAME_MS && scale > SMALLEST_AUTOMATIC_SCALE && self.renderer.is_settled();
+        let is_slow = frame_ms > SOFTWARE_FRAME_MS && scale > SMALLEST_AUTOMATIC_SCALE;
         self.slow_frames = self.slow_frames.map(|count| if is_slow { count + 1 } else { 0 });
-        if self.slow_frames == Some(4) {
+        if self.slow_frames == Some(3) {
             self.lower_render_scale(scale * (0.8 * SOFTWARE_FRAME_MS / frame_ms).sqrt() as f32)?;
         }
         Ok(())

@@ -47,7 +47,7 @@ impl Setup {
             _ => (Projection::Perspective { fov_y_degrees: dice.between(30.0, 100.0) }, dice.scale(0.01, 1.0)),
         };
         let mut setup = Self::new(
-            dice.point(if case % 5 == 0 { 3000.0 } else { 10.0 }),
+            dice.point(if case.is_multiple_of(5) { 3000.0 } else { 10.0 }),
             dice.direction(),
             projection,
             dice.scale(0.4, 3.0),
@@ -184,10 +184,10 @@ fn no_overlap_is_missed_and_little_is_wasted_after_builds_moves_and_removals() {
         for _round in 0..2 {
             let lists = builder.build(&mut volumes, &setup.view, &setup.settings, f32::INFINITY).unwrap();
             assert_nothing_is_missed(&setup, &items, lists, dice, &mut tally);
-            for id in 0..21 {
+            for id in 0..21u32 {
                 let (kind, shape) = [(0, 0), (0, 1), (1, 2)][dice.index(3)];
-                items[kind][id] = (dice.index(4) > 0).then(|| setup.random_volume(dice, shape));
-                [&mut volumes.lights, &mut volumes.decals][kind].set(id as u32, items[kind][id]).unwrap();
+                items[kind][id as usize] = (dice.index(4) > 0).then(|| setup.random_volume(dice, shape));
+                [&mut volumes.lights, &mut volumes.decals][kind].set(id, items[kind][id as usize]).unwrap();
             }
         }
     }

@@ -92,7 +92,7 @@ fn nodes_nest_and_a_scaled_parent_moves_lights_and_cameras_but_changes_nothing_e
         document["nodes"] = json!([
             { "scale": [2, 2, 2], "translation": [10, 0, 0], "children": [1, 2] },
             { "mesh": 0, "translation": [0, 1, 0], "extensions": { "KHR_lights_punctual": { "light": 0 } } },
-            { "camera": 0, "name": "top", "translation": [0, 5, 0], "rotation": [-0.70710678, 0, 0, 0.70710678] },
+            { "camera": 0, "name": "top", "translation": [0, 5, 0], "rotation": [-0.5f32.sqrt(), 0, 0, 0.5f32.sqrt()] },
         ]);
         document["cameras"] = json!([{ "perspective": { "yfov": 0.5, "znear": 0.25 } }]);
         document["extensions"] = json!({ "KHR_lights_punctual": { "lights": [{ "type": "spot", "range": 3, "intensity": 7, "spot": {} }] } });

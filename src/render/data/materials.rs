@@ -48,7 +48,11 @@ impl Materials {
                 slots[slot].map_or(&self.white, |texture| &self.textures[&(texture.image, ENCODINGS[slot])])
             };
             let resource = |binding: usize| {
-                if binding % 2 == 0 { image(binding / 2).binding() } else { bindings::sampler(&filters[binding / 2]) }
+                if binding.is_multiple_of(2) {
+                    image(binding / 2).binding()
+                } else {
+                    bindings::sampler(&filters[binding / 2])
+                }
             };
             layout.bind::<10>(gpu, std::array::from_fn(resource))
         };

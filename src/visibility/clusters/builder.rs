@@ -6,6 +6,7 @@ use crate::geometry::View;
 use crate::scene::settings::Domain;
 use crate::scene::{ClusterMethod, ClusterSource, Settings};
 use rayon::prelude::*;
+use std::sync::Mutex;
 
 /// A gibibyte of list entries.
 const MAX_PAIRS: usize = 1 << 28;
@@ -141,7 +142,7 @@ impl Stages {
         });
         self.sift_jobs.resize_with(ranges.clone().count(), SiftJob::default);
         self.sift_jobs.iter_mut().zip(ranges).for_each(|(job, range)| (job.kind, job.words) = range);
-        for_each(self.in_parallel, &mut self.sift_jobs, |job| {
+        for_each(self.in_parallel, self.sift_jobs.iter_mut(), |job| {
             let (set, candidates) = (volumes.of(VolumeKind::ALL[job.kind]), &self.candidates[job.kind]);
             dispatch(settings.cluster_simd, Sift { job, set, candidates, view });
         });
@@ -172,7 +173,7 @@ impl Stages {
             is_tight,
             allows_simd: settings.cluster_simd,
         };
-        for_each(self.in_parallel, &mut self.slice_jobs, |job| job.run(&input));
+        for_each(self.in_parallel, self.slice_jobs.iter_mut().rev(), |job| job.run(&input));
     }
 
     fn pack(&mut self) -> Result<(), ClusterError> {
@@ -188,42 +189,26 @@ impl Stages {
             lists.words.resize(lists.word_count + pairs / 2, 0);
         }
         lists.words[first_entry - 1] = lists.word_count as u32;
-        let (offsets, entries) = lists.words[..lists.word_count].split_at_mut(first_entry);
-        pack_slices(self.in_parallel, &mut self.slice_jobs, offsets.as_chunks_mut().0, entries, first_entry);
+        let (offsets, mut entries) = lists.words[..lists.word_count].split_at_mut(first_entry);
+        let offsets = offsets.as_chunks_mut().0.chunks_mut(lists.grid.tile_count());
+        let parts = self.slice_jobs.iter_mut().zip(offsets).rev().map(|(job, offsets)| {
+            let start = entries.len() - job.pairs.iter().sum::<usize>();
+            (job, offsets, entries.split_off_mut(start..).unwrap_or_default(), first_entry + start)
+        });
+        for_each(self.in_parallel, parts, |(job, offsets, entries, first_word)| job.pack(offsets, entries, first_word));
         lists.longest = [0, 1, 2].map(|kind| self.slice_jobs.iter().map(|job| job.longest[kind]).max().unwrap_or(0));
         Ok(())
     }
 }
 
-/// Hands each job its own part of the array, by halving.
-fn pack_slices(
-    in_parallel: bool,
-    jobs: &mut [SliceJob],
-    offsets: &mut [[u32; 3]],
-    entries: &mut [u32],
-    first_word: usize,
-) {
-    if let [job] = jobs {
-        return job.pack(offsets, entries, first_word);
+/// Threads take the jobs in the order given. Far slices hold the most, so they go first and the rest fill the gaps.
+fn for_each<T>(in_parallel: bool, jobs: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
+    if !in_parallel {
+        return jobs.for_each(work);
     }
-    let (near_offsets, far_offsets) = offsets.split_at_mut(offsets.len() / jobs.len() * (jobs.len() / 2));
-    let (near_jobs, far_jobs) = jobs.split_at_mut(jobs.len() / 2);
-    let near_pairs = near_jobs.iter().flat_map(|job| job.pairs).sum();
-    let (near_entries, far_entries) = entries.split_at_mut(near_pairs);
-    join(
-        in_parallel,
-        || pack_slices(in_parallel, near_jobs, near_offsets, near_entries, first_word),
-        || pack_slices(in_parallel, far_jobs, far_offsets, far_entries, first_word + near_pairs),
-    );
-}
-
-fn for_each<T: Send>(in_parallel: bool, jobs: &mut [T], work: impl Fn(&mut T) + Sync + Send) {
-    if in_parallel {
-        // Far slices hold the most, so they go first and the small ones fill the gaps.
-        jobs.par_iter_mut().rev().with_max_len(1).for_each(work);
-    } else {
-        jobs.iter_mut().for_each(work);
-    }
+    let queue = Mutex::new(jobs);
+    let take_all = |_| std::iter::from_fn(|| queue.lock().ok()?.next()).for_each(&work);
+    (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).for_each(take_all);
 }
 
 pub(super) fn join(in_parallel: bool, first: impl FnOnce() + Send, second: impl FnOnce() + Send) {

@@ -29,7 +29,7 @@ pub fn view_of(live: &LiveScene, light: &Light, index: u32, texels: f32, camera:
         LightKind::Spot { outer_degrees, .. } if view_count(light) == 1 => {
             (light.direction_at(seconds), outer_degrees.to_radians().tan())
         }
-        _ => (Vec3::AXES[index as usize / 2] * if index % 2 == 0 { 1.0 } else { -1.0 }, 1.0),
+        _ => (Vec3::AXES[index as usize / 2] * if index.is_multiple_of(2) { 1.0 } else { -1.0 }, 1.0),
     };
     let range = light.range_or_cutoff(live.scene().settings.light_cutoff).max(1e-6);
     let projection = Projection::Perspective { fov_y_degrees: 2.0 * (tangent.max(1e-3) * margin).atan().to_degrees() };
