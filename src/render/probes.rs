@@ -75,9 +75,11 @@ impl ProbeCapture {
             View::new(volume.center, direction, up, Projection::Perspective { fov_y_degrees: 90.0 }, 1.0, [near, far]);
 
         // Defaults for all that only changes the cost of a frame, so that no such setting can change a probe.
-        let Settings { decals, probe_resolution, .. } = world.settings();
+        let Settings { decals, transparency, projectors, probe_resolution, .. } = world.settings();
         let settings = Settings {
             decals,
+            transparency,
+            projectors,
             probes: false,
             cluster_grid: [8, 8, 16],
             cluster_refine: false,

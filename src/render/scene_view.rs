@@ -102,7 +102,7 @@ impl SceneView {
         stats: &mut FrameStats,
     ) -> Result<Drawn, RenderError> {
         let (Request { view, settings, .. }, clock) = (request, &mut Instant::now());
-        self.draw_list.fill(&world.live, view, |_| true);
+        self.draw_list.fill(&world.live, view, |object| settings.transparency || !world.live.is_blended(object));
         stats.lap(CpuStage::Cull, clock);
         self.build_clusters(world, request)?;
         stats.lap(CpuStage::Clusters, clock);

@@ -23,7 +23,7 @@ pub fn features(world: &World, settings: &Settings) -> u32 {
         (feature::ENVIRONMENT_MAP, scene.environment.map.is_some()),
         (feature::DIRECTIONAL, !world.volumes.directional_lights.is_empty()),
         (feature::SHADOWS, world.shadows.plan.has_lights()),
-        (feature::PROJECTORS, world.volumes.has_projectors),
+        (feature::PROJECTORS, settings.projectors && world.volumes.has_projectors),
         (feature::FOG, settings.fog_density > 0.0 && settings.view == ViewMode::Lit),
         (feature::MSAA, settings.msaa > 1),
         (feature::SPECULAR_AA, settings.specular_aa),

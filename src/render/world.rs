@@ -75,7 +75,8 @@ impl World {
             (self.probes, self.probe_count) = probe_maps(gpu, scene, &mut self.warnings)?;
             (0..self.probe_count).for_each(|probe| self.volumes.set_probe_exposure(gpu, probe, f32::INFINITY));
         }
-        Ok(volumes_changed || shadows_changed || probes_changed || new.decals != old.decals)
+        let content_of = |s: &Settings| (s.decals, s.transparency, s.projectors, s.environment);
+        Ok(volumes_changed || shadows_changed || probes_changed || content_of(&new) != content_of(&old))
     }
 
     /// Brings the shadow atlas up to date for a view, and returns the number of tiles drawn.

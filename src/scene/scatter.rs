@@ -58,7 +58,8 @@ impl Scene {
     /// The environment's radiance, or its map's multiplier. A stand-in steps back so that scattered lights show.
     pub fn environment_tint(&self) -> Vec3 {
         let is_dimmed = self.environment.is_stand_in && self.settings.scatter_lights > 0;
-        self.environment.color * self.environment.intensity * if is_dimmed { 0.12 } else { 1.0 }
+        let share = f32::from(self.settings.environment) * if is_dimmed { 0.12 } else { 1.0 };
+        self.environment.color * self.environment.intensity * share
     }
 }
 

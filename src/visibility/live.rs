@@ -2,7 +2,7 @@ use super::culling::Culler;
 use super::draws::material_states;
 use super::{ClusterBuilder, ClusterError, ClusterLists, Mobility, VolumeSet, Volumes};
 use crate::geometry::{Aabb, View, Volume};
-use crate::scene::{Motion, Object, Scene, SceneError, Settings};
+use crate::scene::{AlphaMode, Motion, Object, Scene, SceneError, Settings};
 use crate::spatial::{LooseOctree, SpatialError};
 use glam::Vec3;
 
@@ -169,6 +169,10 @@ impl LiveScene {
     /// The box around an object now. Empty if it draws nothing, or does not exist.
     pub fn object_bounds(&self, object: u32) -> Aabb {
         self.culler.bounds.get(object as usize).copied().unwrap_or(Aabb::EMPTY)
+    }
+
+    pub(crate) fn is_blended(&self, object: u32) -> bool {
+        self.scene.materials[self.scene.objects[object as usize].material.index()].alpha_mode == AlphaMode::Blend
     }
 
     fn collect_volumes(&mut self) {

@@ -2,8 +2,9 @@
 
 use crate::support::*;
 use froxel::capture;
-use froxel::glam::{UVec2, Vec3, vec3};
-use froxel::scene::Camera;
+use froxel::geometry::OrientedBox;
+use froxel::glam::{Quat, UVec2, Vec3, Vec4, vec3};
+use froxel::scene::{Camera, Decal, Probe};
 use std::f32::consts::PI;
 
 fn glowing_wall(z: f32, emissive: &str, alpha: f32) -> String {
@@ -187,5 +188,35 @@ fn debug_views_show_their_counts_and_every_drawing_adds_lines() {
             capture::compare(&plain, &picture_with(&mut renderer, SQUARE, assignments), 8.0).unwrap().pixels_over > 100,
             "{assignments}"
         );
+    }
+}
+
+#[test]
+fn switching_an_effect_off_equals_a_scene_without_it() {
+    let mut whole = crate::equivalence::courtyard();
+    whole.lights[1].texture = Some(whole.add_image(image_of(2, 1, |x, _| [255, 255 * x as u8, 0, 255])));
+    whole.settings = with(whole.settings, "scatter.lights=0 scatter.decals=0 scatter.probes=0");
+    whole.decals.push(Decal::new(
+        OrientedBox { center: Vec3::ZERO, rotation: Quat::IDENTITY, size: Vec3::splat(12.0) },
+        Vec4::W,
+    ));
+    whole.probes.push(Probe::new(OrientedBox { center: 3.0 * Vec3::Y, ..whole.decals[0].volume }));
+    let with_all = picture_with(&mut renderer_of(whole.clone()), SQUARE, "");
+    for key in ["decals", "probes", "shadows", "projectors", "environment", "transparency"] {
+        let mut stripped = whole.clone();
+        match key {
+            "decals" => stripped.decals.clear(),
+            "probes" => stripped.probes.clear(),
+            "shadows" => stripped.lights.iter_mut().for_each(|light| light.shadow = false),
+            "projectors" => stripped.lights[1].texture = None,
+            "environment" => stripped.environment.intensity = 0.0,
+            _ => stripped.objects.retain(|object| whole.materials()[object.material.index()].base_color.w == 1.0),
+        }
+        let expected = picture_with(&mut renderer_of(stripped), SQUARE, "");
+        assert!(
+            capture::compare(&with_all, &expected, 2.0).unwrap().pixels_over > 50,
+            "{key} has no effect to switch off"
+        );
+        assert_same(key, &expected, &picture_with(&mut renderer_of(whole.clone()), SQUARE, &format!("{key}=false")));
     }
 }

@@ -90,8 +90,10 @@ impl Reader<'_> {
         table.allow_only(&["color", "map", "intensity", "background"])?;
         let mut environment = match table.get::<&str>("map")? {
             None => Environment::uniform(Vec3::ONE),
-            Some("sky") => Environment::sky(),
-            Some("studio") => Environment { is_stand_in: false, ..Environment::studio() },
+            Some(name) if name.eq_ignore_ascii_case("sky") => Environment::sky(),
+            Some(name) if name.eq_ignore_ascii_case("studio") => {
+                Environment { is_stand_in: false, ..Environment::studio() }
+            }
             Some(name) => {
                 let path = self.resolve(name);
                 let bytes = read_file(&path).map_err(|error| table.fault_at("map", error))?;

@@ -99,6 +99,12 @@ settings! {
     "Light" {
         /// Applies decals.
         "decals" decals: bool = true, Switch;
+        /// Draws blended surfaces.
+        "transparency" transparency: bool = true, Switch;
+        /// Applies the images of spot lights that have one.
+        "projectors" projectors: bool = true, Switch;
+        /// Lets the environment light the scene and show behind it.
+        "environment" environment: bool = true, Switch;
         /// Applies reflection probes.
         "probes" probes: bool = true, Switch;
         /// The side of a probe's cube face, in texels.

@@ -6,7 +6,6 @@ mod views;
 
 use super::LiveScene;
 use crate::geometry::View;
-use crate::scene::AlphaMode;
 use atlas::{Atlas, Square, UNITS_ACROSS};
 use glam::UVec2;
 use std::collections::HashMap;
@@ -145,10 +144,10 @@ impl Content {
 
 /// Whether an object can darken anything in a light's view.
 pub fn casts_in(live: &LiveScene, view: &View, object: u32) -> bool {
-    let (scene, bounds) = (live.scene(), live.object_bounds(object));
+    let bounds = live.object_bounds(object);
     let to_nearest = view.eye.clamp(bounds.min, bounds.max) - view.eye;
     let is_in_range = view.orthographic || to_nearest.length() <= view.far;
-    is_in_range && scene.materials()[scene.objects[object as usize].material.index()].alpha_mode != AlphaMode::Blend
+    is_in_range && !live.is_blended(object)
 }
 
 /// Changes whenever a caster in the view moves, enters or leaves.
