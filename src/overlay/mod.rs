@@ -73,6 +73,8 @@ impl Overlay {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, title: String) -> Self {
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
+        // A press and its release may fall in two frames, which on a software adapter can be seconds apart.
+        context.options_mut(|options| options.input_options.max_click_duration = 30.0);
         context.all_styles_mut(|style| {
             style.animation_time = 0.0;
             style.spacing.slider_width = 72.0;

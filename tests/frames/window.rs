@@ -8,11 +8,14 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+const PATIENCE: Duration = Duration::from_secs(60);
+const PAUSE: Duration = Duration::from_millis(150);
 const SCREEN: UVec2 = UVec2::new(1200, 700);
 /// The box of the overlay's `draw grid` toggle, in points.
 const GRID_TOGGLE: UVec2 = UVec2::new(139, 126);
+/// The slices are fixed, because automatic ones depend on earlier frames and `draw.grid` would show that.
 const SCENE: &str = "version = 1\ncamera = { position = [0, 3, 6], look_at = [0, 0, 0] }\nenvironment.color = [0.1, 0.2, 0.5]
-    settings = { pause = true, render_scale = 1 }\n[[object]]\nshape = 'plane'\nscale = 8\n[[light]]\nposition = [1, 1, 0]\nintensity = 4\nrange = 4";
+    settings = { pause = true, render_scale = 1, clusters = { first_slice = 2, far = 20 } }\n[[object]]\nshape = 'plane'\nscale = 8\n[[light]]\nposition = [1, 1, 0]\nintensity = 4\nrange = 4";
 
 /// Ends with the test, however that ends.
 struct Process(Child);
@@ -31,13 +34,13 @@ struct Desktop {
 
 #[track_caller]
 fn wait_for<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(60);
+    let deadline = Instant::now() + PATIENCE;
     loop {
         if let Some(found) = attempt() {
             return found;
         }
         assert!(Instant::now() < deadline, "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(150));
+        std::thread::sleep(PAUSE);
     }
 }
 
@@ -93,9 +96,13 @@ impl Desktop {
         let strip = |image: &Image| {
             image_of(columns.len() as u32, size.y, |x, y| image.pixel(UVec2::new(columns.start + x, y)))
         };
-        wait_for(&format!("{size} {assignments}"), || {
-            (capture::compare(&strip(&expected), &strip(&self.screen(size)), 1.0)?.pixels_over == 0).then_some(())
-        });
+        let deadline = Instant::now() + PATIENCE;
+        let is_shown =
+            || capture::compare(&strip(&expected), &strip(&self.screen(size)), 1.0).unwrap().pixels_over == 0;
+        while !is_shown() && Instant::now() < deadline {
+            std::thread::sleep(PAUSE);
+        }
+        assert_same(&format!("window {size} {assignments}"), &strip(&expected), &strip(&self.screen(size)));
         expected
     }
 }
