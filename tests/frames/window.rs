@@ -47,7 +47,8 @@ fn wait_for<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
 impl Desktop {
     fn start() -> Self {
         let folder = Folder::new();
-        let arguments = format!("-displayfd 1 -nolisten tcp -noreset -screen 0 {}x{}x24 -fbdir", SCREEN.x, SCREEN.y);
+        let arguments =
+            format!("-displayfd 1 -nolisten tcp -noreset -nocursor -screen 0 {}x{}x24 -fbdir", SCREEN.x, SCREEN.y);
         let spawned = Command::new("Xvfb")
             .args(arguments.split(' '))
             .arg(folder.path())
@@ -121,7 +122,7 @@ fn the_window_shows_the_captured_picture_resizes_and_obeys_a_click() {
     let with_grid = desktop.wait_to_show(size, "draw.grid=true", 290..530);
     assert!(capture::compare(&plain, &with_grid, 20.0).unwrap().pixels_over > 5000);
 
-    desktop.xdotool("key h");
+    desktop.xdotool("key h mousemove 1000 600");
     desktop.wait_to_show(size, "draw.grid=true", 0..size.x);
     desktop.xdotool("key p");
     assert_same(
