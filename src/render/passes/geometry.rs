@@ -18,6 +18,8 @@ pub struct GeometryPrograms {
     background: Program,
     background_layout: Layout,
     panorama_sampler: wgpu::Sampler,
+    /// naga writes invalid GLSL for a sample mask, so on OpenGL an alpha mask keeps or drops whole pixels.
+    has_sample_masks: bool,
 }
 
 /// What draws refer to.
@@ -77,6 +79,7 @@ impl GeometryPrograms {
             ),
             background_layout,
             panorama_sampler: shared.panorama_sampler.clone(),
+            has_sample_masks: gpu.info().backend != wgpu::Backend::Gl,
         }
     }
 
@@ -96,8 +99,8 @@ impl GeometryPrograms {
             if material.alpha_mode == AlphaMode::Opaque {
                 return opaque;
             }
-            let (fragment, msaa) =
-                if options.samples > 1 { ("cut_out_samples", feature::MSAA) } else { ("cut_out", 0) };
+            let fragment = if options.samples > 1 && self.has_sample_masks { "cut_out_samples" } else { "cut_out" };
+            let msaa = if options.samples > 1 { feature::MSAA } else { 0 };
             let features = Some(feature::BASE_COLOR_TEXTURE | msaa);
             RenderState {
                 vertex: "place_vertex",
@@ -116,7 +119,7 @@ impl GeometryPrograms {
             buffers: VERTEX_BUFFERS,
             // A mask is tested again even after a pre-pass: its holes may lie exactly on another surface.
             fragment: Some(match material.alpha_mode {
-                AlphaMode::Mask(_) if options.samples > 1 => "shade_masked_samples",
+                AlphaMode::Mask(_) if options.samples > 1 && self.has_sample_masks => "shade_masked_samples",
                 AlphaMode::Mask(_) => "shade_masked",
                 _ => "shade",
             }),
