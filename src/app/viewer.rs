@@ -53,6 +53,13 @@ impl Viewer {
             settings.anisotropy = 16;
         }
         let picks_scale = is_software && is_open("render_scale");
+        // These two cost the same at any render scale, so they have to come down with it.
+        if picks_scale && is_open("shadow.atlas_size") {
+            settings.shadow_atlas_size = 1024;
+        }
+        if picks_scale && is_open("probe.resolution") {
+            settings.probe_resolution = 32;
+        }
 
         let mut renderer = Renderer::new(&surface.gpu, launch.scene)?;
         renderer.set_time(launch.seconds);
