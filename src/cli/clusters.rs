@@ -52,7 +52,7 @@ pub fn run(common: &Common, output: &Path, frames: u32) -> Result<(), Failure> {
         probes,
     };
     write_whole(output, &serde_json::to_vec(&file).map_err(|error| Failure::BadInput(error.to_string()))?)?;
-    let pairs: usize = VolumeKind::ALL.into_iter().map(|kind| lists.pairs(kind)).sum();
+    let pairs = lists.total_pairs();
     print(&format!(
         "{pairs} entries; median {build_ms:.3} ms, p99 {build_p99_ms:.3} ms; frames: {frames}, threads: {threads}\n"
     ));

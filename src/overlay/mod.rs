@@ -157,29 +157,14 @@ impl Overlay {
     }
 
     fn panels(&self, context: &egui::Context, renderer: &Renderer, requests: &mut Requests) {
-        let height = context.content_rect().height() - 2.0 * MARGIN - 16.0;
-        panel(context, "controls", Align2::LEFT_TOP, |ui| {
-            ui.set_width(250.0);
-            egui::ScrollArea::vertical()
-                .auto_shrink([false, true])
-                .max_height(height)
-                .min_scrolled_height(height)
-                .show(ui, |ui| {
-                    ui.add(egui::Label::new(RichText::new(&self.title).heading().color(Color32::WHITE)).truncate());
-                    controls::show(ui, requests);
-                    ui.collapsing("Keys", |ui| readout::pairs(ui, KEYS.map(|(key, effect)| (key, effect.to_owned()))));
-                });
+        side_panel(context, "controls", Align2::LEFT_TOP, 250.0, |ui| {
+            ui.add(egui::Label::new(RichText::new(&self.title).heading().color(Color32::WHITE)).truncate());
+            controls::show(ui, requests);
+            ui.collapsing("Keys", |ui| readout::pairs(ui, KEYS.map(|(key, effect)| (key, effect.to_owned()))));
         });
         // In a narrow window the two panels would overlap, and the controls matter more.
         if context.content_rect().width() >= 560.0 {
-            panel(context, "readout", Align2::RIGHT_TOP, |ui| {
-                ui.set_width(232.0);
-                egui::ScrollArea::vertical()
-                    .auto_shrink([false, true])
-                    .max_height(height)
-                    .min_scrolled_height(height)
-                    .show(ui, |ui| readout::show(ui, renderer, &self.history));
-            });
+            side_panel(context, "readout", Align2::RIGHT_TOP, 232.0, |ui| readout::show(ui, renderer, &self.history));
         }
         if requests.settings.view.is_heat_map() {
             panel(context, "legend", Align2::CENTER_BOTTOM, |ui| legend::show(ui, &requests.settings));
@@ -223,6 +208,25 @@ fn panel(context: &egui::Context, name: &'static str, corner: Align2, contents: 
             egui::Frame::window(ui.style()).inner_margin(8.0).show(ui, contents);
         },
     );
+}
+
+/// A panel that scrolls once it is as tall as the picture.
+fn side_panel(
+    context: &egui::Context,
+    name: &'static str,
+    corner: Align2,
+    width: f32,
+    contents: impl FnOnce(&mut egui::Ui),
+) {
+    let height = context.content_rect().height() - 2.0 * MARGIN - 16.0;
+    panel(context, name, corner, |ui| {
+        ui.set_width(width);
+        egui::ScrollArea::vertical()
+            .auto_shrink([false, true])
+            .max_height(height)
+            .min_scrolled_height(height)
+            .show(ui, contents);
+    });
 }
 
 /// The root `ui` lies under every panel, so it gets only what they leave.

@@ -131,7 +131,7 @@ fn counts(ui: &mut Ui, renderer: &Renderer) {
         ("lights in view", in_view(VolumeKind::Light, scene.lights.len())),
         ("decals in view", in_view(VolumeKind::Decal, scene.decals.len())),
         ("probes in view", in_view(VolumeKind::Probe, scene.probes.len())),
-        ("list entries", VolumeKind::ALL.map(|kind| lists.pairs(kind)).iter().sum::<usize>().to_string()),
+        ("list entries", lists.total_pairs().to_string()),
         ("longest light list", lists.longest(VolumeKind::Light).to_string()),
         ("slices", format!("{:.2} to {:.1} m", depths.get(1).unwrap_or(&0.0), depths.last().unwrap_or(&0.0))),
         ("shadowed lights", stats.shadowed_lights.to_string()),

@@ -188,7 +188,7 @@ impl SceneView {
             }
         };
         let batches = if settings.view == ViewMode::Lit { (longest as u32).div_ceil(batch_size).max(1) } else { 1 };
-        let has_entries = VolumeKind::ALL.into_iter().any(|kind| lists.pairs(kind) > 0);
+        let has_entries = lists.total_pairs() > 0;
         let can_refine =
             has_entries && settings.cluster_refine && settings.prepass && settings.lighting == Lighting::Clustered;
         let refined =

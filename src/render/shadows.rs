@@ -2,11 +2,9 @@
 
 use super::data::Instances;
 use super::passes::{DepthPass, Geometry, Passes};
-use super::shaders::Shader;
 use super::{GpuStage, Recorder, records};
-use crate::gpu::bindings::{Layout, Slot};
 use crate::gpu::buffer::GrowingBuffer;
-use crate::gpu::pipeline::{DEPTH_FORMAT, Program, RenderState};
+use crate::gpu::pipeline::DEPTH_FORMAT;
 use crate::gpu::recorder::Attachments;
 use crate::gpu::texture::{Texture, TextureSpec};
 use crate::gpu::{Gpu, GpuError};
@@ -28,9 +26,6 @@ pub struct Shadows {
     cameras: GrowingBuffer,
     instances: Instances,
     draw_list: DrawList,
-    restore_layout: Layout,
-    restore: Program,
-    clear: Program,
 }
 
 /// One tile's drawing, into the atlas or the cache.
@@ -46,7 +41,6 @@ impl Shadows {
     pub fn new(gpu: &Gpu, live: &LiveScene) -> Result<Self, GpuError> {
         let plan = ShadowPlan::new(live);
         let side = if plan.has_lights() { live.scene().settings.shadow_atlas_size } else { 1 };
-        let restore_layout = Layout::new(gpu, "shadow cache", wgpu::ShaderStages::FRAGMENT, &[Slot::Unfiltered(1)]);
         Ok(Self {
             plan,
             atlas: TextureSpec::target("shadow atlas", UVec2::splat(side), DEPTH_FORMAT).create(gpu)?,
@@ -55,9 +49,6 @@ impl Shadows {
             cameras: GrowingBuffer::new(gpu, "shadow cameras", BufferUsages::UNIFORM),
             instances: Instances::new(gpu),
             draw_list: DrawList::default(),
-            restore: Program::new(gpu, "restore shadow tile", Shader::ShadowTile.source(), &[Some(&restore_layout)]),
-            clear: Program::new(gpu, "clear shadow tile", Shader::ShadowTile.source(), &[]),
-            restore_layout,
         })
     }
 
@@ -116,12 +107,7 @@ impl Shadows {
     fn run_jobs(&self, recorder: &mut Recorder, passes: &Passes, geometry: Geometry, target: &Texture, jobs: &[Job]) {
         let camera = self.cameras.binding_of(size_of::<records::Camera>());
         let cameras = passes.shared.camera_layout.bind(&recorder.gpu, [camera, geometry.materials.records.binding()]);
-        let cache = self.cache.as_ref().map(|cache| self.restore_layout.bind(&recorder.gpu, [cache.binding()]));
-        let restore = RenderState {
-            color: None,
-            depth: Some((wgpu::CompareFunction::Always, true)),
-            ..RenderState::screen("restore", DEPTH_FORMAT, None)
-        };
+        let cache = self.cache.as_ref().map(|cache| passes.shadow_tile.bind_cache(&recorder.gpu, cache));
 
         let mut pass =
             recorder.render_pass(GpuStage::Shadows, Attachments { depth: Some(&target.view), ..Default::default() });
@@ -129,13 +115,7 @@ impl Shadows {
             let (origin, side) = (job.tile.origin_texels, job.tile.side_texels);
             pass.set_viewport(origin.x as f32, origin.y as f32, side as f32, side as f32, 0.0, 1.0);
             pass.set_scissor_rect(origin.x, origin.y, side, side);
-            if job.starts_from_cache {
-                pass.set_pipeline(&self.restore.render(restore.clone()));
-                pass.set_bind_group(0, cache.as_ref(), &[]);
-            } else {
-                pass.set_pipeline(&self.clear.render(RenderState { fragment: None, ..restore.clone() }));
-            }
-            pass.draw(0..3, 0..1);
+            passes.shadow_tile.draw(&mut pass, cache.as_ref().filter(|_| job.starts_from_cache));
             if !job.draws.is_empty() {
                 // A model's light often sits inside its own bulb, whose inner faces must not block it.
                 let culls = geometry.scene.lights[job.tile.light as usize].is_from_model && !job.tile.view.orthographic;

@@ -9,6 +9,7 @@ mod lines;
 mod move_lights;
 mod post;
 mod refine;
+mod shadow_tile;
 
 pub use accumulate::Sums;
 pub use bloom::BloomLevels;
@@ -43,6 +44,7 @@ pub struct Passes {
     pub shared: Shared,
     pub move_lights: move_lights::MoveLights,
     pub geometry: geometry::GeometryPrograms,
+    pub shadow_tile: shadow_tile::ShadowTileReset,
     pub refine: refine::Refine,
     pub fog: fog::Fog,
     pub cubes: cubes::CubeFilter,
@@ -96,6 +98,7 @@ impl Passes {
         Ok(Self {
             move_lights: move_lights::MoveLights::new(gpu),
             geometry: geometry::GeometryPrograms::new(gpu, &shared),
+            shadow_tile: shadow_tile::ShadowTileReset::new(gpu),
             refine: refine::Refine::new(gpu, &shared),
             fog: fog::Fog::new(gpu, &shared),
             cubes: cubes::CubeFilter::new(gpu, &shared),

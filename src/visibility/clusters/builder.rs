@@ -179,7 +179,7 @@ impl Stages {
     fn pack(&mut self) -> Result<(), ClusterError> {
         let lists = &mut self.lists;
         lists.pairs = [0, 1, 2].map(|kind| self.slice_jobs.iter().map(|job| job.pairs[kind]).sum());
-        let pairs = lists.pairs.iter().sum();
+        let pairs = lists.total_pairs();
         if pairs > MAX_PAIRS {
             return Err(ClusterError::TooManyPairs { pairs, limit: MAX_PAIRS });
         }

@@ -68,6 +68,10 @@ impl ClusterLists {
         self.pairs[kind as usize]
     }
 
+    pub(crate) fn total_pairs(&self) -> usize {
+        self.pairs.iter().sum()
+    }
+
     /// The length of the longest list of a kind.
     pub fn longest(&self, kind: VolumeKind) -> usize {
         self.longest[kind as usize]
