@@ -1,19 +1,21 @@
 //! The built-in scenes. Code generates all of them, textures included.
 
 mod foundry;
+mod lab;
 mod workloads;
 
 use crate::scene::Scene;
 
 type Entry = (&'static str, fn() -> Scene);
 
-const SCENES: [Entry; 6] = [
+const SCENES: [Entry; 7] = [
     ("foundry", foundry::foundry),
     ("hotspot", workloads::hotspot),
     ("swarm-4k", || workloads::swarm(1 << 12)),
     ("swarm-64k", || workloads::swarm(1 << 16)),
     ("city-256k", workloads::city),
     ("field", workloads::field),
+    ("lab", lab::lab),
 ];
 
 /// The names that [`scene`] knows.

@@ -86,6 +86,15 @@ fn control(ui: &mut Ui, key: &str, domain: Domain, value: &mut Value) {
                 ui.add(DragValue::new(number).range(low..=high).speed(speed));
             }
         }
+        (Domain::AutoOrCount(high), _) => {
+            let mut is_auto = matches!(value, Value::Word(_));
+            if ui.checkbox(&mut is_auto, "auto").changed() {
+                *value = if is_auto { Value::Word("auto".into()) } else { Value::Number(0.0) };
+            }
+            if let Value::Number(number) = value {
+                ui.add(DragValue::new(number).range(0..=high).max_decimals(0).speed(0.05));
+            }
+        }
         (Domain::Grid, Value::List(sides)) => {
             sides
                 .iter_mut()

@@ -11,6 +11,7 @@ pub(crate) mod shaders;
 mod shading;
 mod shadows;
 mod stats;
+mod traversal;
 mod wireframes;
 mod world;
 

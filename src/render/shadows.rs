@@ -118,7 +118,8 @@ impl Shadows {
             passes.shadow_tile.draw(&mut pass, cache.as_ref().filter(|_| job.starts_from_cache));
             if !job.draws.is_empty() {
                 // A model's light often sits inside its own bulb, whose inner faces must not block it.
-                let culls = geometry.scene.lights[job.tile.light as usize].is_from_model && !job.tile.view.orthographic;
+                let culls =
+                    geometry.scene.lights[job.tile.light as usize].model_node.is_some() && !job.tile.view.orthographic;
                 pass.set_bind_group(0, &cameras, &[job.camera_offset]);
                 self.instances.bind(&mut pass, job.first_instance);
                 passes.geometry.draw_depth(&mut pass, geometry, &job.draws, DepthPass { samples: 1, culls });

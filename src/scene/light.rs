@@ -41,8 +41,8 @@ pub struct Light {
     pub texture: Option<ImageId>,
     /// How it moves, if it does.
     pub motion: Option<Motion>,
-    /// glTF cannot say whether a light casts shadows, so a setting decides for a model's lights.
-    pub(crate) is_from_model: bool,
+    /// The position in [`Scene::model_nodes`](super::Scene::model_nodes) of the node that it came from.
+    pub(crate) model_node: Option<u32>,
 }
 
 impl Light {
@@ -59,7 +59,7 @@ impl Light {
             shadow: false,
             texture: None,
             motion: None,
-            is_from_model: false,
+            model_node: None,
         }
     }
 

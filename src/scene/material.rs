@@ -1,5 +1,5 @@
 use super::SceneError;
-use glam::{UVec2, Vec3, Vec4};
+use glam::{Affine2, UVec2, Vec2, Vec3, Vec4};
 
 /// Names a material within its scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +23,7 @@ impl ImageId {
     }
 }
 
-/// A glTF metallic-roughness surface. Each factor multiplies its texture.
+/// A glTF surface, with the layers of the `KHR_materials` extensions. Each factor multiplies its texture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
@@ -43,6 +43,39 @@ pub struct Material {
     pub alpha_mode: AlphaMode,
     /// Whether back faces are drawn.
     pub double_sided: bool,
+    /// Shows the base colour as it is, whatever light there is.
+    pub unlit: bool,
+    /// The index of refraction of a dielectric: at least 1, or 0 for a perfect mirror.
+    pub ior: f32,
+    /// The strength of a dielectric's reflection, from 0 to 1.
+    pub specular: f32,
+    /// Tints a dielectric's reflection when it is seen head on.
+    pub specular_color: Vec3,
+    /// Reads the surface as specular-glossiness: `base_color` is the diffuse colour, `specular_color` the
+    /// reflectance, `1 - roughness` the glossiness, and the specular colour texture has glossiness in its alpha.
+    pub specular_glossiness: bool,
+    /// The strength of a layer of varnish, from 0 to 1.
+    pub clearcoat: f32,
+    /// The varnish's perceptual roughness.
+    pub clearcoat_roughness: f32,
+    /// Scales the slope of the varnish's normal map.
+    pub clearcoat_normal_scale: f32,
+    /// The colour of a layer of fibres, as on velvet. Black for none.
+    pub sheen_color: Vec3,
+    /// The fibres' perceptual roughness.
+    pub sheen_roughness: f32,
+    /// How far highlights stretch along the tangent, from 0 to 1.
+    pub anisotropy: f32,
+    /// Turns the stretch from the tangent toward the bitangent.
+    pub anisotropy_rotation_radians: f32,
+    /// The share of the diffuse light that passes through instead, from 0 to 1.
+    pub transmission: f32,
+    /// How far light travels beneath the surface, in the mesh's own units. Zero is a thin wall, which does not refract.
+    pub thickness: f32,
+    /// What white becomes after `attenuation_metres` inside.
+    pub attenuation_color: Vec3,
+    /// Above 0. Infinite when nothing is absorbed.
+    pub attenuation_metres: f32,
     /// The textures.
     pub textures: MaterialTextures,
 }
@@ -65,8 +98,29 @@ impl Material {
             occlusion_strength: 1.0,
             alpha_mode: AlphaMode::Opaque,
             double_sided: false,
+            unlit: false,
+            ior: 1.5,
+            specular: 1.0,
+            specular_color: Vec3::ONE,
+            specular_glossiness: false,
+            clearcoat: 0.0,
+            clearcoat_roughness: 0.0,
+            clearcoat_normal_scale: 1.0,
+            sheen_color: Vec3::ZERO,
+            sheen_roughness: 0.0,
+            anisotropy: 0.0,
+            anisotropy_rotation_radians: 0.0,
+            transmission: 0.0,
+            thickness: 0.0,
+            attenuation_color: Vec3::ONE,
+            attenuation_metres: f32::INFINITY,
             textures: MaterialTextures::default(),
         }
+    }
+
+    /// Whether what lies behind can show through, so that the surface is drawn after the opaque ones and hides nothing.
+    pub fn is_see_through(&self) -> bool {
+        self.alpha_mode == AlphaMode::Blend || self.transmission > 0.0
     }
 }
 
@@ -82,8 +136,8 @@ pub enum AlphaMode {
     Blend,
 }
 
-/// The five textures of core glTF.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// The textures of a material, with glTF's use of the channels.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct MaterialTextures {
     /// sRGB colour and alpha.
@@ -96,17 +150,66 @@ pub struct MaterialTextures {
     pub occlusion: Option<Texture>,
     /// sRGB.
     pub emissive: Option<Texture>,
+    /// In alpha.
+    pub specular: Option<Texture>,
+    /// sRGB.
+    pub specular_color: Option<Texture>,
+    /// In red.
+    pub clearcoat: Option<Texture>,
+    /// In green.
+    pub clearcoat_roughness: Option<Texture>,
+    /// A tangent-space normal for the varnish alone.
+    pub clearcoat_normal: Option<Texture>,
+    /// sRGB.
+    pub sheen_color: Option<Texture>,
+    /// In alpha.
+    pub sheen_roughness: Option<Texture>,
+    /// A tangent-space direction in red and green, and the strength in blue.
+    pub anisotropy: Option<Texture>,
+    /// In red.
+    pub transmission: Option<Texture>,
+    /// In green.
+    pub thickness: Option<Texture>,
 }
 
 impl MaterialTextures {
-    /// In the order of the fields, which is also the order of the shaders' bindings.
-    pub(crate) fn slots(&self) -> [Option<Texture>; 5] {
-        [self.base_color, self.metallic_roughness, self.normal, self.occlusion, self.emissive]
+    pub(crate) const SLOT_COUNT: usize = 15;
+    /// The slots of core glTF come first.
+    pub(crate) const CORE_SLOT_COUNT: usize = 5;
+
+    /// In the order of the fields, which is also the shaders' order.
+    pub(crate) fn slots_mut(&mut self) -> [&mut Option<Texture>; Self::SLOT_COUNT] {
+        [
+            &mut self.base_color,
+            &mut self.metallic_roughness,
+            &mut self.normal,
+            &mut self.occlusion,
+            &mut self.emissive,
+            &mut self.specular,
+            &mut self.specular_color,
+            &mut self.clearcoat,
+            &mut self.clearcoat_roughness,
+            &mut self.clearcoat_normal,
+            &mut self.sheen_color,
+            &mut self.sheen_roughness,
+            &mut self.anisotropy,
+            &mut self.transmission,
+            &mut self.thickness,
+        ]
+    }
+
+    pub(crate) fn slots(mut self) -> [Option<Texture>; Self::SLOT_COUNT] {
+        self.slots_mut().map(|slot| *slot)
+    }
+
+    /// What must be bound to draw with these. Materials that agree in it can share a draw.
+    pub(crate) fn bindings(self) -> [Option<(ImageId, Sampler)>; Self::SLOT_COUNT] {
+        self.slots().map(|slot| slot.map(|texture| (texture.image, texture.sampler)))
     }
 }
 
 /// An image, and how a material reads it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Texture {
     /// The image.
@@ -115,11 +218,37 @@ pub struct Texture {
     pub sampler: Sampler,
     /// Whether it uses the mesh's second set of texture coordinates.
     pub second_uv: bool,
+    /// Moves the image on the surface.
+    pub transform: UvTransform,
 }
 
 impl From<ImageId> for Texture {
     fn from(image: ImageId) -> Self {
-        Self { image, sampler: Sampler::default(), second_uv: false }
+        Self { image, sampler: Sampler::default(), second_uv: false, transform: UvTransform::default() }
+    }
+}
+
+/// Scales, then turns, then offsets texture coordinates, as in `KHR_texture_transform`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct UvTransform {
+    /// Added last.
+    pub offset: Vec2,
+    /// Turns the coordinates counter-clockwise as seen on the image, whose v axis points down.
+    pub rotation_radians: f32,
+    /// Applied first.
+    pub scale: Vec2,
+}
+
+impl Default for UvTransform {
+    fn default() -> Self {
+        Self { offset: Vec2::ZERO, rotation_radians: 0.0, scale: Vec2::ONE }
+    }
+}
+
+impl UvTransform {
+    pub(crate) fn image_from_uv(&self) -> Affine2 {
+        Affine2::from_scale_angle_translation(self.scale, -self.rotation_radians, self.offset)
     }
 }
 

@@ -37,31 +37,48 @@ impl Vertex {
     }
 }
 
-/// Triangles whose corners run counter-clockwise when seen from the front.
+/// What a mesh's indices describe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Topology {
+    /// Each is a dot of one pixel.
+    Points = 1,
+    /// Each pair is a line one pixel wide.
+    Lines = 2,
+    /// Each three are a triangle, whose corners run counter-clockwise when seen from the front.
+    Triangles = 3,
+}
+
+/// Triangles, lines or points.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mesh {
     vertices: Vec<Vertex>,
     indices: Vec<u32>,
+    topology: Topology,
     bounds: Aabb,
 }
 
 impl Mesh {
     /// Takes three indices for each triangle; any left over are dropped.
-    pub fn new(vertices: Vec<Vertex>, mut indices: Vec<u32>) -> Result<Self, SceneError> {
-        indices.truncate(indices.len() / 3 * 3);
+    pub fn new(vertices: Vec<Vertex>, indices: Vec<u32>) -> Result<Self, SceneError> {
+        Self::with_topology(vertices, indices, Topology::Triangles)
+    }
+
+    /// Takes the indices of points, lines or triangles; any left over are dropped.
+    pub fn with_topology(vertices: Vec<Vertex>, mut indices: Vec<u32>, topology: Topology) -> Result<Self, SceneError> {
+        indices.truncate(indices.len() - indices.len() % topology as usize);
         if let Some(&index) = indices.iter().find(|&&index| index as usize >= vertices.len()) {
             return Err(SceneError::VertexIndex { index, vertex_count: vertices.len() });
         }
         if let Some(index) = vertices.iter().position(|vertex| !vertex.position.is_finite()) {
             return Err(SceneError::Item { kind: "vertex", index, problem: "its position is not finite" });
         }
-        Ok(Self::from_generated(vertices, indices))
+        Ok(Self { topology, ..Self::from_generated(vertices, indices) })
     }
 
     /// For geometry that is valid by construction.
     pub(crate) fn from_generated(vertices: Vec<Vertex>, indices: Vec<u32>) -> Self {
         let bounds = Aabb::from_points(indices.iter().map(|&index| vertices[index as usize].position));
-        Self { vertices, indices, bounds }
+        Self { vertices, indices, topology: Topology::Triangles, bounds }
     }
 
     /// The corners.
@@ -69,12 +86,17 @@ impl Mesh {
         &self.vertices
     }
 
-    /// Three for each triangle.
+    /// Whether it holds triangles, lines or points.
+    pub fn topology(&self) -> Topology {
+        self.topology
+    }
+
+    /// Three for each triangle, two for each line, or one for each point.
     pub fn indices(&self) -> &[u32] {
         &self.indices
     }
 
-    /// The box around the triangles.
+    /// The box around the vertices in use.
     pub fn bounds(&self) -> Aabb {
         self.bounds
     }
@@ -84,6 +106,6 @@ impl Mesh {
     }
 
     pub(crate) fn triangle_count(&self) -> usize {
-        self.indices.len() / 3
+        if self.topology == Topology::Triangles { self.indices.len() / 3 } else { 0 }
     }
 }

@@ -1,5 +1,6 @@
 //! What there is to draw, as plain data. Units are metres, degrees and seconds; colours are linear.
 
+pub(crate) mod animation;
 mod camera;
 mod decal;
 mod environment;
@@ -19,11 +20,12 @@ pub use camera::{Camera, Tour};
 pub use decal::{Decal, Probe};
 pub use environment::{Environment, Panorama};
 pub use light::{Light, LightKind};
-pub use material::{AlphaMode, Image, ImageId, Material, MaterialId, MaterialTextures, Sampler, Texture, Wrap};
-pub use mesh::{Mesh, MeshId, Vertex};
+pub use material::{
+    AlphaMode, Image, ImageId, Material, MaterialId, MaterialTextures, Sampler, Texture, UvTransform, Wrap,
+};
+pub use mesh::{Mesh, MeshId, Topology, Vertex};
 pub use motion::Motion;
-pub use settings::{Auto, ClusterMethod, ClusterSource, Culling, Lighting, Tonemap, ViewMode};
-pub use settings::{SettingError, Settings, Value};
+pub use settings::public::*;
 pub use shapes::Shape;
 pub use validate::SceneError;
 
@@ -55,7 +57,18 @@ pub struct Scene {
     pub(crate) meshes: Vec<Mesh>,
     pub(crate) materials: Vec<Material>,
     pub(crate) images: Vec<Image>,
+    pub(crate) animation: animation::Animation,
+    /// The nodes of every placed model, which objects and lights refer to.
+    pub(crate) model_nodes: Vec<ModelNode>,
     scattered: scatter::Scattered,
+}
+
+/// A node of one placed copy of a model.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ModelNode {
+    /// Its position among the nodes of a glTF file, or among the objects and groups of an OBJ file.
+    pub number_in_file: u32,
+    pub name: String,
 }
 
 /// A mesh, with a material, in a place.
@@ -70,12 +83,16 @@ pub struct Object {
     pub world_from_mesh: Affine3A,
     /// How it moves, if it does.
     pub motion: Option<Motion>,
+    /// A hidden object is not drawn, and casts no shadow.
+    pub hidden: bool,
+    /// The position in [`Scene::model_nodes`] of the node that it came from.
+    pub(crate) model_node: Option<u32>,
 }
 
 impl Object {
     /// An object that stays where it is put.
     pub fn new(mesh: MeshId, material: MaterialId, world_from_mesh: Affine3A) -> Self {
-        Self { mesh, material, world_from_mesh, motion: None }
+        Self { mesh, material, world_from_mesh, motion: None, hidden: false, model_node: None }
     }
 
     /// Its place at a moment.
@@ -128,12 +145,13 @@ impl Scene {
     pub fn bounds(&self) -> Aabb {
         let reach = |object: &Object| object.motion.map_or(0.0, |motion| motion.reach());
         let still = |object: &Object| self.mesh_bounds(object, &object.world_from_mesh);
-        self.objects.iter().filter_map(|object| Some(still(object)?.grown(reach(object)))).collect()
+        let placed = self.objects.iter().filter_map(|object| Some(still(object)?.grown(reach(object))));
+        placed.chain(self.animation.swept_bounds()).collect()
     }
 
-    /// The box around an object's mesh under a transform, unless the mesh is empty or not this scene's.
+    /// The box around an object's mesh under a transform, unless it is hidden, or the mesh is empty or not this scene's.
     pub(crate) fn mesh_bounds(&self, object: &Object, world_from_mesh: &Affine3A) -> Option<Aabb> {
-        let mesh = self.meshes.get(object.mesh.index()).filter(|mesh| !mesh.indices().is_empty())?;
+        let mesh = self.meshes.get(object.mesh.index()).filter(|mesh| !(mesh.indices().is_empty() || object.hidden))?;
         Some(mesh.bounds().transformed(world_from_mesh))
     }
 }

@@ -140,16 +140,35 @@ impl Decal {
 
 impl Material {
     pub(crate) fn check(&self) -> Check {
+        let colors = [self.emissive, self.specular_color, self.sheen_color, self.attenuation_color];
         require(
-            is_radiance(self.base_color.truncate()) && is_radiance(self.emissive),
+            colors.into_iter().chain([self.base_color.truncate()]).all(is_radiance),
             "its colors cannot be negative",
         )?;
-        let fractions = [self.base_color.w, self.metallic, self.roughness];
+        let are_fractions = |values: &[f32]| values.iter().all(|value| (0.0..=1.0).contains(value));
         require(
-            fractions.iter().all(|v| (0.0..=1.0).contains(v)),
+            are_fractions(&[self.base_color.w, self.metallic, self.roughness]),
             "`alpha`, `metallic` and `roughness` must be from 0 to 1",
         )?;
-        require(self.normal_scale.is_finite() && self.occlusion_strength.is_finite(), "its factors must be finite")
+        let strengths = [self.specular, self.clearcoat, self.anisotropy, self.transmission];
+        require(
+            are_fractions(&strengths) && are_fractions(&[self.clearcoat_roughness, self.sheen_roughness]),
+            "the strength and roughness of each of its layers must be from 0 to 1",
+        )?;
+        require(
+            self.ior == 0.0 || (1.0..=1e6).contains(&self.ior),
+            "its index of refraction must be 0, or at least 1",
+        )?;
+        require((0.0..=limits::METRES).contains(&self.thickness), "its thickness must be from 0 to 1e9")?;
+        require(self.attenuation_metres > 0.0, "its attenuation distance must be above 0")?;
+        let mut transforms = self.textures.slots().into_iter().flatten().map(|texture| texture.transform);
+        require(
+            transforms.all(|transform| transform.image_from_uv().is_finite()),
+            "its texture transforms must be finite",
+        )?;
+        let factors =
+            [self.normal_scale, self.occlusion_strength, self.clearcoat_normal_scale, self.anisotropy_rotation_radians];
+        require(factors.iter().all(|factor| factor.is_finite()), "its factors must be finite")
     }
 }
 

@@ -1,8 +1,10 @@
 //! Structures that find boxes quickly. Each stores numbered items, and answers exactly as a test of every box would.
 
+pub mod bsp;
 mod bvh;
 mod flat;
 mod octree;
+pub mod rooms;
 
 pub use bvh::Bvh;
 pub(crate) use bvh::BvhBuild;

@@ -38,11 +38,13 @@ pub(super) fn material_states(materials: &[Material]) -> Vec<u32> {
     let state = |material: &Material| {
         let next = texture_sets.len() as u32;
         let alpha = match material.alpha_mode {
-            AlphaMode::Opaque => 0,
+            _ if material.is_see_through() => 2,
             AlphaMode::Mask(_) => 1,
-            AlphaMode::Blend => 2,
+            _ => 0,
         };
-        alpha << 28 | u32::from(material.double_sided) << 27 | *texture_sets.entry(material.textures).or_insert(next)
+        alpha << 28
+            | u32::from(material.double_sided) << 27
+            | *texture_sets.entry(material.textures.bindings()).or_insert(next)
     };
     materials.iter().map(state).collect()
 }

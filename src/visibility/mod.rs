@@ -5,6 +5,7 @@ mod clusters;
 mod culling;
 mod draws;
 mod live;
+pub mod queries;
 #[cfg(feature = "render")]
 pub(crate) mod shadows;
 

@@ -3,7 +3,10 @@
 mod allocation;
 mod clusters;
 mod culling;
+#[cfg(feature = "import")]
+mod import;
 mod oracle;
+mod rooms;
 mod spatial;
 
 use froxel::glam::Vec3;

@@ -8,8 +8,10 @@ mod gltf;
 mod golden;
 mod lights;
 mod picture;
+mod rooms;
 mod scene_file;
 mod shadows;
+mod spatial;
 mod support;
 #[cfg(target_os = "linux")]
 mod window;

@@ -80,6 +80,7 @@ fn convert(
             image,
             sampler,
             second_uv,
+            transform: Default::default(),
         }))
     };
     let [base_color, metallic_roughness, normal, occlusion, emissive] = texture_uses(material).map(texture);
@@ -104,7 +105,9 @@ fn convert(
             normal: normal?,
             occlusion: occlusion?,
             emissive: emissive?,
+            ..Default::default()
         },
+        ..Material::default()
     };
     converted.check().map(|()| converted).map_err(|problem| Fault::new(place, problem))
 }

@@ -83,7 +83,7 @@ fn convert_light(light: &json::Light) -> Light {
         direction: Vec3::NEG_Z,
         color: light.color.map_or(Vec3::ONE, Vec3::from),
         range: light.range.filter(|&range| range != 0.0),
-        is_from_model: true,
+        model_node: Some(0),
         ..Light::new(kind, Vec3::ZERO, light.intensity.unwrap_or(1.0))
     }
 }

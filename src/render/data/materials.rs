@@ -59,7 +59,7 @@ impl Materials {
         self.groups = scene
             .materials()
             .iter()
-            .map(|m| groups.entry(m.textures).or_insert_with_key(&mut group_for).clone())
+            .map(|m| groups.entry(m.textures.bindings()).or_insert_with(|| group_for(&m.textures)).clone())
             .collect();
     }
 
@@ -70,7 +70,7 @@ impl Materials {
     /// The `feature` bits of the material's textures that `wanted` accepts.
     pub fn texture_bits(material: &scene::Material, wanted: impl Fn(scene::Texture) -> bool) -> u32 {
         (0..)
-            .zip(material.textures.slots())
+            .zip(material.textures.slots().into_iter().take(5))
             .map(|(slot, texture)| u32::from(texture.is_some_and(&wanted)) << slot)
             .sum()
     }

@@ -46,6 +46,30 @@ choices! {
         Flat = "flat",
     }
 
+    /// How rooms out of sight are found.
+    Rooms {
+        /// The view is clipped through the portals between cells.
+        Portals = "portals",
+        /// A table says which cells may be seen from the eye's cell.
+        Pvs = "pvs",
+        /// Walls hide nothing until the depth test.
+        Off = "off",
+    }
+
+    /// How the level's BSP tree chooses each splitting plane.
+    RoomSplitter {
+        /// Weighs even halves against few cut polygons.
+        Balanced = "balanced",
+        /// The plane that cuts the fewest polygons.
+        FewestSplits = "fewest-splits",
+        /// The plane of the largest polygon.
+        Largest = "largest",
+        /// Any polygon's plane.
+        Random = "random",
+        /// Planes that face along an axis go first.
+        AxisAligned = "axis-aligned",
+    }
+
     /// Where the cluster builder gets its candidates.
     ClusterSource {
         /// From bounding volume hierarchies.

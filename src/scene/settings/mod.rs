@@ -3,15 +3,21 @@
 mod choices;
 mod value;
 
-pub use choices::{ClusterMethod, ClusterSource, Culling, Lighting, Tonemap, ViewMode};
 pub(crate) use value::Domain;
 #[cfg(feature = "app")]
 pub(crate) use value::MAX_GRID_SIDE;
-pub use value::{Auto, Value};
+
+/// What the scene module offers to users.
+pub(super) mod public {
+    pub use super::choices::*;
+    pub use super::value::{Auto, Value};
+    pub use super::{SettingError, Settings};
+}
 
 use super::limits;
-use Domain::{AutoOrNumber, Count, Grid, Number, OneOf, Switch};
-use value::Field;
+use Domain::{AutoOrCount, AutoOrNumber, Count, Grid, Number, OneOf, Switch};
+use choices::*;
+use value::{Auto, Field, Value};
 
 macro_rules! settings {
     ($($group:literal { $(
@@ -78,6 +84,32 @@ settings! {
         /// Threads for the cluster builder; 0 is all cores.
         "threads" threads: u32 = 0, Count(0, 256);
     }
+    "Rooms" {
+        /// In a scene that has a level, how rooms out of sight are found.
+        "rooms" rooms: Rooms = Rooms::Portals, Rooms::DOMAIN;
+        /// How the level's BSP tree chooses each splitting plane.
+        "rooms.splitter" rooms_splitter: RoomSplitter = RoomSplitter::Balanced, RoomSplitter::DOMAIN;
+        /// Draws still, blended polygons in BSP order, so that crossing panes blend correctly.
+        "exact_glass" exact_glass: bool = true, Switch;
+        /// Draws the level's splitting planes, with a colour for each depth.
+        "draw.planes" draw_planes: bool = false, Switch;
+        /// Draws the level's cells.
+        "draw.cells" draw_cells: bool = false, Switch;
+        /// Draws the portals between cells, and marks those that the view passes through.
+        "draw.portals" draw_portals: bool = false, Switch;
+        /// Draws the cells that may be visible from anywhere in the eye's cell.
+        "draw.pvs" draw_pvs: bool = false, Switch;
+        /// Outlines the level's polygons, coloured by their place in the painter's order.
+        "draw.order" draw_order: bool = false, Switch;
+        /// Shows a map of the level from above, with what was culled.
+        "draw.map" draw_map: bool = false, Switch;
+    }
+    "Animation" {
+        /// Plays the animation of models. Without it they keep their rest pose.
+        "animation" animation: bool = true, Switch;
+        /// Which clip each model plays, from 0. Auto plays the first, and every other that moves different things.
+        "animation.clip" animation_clip: Option<u32> = None, AutoOrCount(1 << 16);
+    }
     "Clusters" {
         /// Tiles across, tiles down, and depth slices.
         "clusters.grid" cluster_grid: [u32; 3] = [16, 8, 24], Grid;
@@ -109,7 +141,9 @@ settings! {
         "probes" probes: bool = true, Switch;
         /// The side of a probe's cube face, in texels.
         "probe.resolution" probe_resolution: u32 = 128, OneOf(&[32, 64, 128, 256]);
-        /// A light with no range ends where its illuminance falls to this many lux.
+        /// Multiplies the intensity of the lights that come from models.
+        "light.scale" light_scale: f32 = 1.0, Number(1e-6, 1e6);
+        /// A light with no range ends where its illuminance, times two to the exposure, falls to this many lux.
         "light.cutoff" light_cutoff: f32 = 0.005, Number(1e-6, 1e4);
     }
     "Shadows" {

@@ -67,6 +67,8 @@ pub(crate) enum Domain {
     Count(u32, u32),
     Number(f32, f32),
     AutoOrNumber(f32, f32),
+    /// Auto, or a whole number from 0 to this.
+    AutoOrCount(u32),
     Grid,
 }
 
@@ -92,7 +94,8 @@ impl Domain {
             (Self::Number(low, high) | Self::AutoOrNumber(low, high), &Value::Number(n)) => {
                 (low..=high).contains(&(n as f32))
             }
-            (Self::AutoOrNumber(..), Value::Word(word)) => word.eq_ignore_ascii_case("auto"),
+            (Self::AutoOrCount(high), &Value::Number(n)) => is_count(n, 0, high),
+            (Self::AutoOrNumber(..) | Self::AutoOrCount(_), Value::Word(word)) => word.eq_ignore_ascii_case("auto"),
             (Self::Grid, Value::List(sides)) => sides.as_slice().try_into().is_ok_and(Self::is_grid),
             _ => false,
         }
@@ -110,6 +113,7 @@ impl fmt::Display for Domain {
             Self::Count(low, high) => write!(f, "a whole number from {low} to {high}"),
             Self::Number(low, high) => write!(f, "a number from {low} to {high}"),
             Self::AutoOrNumber(low, high) => write!(f, "auto, or a number from {low} to {high}"),
+            Self::AutoOrCount(high) => write!(f, "auto, or a whole number from 0 to {high}"),
             Self::Grid => write!(f, "three counts from 1 to {MAX_GRID_SIDE} whose product is at most {MAX_CLUSTERS}"),
         }
     }
@@ -155,6 +159,15 @@ impl Field for Auto {
     }
     fn from_value(value: &Value) -> Option<Self> {
         Some(f32::from_value(value).map_or(Self::Auto, Self::Fixed))
+    }
+}
+
+impl Field for Option<u32> {
+    fn to_value(&self) -> Value {
+        self.map_or_else(|| Value::Word("auto".into()), |count| count.to_value())
+    }
+    fn from_value(value: &Value) -> Option<Self> {
+        Some(u32::from_value(value))
     }
 }
 

@@ -59,8 +59,9 @@ impl ShadowPlan {
     /// An empty atlas for the scene's present lights and settings.
     pub fn new(live: &LiveScene) -> Self {
         let (lights, settings) = (&live.scene().lights, &live.scene().settings);
-        let casting =
-            (0..).zip(lights).filter(|(_, light)| light.shadow || light.is_from_model && settings.shadow_model_lights);
+        let casting = (0..)
+            .zip(lights)
+            .filter(|(_, light)| light.shadow || light.model_node.is_some() && settings.shadow_model_lights);
         Self { lights: casting.filter(|_| settings.shadows).map(|(id, _)| id).collect(), ..Self::default() }
     }
 

@@ -1,0 +1,1 @@
+//! Binary space partitioning of polygons, and solid modelling on it.

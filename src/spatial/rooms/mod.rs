@@ -1,0 +1,1 @@
+//! Cells, the portals between them, and what can be seen from each.

@@ -1,0 +1,1 @@
+//! Questions about a live scene that the spatial structures answer.

@@ -1,0 +1,1 @@
+//! The readers, on files that the tests write.

@@ -1,0 +1,1 @@
+//! BSP trees, solids, portals and visible sets.

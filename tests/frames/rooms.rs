@@ -1,0 +1,1 @@
+//! Levels: rooms never change the picture, and glass blends in the right order.

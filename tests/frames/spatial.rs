@@ -1,0 +1,1 @@
+//! The spatial structures in the frame.
