@@ -1,12 +1,13 @@
 use crate::geometry::{Aabb, Frustum};
-use crate::scene::Culling;
+use crate::scene::{Culling, Settings};
 use crate::spatial::{FlatBoxes, LooseOctree, QueryCost};
 
 /// Finds the objects in a frustum, with whichever structure the `culling` setting names.
 #[derive(Clone, Debug)]
-pub(super) struct Culler {
+pub(crate) struct Culler {
     /// For each object; empty for one that draws nothing.
     pub bounds: Vec<Aabb>,
+    culling: Culling,
     structure: Structure,
 }
 
@@ -18,6 +19,20 @@ enum Structure {
 }
 
 impl Culler {
+    pub fn with_settings(settings: &Settings, bounds: Vec<Aabb>) -> Self {
+        Self::new(settings.culling, bounds)
+    }
+
+    /// Rebuilds the structure if the settings that shape it have changed.
+    pub fn apply(&mut self, settings: &Settings) {
+        if settings.culling != self.culling {
+            *self = Self::with_settings(settings, std::mem::take(&mut self.bounds));
+        }
+    }
+
+    /// Ends a frame's calls to [`Culler::set`]. It must come before the next query.
+    pub fn commit(&mut self) {}
+
     pub fn new(culling: Culling, bounds: Vec<Aabb>) -> Self {
         let structure = match culling {
             Culling::None => Structure::None,
@@ -28,7 +43,7 @@ impl Culler {
                 Structure::Octree(LooseOctree::new(bounds.iter().copied().collect(), node_capacity))
             }
         };
-        let mut culler = Self { bounds, structure };
+        let mut culler = Self { bounds, culling, structure };
         (0..culler.bounds.len()).for_each(|object| culler.set(object as u32, culler.bounds[object]));
         culler
     }
