@@ -17,7 +17,7 @@ pub struct Document {
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Buffer>,
-    pub materials: Vec<Material>,
+    pub materials: Vec<serde_json::Value>,
     pub textures: Vec<Texture>,
     pub samplers: Vec<Sampler>,
     pub images: Vec<Image>,
@@ -189,15 +189,8 @@ pub struct Buffer {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Material {
-    pub pbr_metallic_roughness: MetallicRoughness,
-    pub normal_texture: Option<TextureUse>,
-    pub occlusion_texture: Option<TextureUse>,
-    pub emissive_texture: Option<TextureUse>,
-    pub emissive_factor: [f32; 3],
     pub alpha_mode: AlphaMode,
-    pub alpha_cutoff: Option<f32>,
     pub double_sided: bool,
-    pub extensions: MaterialExtensions,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -209,37 +202,27 @@ pub enum AlphaMode {
     Blend,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct MaterialExtensions {
-    #[serde(rename = "KHR_materials_emissive_strength")]
-    pub emissive: EmissiveStrength,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct EmissiveStrength {
-    pub emissive_strength: Option<f32>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct MetallicRoughness {
-    pub base_color_factor: Option<[f32; 4]>,
-    pub base_color_texture: Option<TextureUse>,
-    pub metallic_factor: Option<f32>,
-    pub roughness_factor: Option<f32>,
-    pub metallic_roughness_texture: Option<TextureUse>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TextureUse {
     pub index: usize,
     #[serde(default)]
     pub tex_coord: u32,
-    pub scale: Option<f32>,
-    pub strength: Option<f32>,
+    #[serde(default)]
+    pub extensions: TextureUseExtensions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct TextureUseExtensions {
+    #[serde(rename = "KHR_texture_transform")]
+    pub transform: TextureTransform,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TextureTransform {
+    pub tex_coord: Option<u32>,
 }
 
 #[derive(Default, Deserialize)]

@@ -1,25 +1,17 @@
 //! Materials, and the images that they use.
 
 use super::container::Container;
-use super::{json, lookup};
+use super::{json, lookup, properties};
 use crate::import::{Fault, LoadOptions, images};
-use crate::scene::{AlphaMode, Image, ImageId, Material, MaterialTextures, Sampler, Scene, Texture, Wrap};
+use crate::scene::animation::Surface;
+use crate::scene::{AlphaMode, Image, ImageId, Material, Sampler, Scene, Texture, Wrap};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
+use serde::Deserialize;
+use serde_json::Value;
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicUsize, Ordering};
-
-fn texture_uses(material: &json::Material) -> [Option<json::TextureUse>; 5] {
-    let pbr = &material.pbr_metallic_roughness;
-    [
-        pbr.base_color_texture,
-        pbr.metallic_roughness_texture,
-        material.normal_texture,
-        material.occlusion_texture,
-        material.emissive_texture,
-    ]
-}
 
 fn source_of(texture: &json::Texture) -> Option<usize> {
     texture.source.or(texture.extensions.webp.source)
@@ -33,7 +25,10 @@ pub fn read(
     warnings: &mut Vec<Fault>,
 ) -> Result<Vec<Material>, Fault> {
     let document = container.document;
-    let uses = document.materials.iter().flat_map(texture_uses).flatten();
+    let uses = document.materials.iter().flat_map(|material| {
+        let pointers = properties::texture_pointers(material.pointer(properties::SPECULAR_GLOSSINESS).is_some());
+        pointers.into_iter().filter_map(|pointer| json::TextureUse::deserialize(material.pointer(pointer?)?).ok())
+    });
     let used: BTreeSet<_> = uses.filter_map(|used| source_of(document.textures.get(used.index)?)).collect();
     let done = AtomicUsize::new(0);
     let decode = |&index: &usize| {
@@ -66,50 +61,64 @@ fn decode_image(container: &Container, index: usize) -> Result<Result<Image, Str
 
 fn convert(
     document: &json::Document,
-    material: &json::Material,
+    material: &Value,
     image_ids: &HashMap<usize, ImageId>,
     place: &str,
 ) -> Result<Material, Fault> {
-    let texture = |used: Option<json::TextureUse>| -> Result<Option<Texture>, Fault> {
-        let Some(used) = used else { return Ok(None) };
+    let fault = |pointer: &str, problem: String| Fault::new(format!("{place}{}", pointer.replace('/', ".")), problem);
+    let texture = |pointer: Option<&str>| -> Result<Option<Texture>, Fault> {
+        let Some((pointer, used)) = pointer.and_then(|pointer| Some((pointer, material.pointer(pointer)?))) else {
+            return Ok(None);
+        };
+        let used = json::TextureUse::deserialize(used).map_err(|error| fault(pointer, error.to_string()))?;
         let (texture, place) =
             (lookup(&document.textures, "textures", used.index, place)?, format!("textures[{}]", used.index));
         let sampler = texture.sampler.map(|index| lookup(&document.samplers, "samplers", index, &place)).transpose()?;
-        let (sampler, second_uv) = (sampler.map(convert_sampler).unwrap_or_default(), used.tex_coord > 0);
+        let second_uv = used.extensions.transform.tex_coord.unwrap_or(used.tex_coord) > 0;
+        let sampler = sampler.map(convert_sampler).unwrap_or_default();
         Ok(source_of(texture).and_then(|source| image_ids.get(&source)).map(|&image| Texture {
-            image,
             sampler,
             second_uv,
-            transform: Default::default(),
+            ..image.into()
         }))
     };
-    let [base_color, metallic_roughness, normal, occlusion, emissive] = texture_uses(material).map(texture);
-    let (pbr, fraction) =
-        (&material.pbr_metallic_roughness, |factor: Option<f32>| factor.unwrap_or(1.0).clamp(0.0, 1.0));
-    let converted = Material {
-        base_color: pbr.base_color_factor.map_or(Vec4::ONE, Vec4::from).clamp(Vec4::ZERO, Vec4::ONE),
-        metallic: fraction(pbr.metallic_factor),
-        roughness: fraction(pbr.roughness_factor),
-        emissive: Vec3::from(material.emissive_factor) * material.extensions.emissive.emissive_strength.unwrap_or(1.0),
-        normal_scale: material.normal_texture.and_then(|used| used.scale).unwrap_or(1.0),
-        occlusion_strength: fraction(material.occlusion_texture.and_then(|used| used.strength)),
-        alpha_mode: match material.alpha_mode {
+    let is_glossy = material.pointer(properties::SPECULAR_GLOSSINESS).is_some();
+    let (core, plain) =
+        (json::Material::deserialize(material).map_err(|error| fault("", error.to_string()))?, f32::from(!is_glossy));
+    let stated = Material {
+        alpha_mode: match core.alpha_mode {
             json::AlphaMode::Opaque => AlphaMode::Opaque,
-            json::AlphaMode::Mask => AlphaMode::Mask(material.alpha_cutoff.unwrap_or(0.5)),
+            json::AlphaMode::Mask => AlphaMode::Mask(0.5),
             json::AlphaMode::Blend => AlphaMode::Blend,
         },
-        double_sided: material.double_sided,
-        textures: MaterialTextures {
-            base_color: base_color?,
-            metallic_roughness: metallic_roughness?,
-            normal: normal?,
-            occlusion: occlusion?,
-            emissive: emissive?,
-            ..Default::default()
-        },
-        ..Material::default()
+        double_sided: core.double_sided,
+        unlit: material.pointer(properties::UNLIT).is_some(),
+        specular_glossiness: is_glossy,
+        ..Material::new(Vec3::ONE, plain, plain)
     };
-    converted.check().map(|()| converted).map_err(|problem| Fault::new(place, problem))
+    let mut surface = Surface { stated, emissive_strength: 1.0 };
+    for (slot, pointer) in surface.stated.textures.slots_mut().into_iter().zip(properties::texture_pointers(is_glossy))
+    {
+        *slot = texture(pointer)?;
+    }
+    for (pointer, width, factor) in properties::factors(&surface) {
+        if let Some(value) = material.pointer(&pointer) {
+            factor.set(
+                &mut surface,
+                numbers(value, width).ok_or_else(|| fault(&pointer, format!("it must be {width} number(s)")))?,
+            );
+        }
+    }
+    Ok(surface.material())
+}
+
+fn numbers(value: &Value, width: usize) -> Option<Vec4> {
+    let listed = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    let mut numbers = Vec4::ONE;
+    for i in 0..width {
+        numbers[i] = listed.get(i)?.as_f64()? as f32;
+    }
+    Some(numbers)
 }
 
 fn convert_sampler(sampler: &json::Sampler) -> Sampler {

@@ -3,16 +3,20 @@
 use super::container::Container;
 use super::json::Primitive;
 use crate::import::Fault;
-use crate::scene::{Material, Mesh, Vertex};
+use crate::scene::{Material, Mesh, Topology, Vertex};
 use glam::{Vec2, Vec3};
 use std::collections::HashMap;
 
+const POINTS: u32 = 0;
+const LINES: u32 = 1;
+const LINE_LOOP: u32 = 2;
+const LINE_STRIP: u32 = 3;
 const TRIANGLES: u32 = 4;
 const TRIANGLE_STRIP: u32 = 5;
 const TRIANGLE_FAN: u32 = 6;
 
-pub fn is_points_or_lines(primitive: &Primitive) -> bool {
-    primitive.mode.is_some_and(|mode| mode < TRIANGLES)
+pub fn is_unlit(primitive: &Primitive) -> bool {
+    primitive.mode.is_some_and(|mode| mode < TRIANGLES) && !primitive.attributes.contains_key("NORMAL")
 }
 
 pub fn read(container: &Container, primitive: &Primitive, material: &Material, place: &str) -> Result<Mesh, Fault> {
@@ -23,17 +27,31 @@ pub fn read(container: &Container, primitive: &Primitive, material: &Material, p
         None => (0..vertices.len() as u32).collect(),
     };
     let triangles = 0..listed.len().saturating_sub(2);
-    let indices = match primitive.mode.unwrap_or(TRIANGLES) {
-        TRIANGLES => listed,
+    let mode = primitive.mode.unwrap_or(TRIANGLES);
+    let topology = match mode {
+        POINTS => Topology::Points,
+        LINES..TRIANGLES => Topology::Lines,
+        _ => Topology::Triangles,
+    };
+    let indices = match mode {
+        POINTS | LINES | TRIANGLES => listed,
+        LINE_STRIP => listed.windows(2).flatten().copied().collect(),
+        LINE_LOOP => (0..listed.len()).flat_map(|i| [listed[i], listed[(i + 1) % listed.len()]]).collect(),
         TRIANGLE_STRIP => triangles.flat_map(|i| [listed[i], listed[i + 1 + i % 2], listed[i + 2 - i % 2]]).collect(),
         TRIANGLE_FAN => triangles.flat_map(|i| [listed[i + 1], listed[i + 2], listed[0]]).collect(),
         mode => return Err(Fault::new(place, format!("{mode} is not a glTF primitive mode"))),
     };
-    let mesh = Mesh::new(vertices, indices).map_err(|error| Fault::new(place, error))?;
+    let mesh = Mesh::with_topology(vertices, indices, topology).map_err(|error| Fault::new(place, error))?;
 
     let has = |name: &str| primitive.attributes.contains_key(name);
-    let tangents_from = material.textures.normal.filter(|_| !has("TANGENT") || !has("NORMAL"));
-    if has("NORMAL") && tangents_from.is_none() {
+    let tangents_from = [material.textures.normal, material.textures.clearcoat_normal, material.textures.anisotropy]
+        .into_iter()
+        .flatten()
+        .next()
+        .map(|texture| texture.second_uv)
+        .or((material.anisotropy > 0.0).then_some(false))
+        .filter(|_| !has("TANGENT") || !has("NORMAL"));
+    if topology != Topology::Triangles || (has("NORMAL") && tangents_from.is_none()) {
         return Ok(mesh);
     }
     let mut corners: Vec<_> = mesh.indices().iter().map(|&index| mesh.vertices()[index as usize]).collect();
@@ -44,8 +62,8 @@ pub fn read(container: &Container, primitive: &Primitive, material: &Material, p
             triangle.iter_mut().for_each(|corner| corner.normal = normal);
         }
     }
-    if let Some(texture) = tangents_from.filter(|_| !corners.is_empty()) {
-        bevy_mikktspace::generate_tangents(&mut Corners { corners: &mut corners, uv_set: texture.second_uv.into() })
+    if let Some(second_uv) = tangents_from.filter(|_| !corners.is_empty()) {
+        bevy_mikktspace::generate_tangents(&mut Corners { corners: &mut corners, uv_set: second_uv.into() })
             .map_err(|error| Fault::new(place, format!("cannot work out its tangents: {error}")))?;
     }
     Ok(welded(&corners))

@@ -6,6 +6,7 @@ mod json;
 mod materials;
 mod meshes;
 mod nodes;
+mod properties;
 
 use super::model::Model;
 use super::{Fault, ImportError, LoadOptions, Loaded, read_file, text};
@@ -15,8 +16,22 @@ use glam::Vec3;
 use rayon::prelude::*;
 use std::path::Path;
 
-const SUPPORTED_EXTENSIONS: [&str; 4] =
-    ["KHR_lights_punctual", "KHR_materials_emissive_strength", "KHR_mesh_quantization", "EXT_texture_webp"];
+const SUPPORTED_EXTENSIONS: &[&str] = &[
+    "EXT_texture_webp",
+    "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_materials_volume",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
 
 /// Adds the model's meshes, materials and images to the scene, and returns its nodes.
 pub fn read(path: &Path, options: LoadOptions, loaded: &mut Loaded) -> Result<Model, ImportError> {
@@ -47,20 +62,27 @@ fn convert(
     let material_ids: Vec<_> = materials.iter().map(|&material| scene.add_material(material)).collect();
 
     let read_mesh = |(mesh_index, mesh): (usize, &json::Mesh)| {
-        let triangles =
-            mesh.primitives.par_iter().enumerate().filter(|(_, primitive)| !meshes::is_points_or_lines(primitive));
         let read_part = |(index, primitive): (usize, &json::Primitive)| {
             let place = format!("meshes[{mesh_index}].primitives[{index}]");
             primitive.material.map(|index| lookup(&document.materials, "materials", index, &place)).transpose()?;
             let material = primitive.material.unwrap_or(listed_count);
-            Ok((meshes::read(&container, primitive, &materials[material], &place)?, material_ids[material]))
+            Ok((
+                meshes::read(&container, primitive, &materials[material], &place)?,
+                material_ids[material],
+                meshes::is_unlit(primitive),
+            ))
         };
-        triangles.map(read_part).collect::<Vec<Result<_, Fault>>>()
+        mesh.primitives.par_iter().enumerate().map(read_part).collect::<Vec<Result<_, Fault>>>()
     };
     let mut parts = Vec::new();
     // Collected in order before any error is taken, so that the same fault is reported every time.
     for mesh in document.meshes.par_iter().enumerate().map(read_mesh).collect::<Vec<_>>() {
-        let added = mesh.into_iter().map(|part| part.map(|(mesh, material)| (scene.add_mesh(mesh), material)));
+        let added = mesh.into_iter().map(|part| {
+            part.map(|(mesh, material, is_unlit)| {
+                let unlit = Material { unlit: true, ..scene.materials[material.index()] };
+                (scene.add_mesh(mesh), if is_unlit { scene.add_material(unlit) } else { material })
+            })
+        });
         parts.push(added.collect::<Result<Vec<_>, _>>()?);
     }
     nodes::flatten(&document, &parts)
@@ -96,11 +118,6 @@ fn unsupported_features(document: &json::Document) -> impl Iterator<Item = Fault
             primitives().any(|primitive| !primitive.targets.is_empty()),
             "meshes",
             "morph targets are not supported, and are ignored",
-        ),
-        (
-            primitives().any(meshes::is_points_or_lines),
-            "meshes",
-            "points and lines are not supported, and are left out",
         ),
     ];
     let extensions = document.extensions_used.iter().filter(|name| !SUPPORTED_EXTENSIONS.contains(&name.as_str()));

@@ -1,5 +1,9 @@
 //! The clips of models: moving nodes, skins, morph targets and changing factors.
 
+mod surface;
+
+pub use surface::{Factor, Surface};
+
 use super::{MaterialId, MeshId, Scene};
 use crate::geometry::Aabb;
 
