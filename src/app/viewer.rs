@@ -25,7 +25,6 @@ pub struct Viewer {
     overlay: Overlay,
     input: egui_winit::State,
     first_camera: Option<Camera>,
-    has_motion: bool,
     /// When the last frame began, unless the window has been idle since.
     last_frame: Option<Instant>,
     /// While the render scale is still the viewer's to choose: the slow frames in a row.
@@ -76,15 +75,12 @@ impl Viewer {
         );
         let (pixels, slow_frames) =
             (window.inner_size().width as f32 * window.inner_size().height as f32, picks_scale.then_some(0));
-        let has_motion =
-            renderer.scene().tour.is_some() || renderer.scene().objects.iter().any(|object| object.motion.is_some());
         let mut viewer = Self {
             surface,
             renderer,
             overlay,
             input,
             first_camera: launch.camera,
-            has_motion,
             last_frame: None,
             slow_frames,
             next_frame: Some(Instant::now()),
@@ -141,8 +137,8 @@ impl Viewer {
         self.surface.gpu.queue().present(target);
         self.finish_frame(start, last_frame)?;
 
-        let is_running =
-            !self.renderer.settings().pause && (self.has_motion || self.renderer.live_scene().has_moving_lights());
+        let is_running = !self.renderer.settings().pause
+            && (self.renderer.scene().tour.is_some() || self.renderer.live_scene().has_motion());
         if is_running
             || !self.renderer.is_settled()
             || laid.requests.gestures != Gestures::default()

@@ -23,10 +23,10 @@ fn start(common: &Common) -> Result<Session, Failure> {
     let gpu = Gpu::new(common.adapter.as_deref())?;
     let target = Offscreen::new(&gpu, common.headless_size())?;
     let mut renderer = Renderer::new(&gpu, scene)?;
-    warn(common, renderer.take_warnings())?;
     renderer.set_camera(camera);
     renderer.set_time(common.time);
     renderer.settle(common.headless_size())?;
+    warn(common, renderer.take_warnings())?;
     Ok(Session { title, renderer, target })
 }
 

@@ -5,11 +5,11 @@ use crate::gpu::pipeline::Program;
 use crate::gpu::readback::Readback;
 use crate::gpu::texture::Texture;
 use crate::gpu::{Gpu, buffer};
+use crate::visibility::TARGET_LUMINANCE;
 use glam::UVec3;
 use wgpu::BufferUsages;
 
-/// The brighter half of what is lit, less its highlights, is exposed to this.
-const TARGET_LUMINANCE: f32 = 0.3;
+/// The brighter half of what is lit, less its highlights.
 const METERED_QUANTILES: [f32; 2] = [0.5, 0.97];
 
 /// Measures pictures, and says what exposure they should have had.

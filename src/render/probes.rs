@@ -97,7 +97,7 @@ impl ProbeCapture {
         passes.cubes.fill_face(recorder, &world.probes, face, &drawn.picture);
         if face == 5 {
             passes.cubes.filter(recorder, &world.probes, cube);
-            world.volumes.set_probe_exposure(&recorder.gpu, cube, self.exposure);
+            world.finish_probe(&recorder.gpu, cube, self.exposure);
         }
         recorder.submit();
         self.next_face += 1;

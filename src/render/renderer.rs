@@ -28,6 +28,8 @@ pub struct Renderer {
     meter: Meter,
     automatic_stops: f32,
     is_adapting: bool,
+    /// Ranges are judged once for each scene, when its exposure is known.
+    has_judged_ranges: bool,
     camera: Option<Camera>,
     stats: FrameStats,
     /// Collects the time spent between frames.
@@ -44,12 +46,13 @@ impl Renderer {
         Ok(Self {
             recorder,
             passes,
+            automatic_stops: world.live.cutoff_stops(),
+            has_judged_ranges: false,
             world,
             main_view: SceneView::new(gpu),
             probe_capture: ProbeCapture::new(gpu),
             bloom_levels: BloomLevels::new(),
             meter: Meter::new(gpu),
-            automatic_stops: 0.0,
             is_adapting: false,
             camera: None,
             stats: FrameStats::default(),
@@ -109,6 +112,7 @@ impl Renderer {
             }
             self.find_exposure(size)?;
         }
+        self.judge_ranges();
         self.recorder.forget_passes();
         Ok(())
     }
@@ -152,6 +156,7 @@ impl Renderer {
     /// Replaces the scene, keeping the compiled pipelines and the time. If it is refused, the old one stays.
     pub fn set_scene(&mut self, scene: Scene) -> Result<(), RenderError> {
         self.world = World::new(&mut self.recorder, &self.passes, scene, self.world.live.seconds())?;
+        (self.automatic_stops, self.has_judged_ranges) = (self.world.live.cutoff_stops(), false);
         self.recapture_probes();
         Ok(self.gpu().check()?)
     }
@@ -272,6 +277,7 @@ impl Renderer {
         stats: &mut FrameStats,
     ) -> Result<(), RenderError> {
         let (Self { recorder, passes, world, probe_capture, .. }, clock) = (self, &mut Instant::now());
+        world.upload_changes(&recorder.gpu, passes)?;
         passes.move_lights.run(recorder, &mut world.volumes, &world.live)?;
         stats.lap(CpuStage::Upload, clock);
         stats.shadow_views_drawn =
@@ -294,15 +300,18 @@ impl Renderer {
         Ok(drawn)
     }
 
-    /// Measures small pictures until one is neither black nor clipped.
+    /// Measures small pictures until one is neither black nor clipped, and the ranges that follow it have settled.
     fn find_exposure(&mut self, size: UVec2) -> Result<(), RenderError> {
+        const STOPS_TO_TRY_IF_BLACK: f32 = 20.0;
         if self.settings().exposure != Auto::Auto {
             return Ok(());
         }
         self.gpu().wait()?;
         self.meter.take_reading();
-        (self.automatic_stops, self.is_adapting) = (0.0, false);
-        for _attempt in 0..5 {
+        let estimate = self.world.live.estimated_exposure_stops();
+        (self.automatic_stops, self.is_adapting) = (estimate, false);
+        self.world.live.tie_cutoff_to(estimate);
+        for _attempt in 0..6 {
             let frame = self.request(size)?;
             let small = Request {
                 size: frame.size.min(UVec2::splat(192)),
@@ -312,24 +321,50 @@ impl Renderer {
             let drawn = self.draw_aside(&frame, &small)?;
             self.meter.measure(&mut self.recorder, &drawn.picture, self.automatic_stops);
             self.gpu().wait()?;
-            let before = self.automatic_stops;
-            match self.meter.take_reading() {
-                Some(Reading::Stops(stops)) => self.automatic_stops = stops,
-                _ => self.automatic_stops = if before == 0.0 { 20.0 } else { 0.0 },
-            }
-            if (self.automatic_stops - before).abs() < 8.0 || self.automatic_stops == 0.0 {
+            let (stops_before, ranges_before) = (self.automatic_stops, self.world.live.revisions.ranges);
+            let reading = self.meter.take_reading();
+            let is_hopeless = !matches!(reading, Some(Reading::Stops(_))) && stops_before != estimate;
+            self.automatic_stops = match reading {
+                Some(Reading::Stops(stops)) => stops,
+                _ if is_hopeless => estimate,
+                _ => (estimate + STOPS_TO_TRY_IF_BLACK).min(40.0),
+            };
+            self.follow_exposure_with_cutoff();
+            let is_final = (self.automatic_stops - stops_before).abs() < 8.0;
+            if is_hopeless || is_final && self.world.live.revisions.ranges == ranges_before {
                 break;
             }
         }
         Ok(())
     }
 
+    /// In whole stops and with some slack, so that the ranges do not chase the exposure that they help to cause.
+    fn follow_exposure_with_cutoff(&mut self) {
+        if (self.automatic_stops - self.world.live.cutoff_stops()).abs() > 1.0 {
+            self.world.live.tie_cutoff_to(self.automatic_stops.round());
+        }
+    }
+
+    fn judge_ranges(&mut self) {
+        if !std::mem::replace(&mut self.has_judged_ranges, true) {
+            self.world.warnings.extend(self.world.live.range_warning());
+        }
+    }
+
     fn collect_results(&mut self) {
         self.gpu_times();
-        if let Some(reading) = self.meter.take_reading() {
+        let reading = self.meter.take_reading();
+        if self.settings().exposure != Auto::Auto {
+            self.judge_ranges();
+        } else if let Some(reading) = reading {
             let gap = if let Reading::Stops(stops) = reading { stops - self.automatic_stops } else { 0.0 };
             self.is_adapting = gap.abs() > 0.1;
-            self.automatic_stops += if self.is_adapting { ADAPTATION * gap } else { 0.0 };
+            if self.is_adapting {
+                self.automatic_stops += ADAPTATION * gap;
+                self.follow_exposure_with_cutoff();
+            } else {
+                self.judge_ranges();
+            }
         }
     }
 }

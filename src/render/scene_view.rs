@@ -102,7 +102,7 @@ impl SceneView {
         stats: &mut FrameStats,
     ) -> Result<Drawn, RenderError> {
         let (Request { view, settings, .. }, clock) = (request, &mut Instant::now());
-        self.draw_list.fill(&world.live, view, |object| settings.transparency || !world.live.is_blended(object));
+        self.draw_list.fill(&world.live, view, |object| settings.transparency || !world.live.is_see_through(object));
         stats.lap(CpuStage::Cull, clock);
         self.build_clusters(world, request)?;
         stats.lap(CpuStage::Clusters, clock);
@@ -340,7 +340,8 @@ impl SceneView {
     fn count(&self, world: &World, settings: &Settings, batches: u32, stats: &mut FrameStats) {
         let (opaque, transparent) = (self.draw_list.opaque(), self.draw_list.transparent());
         let triangles = |draw: &crate::visibility::Draw| {
-            draw.instances.len() * world.live.scene().meshes()[draw.mesh.index()].triangle_count()
+            let has_triangles = world.live.scene().meshes()[draw.mesh.index()].triangle_count() > 0;
+            if has_triangles { draw.instances.len() * draw.indices.len() / 3 } else { 0 }
         };
         stats.objects_drawn = self.draw_list.objects().len();
         stats.triangles_drawn = opaque.iter().chain(transparent).map(triangles).sum();

@@ -39,17 +39,31 @@ struct Job {
 
 impl Shadows {
     pub fn new(gpu: &Gpu, live: &LiveScene) -> Result<Self, GpuError> {
-        let plan = ShadowPlan::new(live);
-        let side = if plan.has_lights() { live.scene().settings.shadow_atlas_size } else { 1 };
-        Ok(Self {
-            plan,
-            atlas: TextureSpec::target("shadow atlas", UVec2::splat(side), DEPTH_FORMAT).create(gpu)?,
+        let mut shadows = Self {
+            plan: ShadowPlan::default(),
+            atlas: TextureSpec::target("shadow atlas", UVec2::ONE, DEPTH_FORMAT).create(gpu)?,
             tile_records: GrowingBuffer::new(gpu, "shadow tiles", BufferUsages::STORAGE),
             cache: None,
             cameras: GrowingBuffer::new(gpu, "shadow cameras", BufferUsages::UNIFORM),
             instances: Instances::new(gpu),
             draw_list: DrawList::default(),
-        })
+        };
+        shadows.follow(gpu, live, false).map(|()| shadows)
+    }
+
+    /// Takes up the scene's present lights and settings.
+    pub fn follow(&mut self, gpu: &Gpu, live: &LiveScene, keeps_tiles: bool) -> Result<(), GpuError> {
+        self.plan.list_lights(live);
+        let side = if self.plan.has_lights() { live.scene().settings.shadow_atlas_size } else { 1 };
+        let is_resized = side != self.atlas.size().x;
+        if is_resized {
+            self.atlas = TextureSpec::target("shadow atlas", UVec2::splat(side), DEPTH_FORMAT).create(gpu)?;
+            self.cache = None;
+        }
+        if is_resized || !keeps_tiles {
+            self.plan.forget_tiles();
+        }
+        Ok(())
     }
 
     /// Carries out the plan, and returns the number of tiles drawn.
@@ -71,9 +85,7 @@ impl Shadows {
             cameras.extend(bytemuck::bytes_of(&records::Camera::new(&tile.view, UVec2::splat(tile.side_texels), 0)));
             cameras.resize(camera_offset as usize + CAMERA_STRIDE, 0u8);
             let mut job = |moving: Option<bool>| {
-                let is_wanted = |object: u32| {
-                    moving.is_none_or(|moving| moving == live.scene().objects[object as usize].motion.is_some())
-                };
+                let is_wanted = |object: u32| moving.is_none_or(|moving| moving == live.is_moving(object));
                 self.draw_list.fill(live, &tile.view, |object| is_wanted(object) && casts_in(live, &tile.view, object));
                 let first_instance = self.instances.add(live, self.draw_list.objects());
                 Job {

@@ -31,12 +31,9 @@ pub fn wireframes(live: &LiveScene, view: &View) -> Vec<LinePoint> {
 fn volumes(live: &LiveScene, view: &View, pen: &mut Pen) {
     let (scene, frustum) = (live.scene(), view.frustum());
     let is_in_view = |(volume, _): &(Volume, Vec3)| frustum.overlaps(&volume.bounds());
-    let lights = scene.lights.iter().filter_map(|light| {
-        Some((
-            light.volume_at(live.seconds(), scene.settings.light_cutoff)?,
-            light.color / light.color.max_element().max(1e-9),
-        ))
-    });
+    let lights = (0..)
+        .zip(&scene.lights)
+        .filter_map(|(id, light)| Some((live.light_volume(id)?, light.color / light.color.max_element().max(1e-9))));
     let mut lights: Vec<_> =
         lights.filter(is_in_view).map(|light| (view.depth_of(light.0.bounds().center()), light)).collect();
     if lights.len() > MOST_LIGHTS {

@@ -5,7 +5,7 @@ use super::{Recorder, RenderError};
 use crate::geometry::View;
 use crate::gpu::{Gpu, GpuError};
 use crate::scene::{Scene, Settings};
-use crate::visibility::LiveScene;
+use crate::visibility::{LiveScene, Revisions};
 
 /// A scene on both the CPU and the GPU: everything that all its views share.
 #[derive(Debug)]
@@ -20,14 +20,20 @@ pub struct World {
     pub probe_count: u32,
     pub shadows: Shadows,
     pub warnings: Vec<String>,
+    /// For each cube map, the exposure that it was captured with; infinite until it has been.
+    probe_exposures: Vec<f32>,
+    /// What the GPU's copy shows.
+    uploaded: Revisions,
 }
 
 impl World {
     pub fn new(recorder: &mut Recorder, passes: &Passes, scene: Scene, seconds: f64) -> Result<Self, RenderError> {
         let (live, gpu, mut warnings) = (LiveScene::new(scene, seconds)?, &recorder.gpu, Vec::new());
         let (probes, probe_count) = probe_maps(gpu, live.scene(), &mut warnings)?;
+        let mut meshes = Meshes::default();
+        meshes.follow(gpu, live.scene())?;
         let world = Self {
-            meshes: Meshes::new(gpu, live.scene())?,
+            meshes,
             materials: Materials::new(gpu, live.scene(), &passes.shared.material_layout, &mut warnings)?,
             volumes: VolumeBuffers::new(gpu, &live, None)?,
             environment: EnvironmentMaps::new(gpu, live.scene().environment.map.as_ref())?,
@@ -35,6 +41,8 @@ impl World {
             probe_count,
             shadows: Shadows::new(gpu, &live)?,
             warnings,
+            probe_exposures: vec![f32::INFINITY; probe_count as usize],
+            uploaded: live.revisions,
             live,
         };
         if world.live.scene().environment.map.is_some() {
@@ -56,27 +64,68 @@ impl World {
 
     /// Rebuilds whatever the change outdates. Returns whether the probes have to be captured again.
     pub fn set_settings(&mut self, gpu: &Gpu, passes: &Passes, new: Settings) -> Result<bool, RenderError> {
-        let old = self.settings();
-        let volumes_changed = self.live.set_settings(new)?;
-        let scene = self.live.scene();
+        let (old, objects_before) = (self.settings(), self.live.revisions.objects);
+        let scene_changed = self.live.set_settings(new)? || self.live.revisions.objects != objects_before;
         if new.anisotropy != old.anisotropy {
-            self.materials.bind_textures(gpu, scene, &passes.shared.material_layout);
-        }
-        if volumes_changed {
-            self.volumes = VolumeBuffers::new(gpu, &self.live, Some(self.volumes.layers()))?;
+            self.materials.bind_textures(gpu, self.live.scene(), &passes.shared.material_layout);
         }
         let shadows_of = |s: &Settings| (s.shadows, s.shadow_model_lights, s.shadow_cache, s.shadow_atlas_size);
         let shadows_changed = shadows_of(&new) != shadows_of(&old);
-        if volumes_changed || shadows_changed {
-            self.shadows = Shadows::new(gpu, &self.live)?;
+        if shadows_changed {
+            self.shadows.follow(gpu, &self.live, false)?;
         }
-        let probes_changed = (new.scatter_probes, new.probe_resolution) != (old.scatter_probes, old.probe_resolution);
-        if probes_changed {
-            (self.probes, self.probe_count) = probe_maps(gpu, scene, &mut self.warnings)?;
-            (0..self.probe_count).for_each(|probe| self.volumes.set_probe_exposure(gpu, probe, f32::INFINITY));
+        self.upload_changes(gpu, passes)?;
+        if new.probe_resolution != old.probe_resolution {
+            self.make_probe_maps(gpu)?;
         }
-        let content_of = |s: &Settings| (s.decals, s.transparency, s.projectors, s.environment);
-        Ok(volumes_changed || shadows_changed || probes_changed || content_of(&new) != content_of(&old))
+        let content_of = |s: &Settings| (s.decals, s.transparency, s.projectors, s.environment, s.probe_resolution);
+        Ok(scene_changed || shadows_changed || content_of(&new) != content_of(&old))
+    }
+
+    /// Brings the GPU's copy in line with the live scene, the lights' motion aside.
+    pub fn upload_changes(&mut self, gpu: &Gpu, passes: &Passes) -> Result<(), GpuError> {
+        let (new, old) = (self.live.revisions, self.uploaded);
+        if new.objects != old.objects {
+            self.meshes.follow(gpu, self.live.scene())?;
+            self.materials.follow(gpu, self.live.scene(), &passes.shared.material_layout, &mut self.warnings)?;
+        }
+        if new.pose != old.pose {
+            self.meshes.pose(gpu, self.live.scene());
+            self.materials.pose(gpu, self.live.scene());
+        }
+        if new.volumes != old.volumes {
+            self.volumes = VolumeBuffers::new(gpu, &self.live, Some(self.volumes.layers()))?;
+            if probes_with_room(gpu, self.live.scene()) != self.probe_count {
+                self.make_probe_maps(gpu)?;
+            }
+            self.switch_probes_on(gpu);
+        } else if new.ranges != old.ranges {
+            self.volumes.write_lights(gpu, &self.live)?;
+        }
+        if (new.objects, new.volumes) != (old.objects, old.volumes) {
+            self.shadows.follow(gpu, &self.live, new.objects == old.objects)?;
+        }
+        self.uploaded = new;
+        Ok(())
+    }
+
+    /// Switches a probe on, given the exposure that it was captured with.
+    pub fn finish_probe(&mut self, gpu: &Gpu, cube: u32, exposure: f32) {
+        self.probe_exposures[cube as usize] = exposure;
+        self.volumes.set_probe_exposure(gpu, cube, exposure);
+    }
+
+    fn make_probe_maps(&mut self, gpu: &Gpu) -> Result<(), GpuError> {
+        (self.probes, self.probe_count) = probe_maps(gpu, self.live.scene(), &mut self.warnings)?;
+        self.probe_exposures = vec![f32::INFINITY; self.probe_count as usize];
+        self.switch_probes_on(gpu);
+        Ok(())
+    }
+
+    fn switch_probes_on(&self, gpu: &Gpu) {
+        (0..)
+            .zip(&self.probe_exposures)
+            .for_each(|(cube, &exposure)| self.volumes.set_probe_exposure(gpu, cube, exposure));
     }
 
     /// Brings the shadow atlas up to date for a view, and returns the number of tiles drawn.
@@ -100,12 +149,16 @@ impl World {
     }
 }
 
+fn probes_with_room(gpu: &Gpu, scene: &Scene) -> u32 {
+    (scene.probes.len() as u32).min(gpu.device.limits().max_texture_array_layers / 6)
+}
+
 fn probe_maps(gpu: &Gpu, scene: &Scene, warnings: &mut Vec<String>) -> Result<(CubeMaps, u32), GpuError> {
-    let (wanted, room) = (scene.probes.len() as u32, gpu.device.limits().max_texture_array_layers / 6);
+    let (wanted, room) = (scene.probes.len() as u32, probes_with_room(gpu, scene));
     if wanted > room {
         warnings.push(format!(
             "the scene has {wanted} probes, and this device has room for {room}; the largest are left out"
         ));
     }
-    Ok((CubeMaps::new(gpu, wanted.min(room), scene.settings.probe_resolution)?, wanted.min(room)))
+    Ok((CubeMaps::new(gpu, room, scene.settings.probe_resolution)?, room))
 }

@@ -124,6 +124,35 @@ impl Material {
     }
 }
 
+/// What a material needs beyond core glTF. Shading leaves out the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Layers {
+    pub uv_transforms: bool,
+    pub unlit: bool,
+    pub specular: bool,
+    pub clearcoat: bool,
+    pub sheen: bool,
+    pub anisotropy: bool,
+    pub transmission: bool,
+}
+
+impl Material {
+    pub(crate) fn layers(&self) -> Layers {
+        let textures = self.textures;
+        Layers {
+            uv_transforms: textures.slots().iter().flatten().any(|texture| texture.transform != UvTransform::default()),
+            unlit: self.unlit,
+            specular: (self.ior, self.specular, self.specular_color) != (1.5, 1.0, Vec3::ONE)
+                || self.specular_glossiness
+                || textures.specular.or(textures.specular_color).is_some(),
+            clearcoat: self.clearcoat > 0.0,
+            sheen: self.sheen_color != Vec3::ZERO,
+            anisotropy: self.anisotropy > 0.0,
+            transmission: self.transmission > 0.0,
+        }
+    }
+}
+
 /// What a material's alpha means.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

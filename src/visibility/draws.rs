@@ -15,6 +15,8 @@ pub struct Draw {
     pub material: MaterialId,
     /// Whether the transforms mirror, which turns the triangles' winding around.
     pub is_mirrored: bool,
+    /// Positions in the mesh's indices.
+    pub indices: Range<u32>,
     /// Positions in [`DrawList::objects`].
     pub instances: Range<u32>,
 }
@@ -42,9 +44,8 @@ pub(super) fn material_states(materials: &[Material]) -> Vec<u32> {
             AlphaMode::Mask(_) => 1,
             _ => 0,
         };
-        alpha << 28
-            | u32::from(material.double_sided) << 27
-            | *texture_sets.entry(material.textures.bindings()).or_insert(next)
+        let pipeline = (material.textures.bindings(), material.layers(), std::mem::discriminant(&material.alpha_mode));
+        alpha << 28 | u32::from(material.double_sided) << 27 | *texture_sets.entry(pipeline).or_insert(next)
     };
     materials.iter().map(state).collect()
 }
@@ -87,6 +88,7 @@ impl DrawList {
                         mesh,
                         material,
                         is_mirrored: batch >> 32 & 1 == 1,
+                        indices: 0..scene.meshes()[mesh.index()].indices().len() as u32,
                         instances: position..position + 1,
                     });
                     self.opaque_count += usize::from(!is_transparent(batch));

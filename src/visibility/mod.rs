@@ -4,6 +4,7 @@
 mod clusters;
 mod culling;
 mod draws;
+mod light_reach;
 mod live;
 pub mod queries;
 #[cfg(feature = "render")]
@@ -12,3 +13,8 @@ pub(crate) mod shadows;
 pub use clusters::{ClusterBuilder, ClusterError, ClusterGrid, ClusterLists, Mobility, VolumeKind, VolumeSet, Volumes};
 pub use draws::{Draw, DrawList};
 pub use live::LiveScene;
+#[cfg(feature = "render")]
+pub(crate) use {
+    light_reach::TARGET_LUMINANCE,
+    live::{Edited, Revisions},
+};

@@ -33,6 +33,22 @@ impl Materials {
         Ok(materials)
     }
 
+    pub fn follow(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        layout: &Layout,
+        warnings: &mut Vec<String>,
+    ) -> Result<(), GpuError> {
+        Self::new(gpu, scene, layout, warnings).map(|new| *self = new)
+    }
+
+    pub fn pose(&self, gpu: &Gpu, scene: &Scene) {
+        for id in &scene.animation.materials {
+            self.records.write_at(gpu, id.index(), &[record_of(&scene.materials()[id.index()])]);
+        }
+    }
+
     /// Call again when the `anisotropy` setting changes.
     pub fn bind_textures(&mut self, gpu: &Gpu, scene: &Scene, layout: &Layout) {
         let (mut samplers, mut groups) = (HashMap::new(), HashMap::new());

@@ -1,7 +1,9 @@
 use crate::gpu::buffer::GrowingBuffer;
 use crate::gpu::{Gpu, GpuError};
-use crate::scene::{Scene, Vertex};
+use crate::scene::{Mesh, Scene, Vertex};
 use crate::visibility::{Draw, LiveScene};
+use rayon::prelude::*;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
@@ -27,26 +29,38 @@ pub const VERTEX_BUFFERS: &[Option<VertexBufferLayout>] = &[Some(VERTICES), Some
 pub const POSITION_BUFFERS: &[Option<VertexBufferLayout>] =
     &[Some(VertexBufferLayout { attributes: &vertex_attr_array![0 => Float32x3], ..VERTICES }), Some(INSTANCES)];
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Meshes(Vec<MeshBuffers>);
 
 #[derive(Debug)]
 struct MeshBuffers {
     vertices: GrowingBuffer,
     indices: GrowingBuffer,
-    index_count: u32,
+    /// Tells the mesh from another that has taken its number.
+    digest: u64,
 }
 
 impl Meshes {
-    pub fn new(gpu: &Gpu, scene: &Scene) -> Result<Self, GpuError> {
-        let upload = |mesh: &crate::scene::Mesh| {
-            Ok(MeshBuffers {
+    /// Uploads the meshes that are new since the last call.
+    pub fn follow(&mut self, gpu: &Gpu, scene: &Scene) -> Result<(), GpuError> {
+        let digests: Vec<_> = scene.meshes().par_iter().map(digest_of).collect();
+        let kept = self.0.iter().zip(&digests).take_while(|&(kept, &digest)| kept.digest == digest).count();
+        self.0.truncate(kept);
+        for (mesh, digest) in scene.meshes().iter().zip(digests).skip(kept) {
+            self.0.push(MeshBuffers {
                 vertices: GrowingBuffer::holding(gpu, "a mesh's vertices", BufferUsages::VERTEX, mesh.vertices())?,
                 indices: GrowingBuffer::holding(gpu, "a mesh's indices", BufferUsages::INDEX, mesh.indices())?,
-                index_count: mesh.indices().len() as u32,
-            })
-        };
-        scene.meshes().iter().map(upload).collect::<Result<_, _>>().map(Self)
+                digest,
+            });
+        }
+        Ok(())
+    }
+
+    /// Uploads the vertices that skins and morph targets move.
+    pub fn pose(&self, gpu: &Gpu, scene: &Scene) {
+        for mesh in scene.animation.meshes.iter().map(|mesh| mesh.index()) {
+            self.0[mesh].vertices.write_at(gpu, 0, scene.meshes()[mesh].vertices());
+        }
     }
 
     /// The instances must be bound already.
@@ -54,8 +68,14 @@ impl Meshes {
         let mesh = &self.0[draw.mesh.index()];
         pass.set_vertex_buffer(0, mesh.vertices.buffer().slice(..));
         pass.set_index_buffer(mesh.indices.buffer().slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed(0..mesh.index_count, 0, draw.instances.clone());
+        pass.draw_indexed(draw.indices.clone(), 0, draw.instances.clone());
     }
+}
+
+fn digest_of(mesh: &Mesh) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (bytemuck::cast_slice::<_, u8>(mesh.vertices()), mesh.indices()).hash(&mut hasher);
+    hasher.finish()
 }
 
 /// The transforms of the objects that are drawn. Nothing is kept or uploaded for the rest.

@@ -46,14 +46,12 @@ impl VolumeBuffers {
         )?;
 
         let directional = (0..).zip(&scene.lights).filter(|(_, light)| light.kind == LightKind::Directional);
-        let all_lights = scene.lights.iter().chain(directional.clone().map(|(_, light)| light));
-        let lights: Vec<_> = all_lights.map(|light| light_record(live, light, &color_layers)).collect();
         let decals: Vec<_> =
             scene.decals.iter().map(|decal| decal_record(decal, &color_layers, &normal_layers)).collect();
         let probes: Vec<_> =
             live.probes_by_size().iter().map(|&probe| probe_record(&scene.probes[probe as usize])).collect();
-        Ok(Self {
-            lights: GrowingBuffer::holding(gpu, "lights", BufferUsages::STORAGE, &lights)?,
+        let mut buffers = Self {
+            lights: GrowingBuffer::new(gpu, "lights", BufferUsages::STORAGE),
             decals: GrowingBuffer::holding(gpu, "decals", BufferUsages::STORAGE, &decals)?,
             probes: GrowingBuffer::holding(gpu, "probes", BufferUsages::STORAGE, &probes)?,
             color_layers,
@@ -64,21 +62,31 @@ impl VolumeBuffers {
             seconds: live.seconds(),
             moves: Vec::new(),
             first_shadow_tiles: HashMap::new(),
-        })
+        };
+        buffers.write_lights(gpu, live).map(|()| buffers)
+    }
+
+    /// Writes every light's record afresh.
+    pub fn write_lights(&mut self, gpu: &Gpu, live: &LiveScene) -> Result<(), GpuError> {
+        let ids = (0..live.scene().lights.len() as u32).chain(self.directional_lights.iter().copied());
+        let records: Vec<_> = ids.map(|id| self.light_record(live, id)).collect();
+        self.lights.write(gpu, &records)
     }
 
     pub fn layers(&self) -> (Layers, Layers) {
         (self.color_layers.clone(), self.normal_layers.clone())
     }
 
-    /// Turns the lights that sweep, and returns the new positions of those that have moved since the last call.
+    /// Rewrites the lights that sweep or are animated, and returns the new positions of those that have moved since the last call.
     pub fn take_moves(&mut self, gpu: &Gpu, live: &LiveScene) -> &[LightMove] {
         self.moves.clear();
         if std::mem::replace(&mut self.seconds, live.seconds()) != live.seconds() {
             self.moves.extend(live.travelling_lights().map(|(light, position)| LightMove { position, light }));
-            for &id in live.turning_lights() {
-                let axis = light_record(live, &live.scene().lights[id as usize], &self.color_layers).cone_axis;
-                self.patch_light(gpu, live, id, offset_of!(records::Light, cone_axis), &axis.to_array());
+            let ids = live.turning_lights();
+            // Neighbours go in one write: a model's animated lights usually follow one another.
+            for run in ids.chunk_by(|&a, &b| self.record_of(live, a) + 1 == self.record_of(live, b)) {
+                let records: Vec<_> = run.iter().map(|&id| self.light_record(live, id)).collect();
+                self.lights.write_at(gpu, self.record_of(live, run[0]), &records);
             }
         }
         &self.moves
@@ -92,7 +100,8 @@ impl VolumeBuffers {
             new.keys().chain(old.keys().filter(|id| !new.contains_key(id))).filter(|id| new.get(id) != old.get(id))
         {
             let extras = extras(&live.scene().lights[id as usize], &self.color_layers, new.get(&id).copied());
-            self.patch_light(gpu, live, id, offset_of!(records::Light, extras), &[extras]);
+            let byte = self.record_of(live, id) * size_of::<records::Light>() + offset_of!(records::Light, extras);
+            self.lights.write_at(gpu, byte / 4, &[extras]);
         }
     }
 
@@ -102,39 +111,36 @@ impl VolumeBuffers {
         self.probes.write_at(gpu, byte / 4, &[exposure.recip()]);
     }
 
-    /// `T` is one word.
-    fn patch_light<T: bytemuck::Pod>(&self, gpu: &Gpu, live: &LiveScene, id: u32, field_offset: usize, words: &[T]) {
-        let record =
-            self.directional_lights.binary_search(&id).map_or(id as usize, |rank| live.scene().lights.len() + rank);
-        self.lights.write_at(gpu, (record * size_of::<records::Light>() + field_offset) / 4, words);
+    fn record_of(&self, live: &LiveScene, light: u32) -> usize {
+        self.directional_lights.binary_search(&light).map_or(light as usize, |rank| live.scene().lights.len() + rank)
+    }
+
+    fn light_record(&self, live: &LiveScene, id: u32) -> records::Light {
+        let (light, seconds) = (live.light(id), live.seconds());
+        let range = light.range.unwrap_or_default();
+        let (range, cone_axis, cone_offset) = match light.kind {
+            LightKind::Point => (range, Vec3::ZERO, 1.0),
+            LightKind::Directional => (0.0, light.direction_at(seconds), 0.0),
+            LightKind::Spot { inner_degrees, outer_degrees } => {
+                let [cos_inner, cos_outer] =
+                    [inner_degrees, outer_degrees].map(|degrees| f64::from(degrees).to_radians().cos());
+                let slope = (cos_inner - cos_outer).max(0.001).recip();
+                (range, light.direction_at(seconds) * slope as f32, (-cos_outer * slope) as f32)
+            }
+        };
+        records::Light {
+            position: light.position_at(seconds),
+            range_squared: range * range,
+            cone_axis,
+            cone_offset,
+            color: light.color * light.intensity,
+            extras: extras(&light, &self.color_layers, self.first_shadow_tiles.get(&id).copied()),
+        }
     }
 }
 
 fn extras(light: &Light, layers: &Layers, first_shadow_tile: Option<u32>) -> u32 {
     ((layers.layer_of(light.texture) + 1) as u32) << 16 | first_shadow_tile.map_or(0, |tile| tile + 1)
-}
-
-fn light_record(live: &LiveScene, light: &Light, layers: &Layers) -> records::Light {
-    let (seconds, range) = (live.seconds(), light.range_or_cutoff(live.scene().settings.light_cutoff));
-    let (range, cone_axis, cone_offset) = match light.kind {
-        LightKind::Point => (range, Vec3::ZERO, 1.0),
-        LightKind::Directional => (0.0, light.direction_at(seconds), 0.0),
-        LightKind::Spot { inner_degrees, outer_degrees } => {
-            let [cos_inner, cos_outer] =
-                [inner_degrees, outer_degrees].map(|degrees| f64::from(degrees).to_radians().cos());
-            let slope = (cos_inner - cos_outer).max(0.001).recip();
-            (range, light.direction_at(seconds) * slope as f32, (-cos_outer * slope) as f32)
-        }
-    };
-    let (position, color) = (light.position_at(seconds), light.color * light.intensity);
-    records::Light {
-        position,
-        range_squared: range * range,
-        cone_axis,
-        cone_offset,
-        color,
-        extras: extras(light, layers, None),
-    }
 }
 
 fn decal_record(decal: &Decal, color_layers: &Layers, normal_layers: &Layers) -> records::Decal {

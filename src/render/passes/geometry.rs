@@ -7,7 +7,7 @@ use crate::gpu::pipeline::{Program, RenderState};
 use crate::gpu::texture::Texture;
 use crate::render::data::{Materials, Meshes, POSITION_BUFFERS, VERTEX_BUFFERS};
 use crate::render::shaders::{Shader, feature};
-use crate::scene::{AlphaMode, Material, Scene};
+use crate::scene::{AlphaMode, Material, Scene, Topology};
 use crate::visibility::Draw;
 use wgpu::{BlendState, CompareFunction};
 
@@ -54,8 +54,15 @@ impl ForwardPass {
     }
 }
 
-fn primitive_state(material: &Material, draw: &Draw, culls: bool) -> wgpu::PrimitiveState {
+fn primitive_state(scene: &Scene, draw: &Draw, culls: bool) -> wgpu::PrimitiveState {
+    let material = &scene.materials()[draw.material.index()];
+    let topology = match scene.meshes()[draw.mesh.index()].topology() {
+        Topology::Points => wgpu::PrimitiveTopology::PointList,
+        Topology::Lines => wgpu::PrimitiveTopology::LineList,
+        Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
+    };
     wgpu::PrimitiveState {
+        topology,
         front_face: if draw.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
         cull_mode: (culls && !material.double_sided).then_some(wgpu::Face::Back),
         ..Default::default()
@@ -91,7 +98,7 @@ impl GeometryPrograms {
                 buffers: POSITION_BUFFERS,
                 fragment: None,
                 features: Some(0),
-                primitive: primitive_state(material, draw, options.culls),
+                primitive: primitive_state(geometry.scene, draw, options.culls),
                 color: None,
                 depth: Some((CompareFunction::GreaterEqual, true)),
                 samples: options.samples,
@@ -124,7 +131,7 @@ impl GeometryPrograms {
                 _ => "shade",
             }),
             features: options.pipeline_features(Materials::texture_bits(material, |_| true)),
-            primitive: primitive_state(material, draw, true),
+            primitive: primitive_state(geometry.scene, draw, true),
             color: Some((options.format, options.blend)),
             depth: Some(options.depth),
             samples: options.samples,

@@ -53,7 +53,7 @@ fn requests(live: &LiveScene, lights: &[u32], camera: &View, picture_height: u32
     let request = |&id: &u32| {
         let light = &scene.lights[id as usize];
         let view_count = view_count(light);
-        let (is_in_view, wanted_side) = match light.volume_at(live.seconds(), scene.settings.light_cutoff) {
+        let (is_in_view, wanted_side) = match live.light_volume(id) {
             None => (true, f32::INFINITY),
             Some(volume) => {
                 let bounds = volume.bounds();

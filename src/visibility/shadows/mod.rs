@@ -56,13 +56,17 @@ pub struct ShadowPlan {
 }
 
 impl ShadowPlan {
-    /// An empty atlas for the scene's present lights and settings.
-    pub fn new(live: &LiveScene) -> Self {
+    /// Takes the scene's present lights. A tile stays good for as long as its view does.
+    pub fn list_lights(&mut self, live: &LiveScene) {
         let (lights, settings) = (&live.scene().lights, &live.scene().settings);
         let casting = (0..)
             .zip(lights)
             .filter(|(_, light)| light.shadow || light.model_node.is_some() && settings.shadow_model_lights);
-        Self { lights: casting.filter(|_| settings.shadows).map(|(id, _)| id).collect(), ..Self::default() }
+        self.lights = casting.filter(|_| settings.shadows).map(|(id, _)| id).collect();
+    }
+
+    pub fn forget_tiles(&mut self) {
+        self.contents.clear();
     }
 
     pub fn has_lights(&self) -> bool {
@@ -79,7 +83,7 @@ impl ShadowPlan {
         let texels_per_unit = settings.shadow_atlas_size / UNITS_ACROSS;
         self.tiles.clear();
         for grant in grants.iter().filter(|grant| grant.is_in_view || for_probes) {
-            let (light, side_texels) = (&live.scene().lights[grant.light as usize], grant.side * texels_per_unit);
+            let (light, side_texels) = (&live.light(grant.light), grant.side * texels_per_unit);
             for index in 0..grant.view_count {
                 let Some(content) = self.contents.get_mut(&(grant.light, index)) else { continue };
                 let view = views::view_of(live, light, index, side_texels as f32, camera);
@@ -148,7 +152,8 @@ pub fn casts_in(live: &LiveScene, view: &View, object: u32) -> bool {
     let bounds = live.object_bounds(object);
     let to_nearest = view.eye.clamp(bounds.min, bounds.max) - view.eye;
     let is_in_range = view.orthographic || to_nearest.length() <= view.far;
-    is_in_range && !live.is_blended(object)
+    let mesh = &live.scene().meshes()[live.scene().objects[object as usize].mesh.index()];
+    is_in_range && !live.is_see_through(object) && mesh.triangle_count() > 0
 }
 
 /// Changes whenever a caster in the view moves, enters or leaves.
@@ -157,10 +162,10 @@ fn moving_casters_digest(live: &LiveScene, view: &View) -> u64 {
     let (frustum, mut digest) = (view.frustum(), 0u64);
     let add = |object: u32| {
         let bounds = live.object_bounds(object);
-        let moves = live.scene().objects[object as usize].motion.is_some();
-        if moves && bounds.is_valid() && frustum.overlaps(&bounds) && casts_in(live, view, object) {
+        if live.is_moving(object) && bounds.is_valid() && frustum.overlaps(&bounds) && casts_in(live, view, object) {
             let mut hasher = DefaultHasher::new();
-            (object, bounds.min.to_array().map(f32::to_bits)).hash(&mut hasher);
+            // A clip can turn or bend an object within the same box.
+            (object, bounds.min.to_array().map(f32::to_bits), live.revisions.pose).hash(&mut hasher);
             // A sum, because the order of discovery varies.
             digest = digest.wrapping_add(hasher.finish());
         }
