@@ -52,8 +52,11 @@ fn panorama_uv(direction: vec3f) -> vec2f {
     return vec2f(0.5 + around / (2.0 * PI), acos(clamp(direction.y, -1.0, 1.0)) / PI);
 }
 
+fn linear_from_srgb(color: vec3f) -> vec3f {
+    return select(pow((color + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color <= vec3f(0.04045));
+}
+
 /// Takes a display colour to what a target wants: one that encodes sRGB by itself wants it linear.
 fn for_target(color: vec3f, is_srgb_target: u32) -> vec3f {
-    let linear = select(pow((color + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color <= vec3f(0.04045));
-    return select(color, linear, is_srgb_target != 0u);
+    return select(color, linear_from_srgb(color), is_srgb_target != 0u);
 }

@@ -31,14 +31,16 @@ fn debug_color(surface: Surface, depth: f32, found: Lists) -> vec3f {
     }
 }
 
-/// The point and spot lights that the shading loop visits, and those whose volume holds the point.
+/// The point and spot lights that the shading loop visits, as two digits in x and y, and in z those whose volume
+/// holds the point.
 fn light_counts(position: vec3f, list: vec2u) -> vec3f {
-    var counts = vec3f(0.0);
+    var reaching = 0u;
     for (var entry = list.x; entry < list.y; entry++) {
         let light = listed(entry);
         let to_position = lights[light].position - position;
         let is_in_range = dot(to_position, to_position) < lights[light].range_squared;
-        counts += vec3f(1.0, f32(is_in_range && cone_window(light, normalize(to_position)) > 0.0), 0.0);
+        reaching += u32(is_in_range && cone_window(light, normalize(to_position)) > 0.0);
     }
-    return counts;
+    let visited = max(list.x, list.y) - list.x;
+    return vec3f(vec3u(visited % COUNT_RADIX, visited / COUNT_RADIX, reaching));
 }

@@ -18,45 +18,63 @@ fn kept_on_triangle(at_center: Fragment) -> Fragment {
     return fragment;
 }
 
+/// `stored` is a normal map's texel, and `frame` holds the tangent, the bitangent and the normal.
+fn mapped_normal(frame: mat3x3f, stored: vec3f, scale: f32) -> vec3f {
+    return normalize_or(frame * ((2.0 * stored - 1.0) * vec3f(scale, scale, 1.0)), frame[2]);
+}
+
 fn surface_of(fragment: Fragment, is_front: bool, base_color: vec3f) -> Surface {
     let to_eye = -sight_line(fragment.offset).xyz;
     let side = select(-1.0, 1.0, is_front);
-    let front_normal = normalize_or(fragment.normal, side * to_eye);
-    var normal = front_normal;
+    let normal = normalize_or(fragment.normal, side * to_eye);
+    let tangent = normalize_or(fragment.tangent.xyz - normal * dot(normal, fragment.tangent.xyz), vec3f(0.0));
+    let frame = side * mat3x3f(tangent, cross(normal, tangent) * sign(fragment.tangent.w), normal);
+    let metallic_roughness = material_texel(fragment, SLOT_METALLIC_ROUGHNESS, metallic_roughness_texture, metallic_roughness_sampler);
+
+    var surface: Surface;
+    surface.position = camera.eye + fragment.offset;
+    surface.geometric_normal = frame[2];
+    surface.normal = frame[2];
+    surface.to_eye = to_eye;
+    surface.base_color = base_color;
+    surface.metallic = fragment.factors.x * metallic_roughness.b;
+    surface.roughness = fragment.factors.y * metallic_roughness.g;
+    surface.emissive = fragment.emissive_and_cutoff.rgb * material_texel(fragment, SLOT_EMISSIVE, emissive_texture, emissive_sampler).rgb;
+    surface.occlusion = mix(1.0, material_texel(fragment, SLOT_OCCLUSION, occlusion_texture, occlusion_sampler).r, fragment.factors.w);
+    surface.dielectric_f0 = vec3f(DIELECTRIC_F0);
+    surface.dielectric_f90 = 1.0;
     if has(FEATURE_NORMAL_TEXTURE) {
-        let stored = 2.0 * material_texel(fragment, FEATURE_NORMAL_TEXTURE, normal_texture, normal_sampler).xyz - 1.0;
-        let tangent = normalize_or(fragment.tangent.xyz - normal * dot(normal, fragment.tangent.xyz), vec3f(0.0));
-        let frame = mat3x3f(tangent, cross(normal, tangent) * sign(fragment.tangent.w), normal);
-        normal = normalize_or(frame * vec3f(stored.xy * fragment.factors.z, stored.z), normal);
+        surface.normal = mapped_normal(frame, material_texel(fragment, SLOT_NORMAL, normal_texture, normal_sampler).xyz, fragment.factors.z);
     }
-    let metallic_roughness = material_texel(fragment, FEATURE_METALLIC_ROUGHNESS_TEXTURE, metallic_roughness_texture, metallic_roughness_sampler);
-    let occlusion = material_texel(fragment, FEATURE_OCCLUSION_TEXTURE, occlusion_texture, occlusion_sampler).r;
-    let emissive = material_texel(fragment, FEATURE_EMISSIVE_TEXTURE, emissive_texture, emissive_sampler).rgb;
-    return Surface(
-        camera.eye + fragment.offset,
-        side * front_normal,
-        side * normal,
-        to_eye,
-        base_color,
-        fragment.factors.x * metallic_roughness.b,
-        fragment.factors.y * metallic_roughness.g,
-        fragment.emissive_and_cutoff.rgb * emissive,
-        mix(1.0, occlusion, fragment.factors.w),
-    );
+    if has(FEATURE_LAYERS) {
+        add_layers(&surface, fragment, frame);
+    }
+    return surface;
 }
 
 /// Widens the lobe by how much the normal turns within the pixel, so that highlights do not sparkle.
-fn antialiased_roughness(surface: Surface) -> f32 {
-    var alpha_squared = square(square(max(surface.roughness, MIN_ROUGHNESS)));
+fn antialiased_roughness(roughness: f32, geometric_normal: vec3f) -> f32 {
+    var alpha_squared = square(square(max(roughness, MIN_ROUGHNESS)));
     if has(FEATURE_SPECULAR_AA) {
-        let across = dpdx(surface.geometric_normal);
-        let down = dpdy(surface.geometric_normal);
+        let across = dpdx(geometric_normal);
+        let down = dpdy(geometric_normal);
         alpha_squared += min(0.25 * (dot(across, across) + dot(down, down)), 0.15);
     }
     return sqrt(sqrt(min(alpha_squared, 1.0)));
 }
 
-fn direct_light(surface: Surface, brdf: Brdf, list: vec2u) -> vec3f {
+/// The surface as it is lit: its material under its decals.
+fn painted_surface(at_center: Fragment, fragment: Fragment, is_front: bool, base_color: vec3f, decal_list: vec2u) -> Surface {
+    var surface = surface_of(fragment, is_front, base_color);
+    if has(FEATURE_DECALS) {
+        apply_decals(&surface, decal_list, mat2x3f(dpdx(at_center.offset), dpdy(at_center.offset)));
+    }
+    surface.roughness = antialiased_roughness(surface.roughness, surface.geometric_normal);
+    return surface;
+}
+
+/// From the point and spot lights of a list.
+fn local_light(surface: Surface, brdf: Brdf, list: vec2u) -> vec3f {
     var radiance = vec3f(0.0);
     for (var entry = list.x; entry < list.y; entry++) {
         let light = listed(entry);
@@ -67,43 +85,57 @@ fn direct_light(surface: Surface, brdf: Brdf, list: vec2u) -> vec3f {
         }
         let to_light = to_position * inverseSqrt(distance_squared);
         let falloff = range_window(light, distance_squared) * cone_window(light, to_light) / distance_squared;
-        if falloff <= 0.0 || dot(to_light, surface.normal) <= 0.0 {
+        if falloff <= 0.0 || !takes_light_from(brdf, to_light) {
             continue;
         }
         let receiver = Receiver(surface.position, surface.geometric_normal, to_light, false);
         radiance += local_color(light, receiver) * falloff * reflected(brdf, to_light);
     }
-    for (var i = 0u; has(FEATURE_DIRECTIONAL) && i < shading.directional_count && is_first_batch(); i++) {
-        let light = shading.light_count + i;
-        let receiver = Receiver(surface.position, surface.geometric_normal, -lights[light].cone_axis, false);
-        radiance += directional_color(light, receiver) * reflected(brdf, receiver.to_light);
-    }
     return radiance;
+}
+
+/// `rank` counts among the directional lights.
+fn directional_light(surface: Surface, brdf: Brdf, rank: u32) -> vec3f {
+    let light = shading.light_count + rank;
+    let receiver = Receiver(surface.position, surface.geometric_normal, -lights[light].cone_axis, false);
+    return directional_color(light, receiver) * reflected(brdf, receiver.to_light);
+}
+
+/// Exposed radiance, through the fog.
+fn lit(surface: Surface, offset: vec3f, found: Lists) -> vec3f {
+    if surface.is_unlit {
+        return through_fog(storable(surface.base_color * shading.exposure * f32(is_first_batch())), offset);
+    }
+    let brdf = brdf_of(surface);
+    var radiance = local_light(surface, brdf, in_batch(found.lights));
+    var ambient = Ambient();
+    if is_first_batch() {
+        for (var rank = 0u; has(FEATURE_DIRECTIONAL) && rank < shading.directional_count; rank++) {
+            radiance += directional_light(surface, brdf, rank);
+        }
+        radiance += surface.emissive * (1.0 - brdf.coat_share);
+        if has(FEATURE_AMBIENT) {
+            ambient = ambient_at(surface, reflecting_normal(surface, brdf), surface.roughness, found.probes);
+            radiance += reflected_ambient(surface, brdf, ambient, found.probes);
+        }
+    }
+    var exposed = through_fog(storable(radiance * shading.exposure), offset);
+    if has(FEATURE_TRANSMISSION) && surface.transmission > 0.0 {
+        exposed += transmitted(surface, brdf, offset, ambient.diffuse * shading.exposure);
+    }
+    return exposed;
 }
 
 /// Exposed radiance, premultiplied by alpha.
 fn shaded(at_center: Fragment, is_front: bool, base_color: vec4f) -> vec4f {
     let fragment = kept_on_triangle(at_center);
     let found = lists_at(fragment.offset, true);
-    var surface = surface_of(fragment, is_front, base_color.rgb);
-    if has(FEATURE_DECALS) {
-        apply_decals(&surface, found.decals, mat2x3f(dpdx(at_center.offset), dpdy(at_center.offset)));
-    }
-    surface.roughness = antialiased_roughness(surface);
+    let surface = painted_surface(at_center, fragment, is_front, base_color.rgb, found.decals);
     if has(FEATURE_DEBUG_VIEW) {
         return vec4f(debug_color(surface, dot(fragment.offset, camera.forward), found), 1.0);
     }
-
-    let brdf = brdf_of(surface);
-    var radiance = direct_light(surface, brdf, in_batch(found.lights));
-    if is_first_batch() {
-        radiance += surface.emissive;
-        if has(FEATURE_AMBIENT) {
-            radiance += reflected_ambient(surface, brdf.n_dot_v, ambient_at(surface, found.probes));
-        }
-    }
     let alpha = select(1.0, saturate(base_color.a), fragment.emissive_and_cutoff.w < 0.0);
-    return vec4f(storable(through_fog(storable(radiance * shading.exposure), fragment.offset)), 1.0) * alpha;
+    return vec4f(storable(lit(surface, fragment.offset, found)), 1.0) * alpha;
 }
 
 @fragment

@@ -9,13 +9,51 @@ struct Material {
     roughness: f32,
     normal_scale: f32,
     occlusion_strength: f32,
-    /// The FEATURE_*_TEXTURE bits of the textures that use the second set of coordinates.
+    /// A bit for each slot whose texture uses the second set of coordinates.
     second_uv_textures: u32,
-    padding_a: u32,
-    padding_b: vec2u,
+    /// Its place in `details`.
+    details: u32,
+    padding: vec2u,
+}
+
+/// The factors of the KHR_materials extensions.
+struct LayerFactors {
+    /// From the index of refraction and the specular colour.
+    dielectric_f0: vec3f,
+    specular: f32,
+    sheen_color: vec3f,
+    sheen_roughness: f32,
+    absorption_per_metre: vec3f,
+    /// In the mesh's units.
+    thickness: f32,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    clearcoat_normal_scale: f32,
+    transmission: f32,
+    anisotropy_direction: vec2f,
+    anisotropy: f32,
+    ior: f32,
+    is_unlit: u32,
+    is_specular_glossiness: u32,
+    padding: vec2u,
+}
+
+struct TextureSlot {
+    u_axis: vec2f,
+    v_axis: vec2f,
+    origin: vec2f,
+    /// For an extension's slot: its layer of `layer_textures`, or -1, and `| WRAP_* down : 8 | WRAP_* across : 8 |`.
+    layer: i32,
+    wrap: u32,
+}
+
+struct MaterialDetails {
+    factors: LayerFactors,
+    slots: array<TextureSlot, SLOT_COUNT>,
 }
 
 @group(0) @binding(1) var<storage> materials: array<Material>;
+@group(0) @binding(2) var<storage> details: array<MaterialDetails>;
 
 @group(2) @binding(0) var base_color_texture: texture_2d<f32>;
 @group(2) @binding(1) var base_color_sampler: sampler;
@@ -58,6 +96,8 @@ struct Fragment {
     @location(7) @interpolate(flat) second_uv_textures: u32,
     @location(8) @interpolate(perspective, centroid) centroid_offset: vec3f,
     @location(9) @interpolate(perspective, centroid) centroid_normal: vec3f,
+    @location(10) @interpolate(flat) details: u32,
+    @location(11) @interpolate(flat) metres_per_unit: f32,
 }
 
 fn offset_of(position: vec3f, instance: Instance) -> vec3f {
@@ -91,19 +131,30 @@ fn place_vertex(vertex: Vertex, instance: Instance) -> Fragment {
         material.second_uv_textures,
         offset,
         normal,
+        material.details,
+        (length(instance.x_axis) + length(instance.y_axis) + length(instance.z_axis)) / 3.0,
     );
 }
 
-/// White when the pipeline has no such texture.
-fn material_texel(fragment: Fragment, feature: u32, image: texture_2d<f32>, filtering: sampler) -> vec4f {
-    if !has(feature) {
+fn uv_of(fragment: Fragment, uv_sets: vec4f, slot: u32) -> vec2f {
+    let uv = select(uv_sets.xy, uv_sets.zw, (fragment.second_uv_textures & (1u << slot)) != 0u);
+    if !has(FEATURE_UV_TRANSFORMS) {
+        return uv;
+    }
+    let place = details[fragment.details].slots[slot];
+    return uv.x * place.u_axis + uv.y * place.v_axis + place.origin;
+}
+
+/// White when the pipeline has no such texture. The first feature bits are those of the core slots.
+fn material_texel(fragment: Fragment, slot: u32, image: texture_2d<f32>, filtering: sampler) -> vec4f {
+    if !has(1u << slot) {
         return vec4f(1.0);
     }
-    return textureSample(image, filtering, select(fragment.uv_sets.xy, fragment.uv_sets.zw, (fragment.second_uv_textures & feature) != 0u));
+    return textureSample(image, filtering, uv_of(fragment, fragment.uv_sets, slot));
 }
 
 fn base_color_of(fragment: Fragment) -> vec4f {
-    return max(fragment.color, vec4f(0.0)) * material_texel(fragment, FEATURE_BASE_COLOR_TEXTURE, base_color_texture, base_color_sampler);
+    return max(fragment.color, vec4f(0.0)) * material_texel(fragment, SLOT_BASE_COLOR, base_color_texture, base_color_sampler);
 }
 
 /// The samples that an alpha mask keeps. With MSAA, its edge fades over one pixel.

@@ -23,7 +23,7 @@ pub fn open(common: &Common) -> Result<Opened, Failure> {
     // A mistyped option should not have to wait for a large model.
     assign(&mut Settings::default())?;
     let name = common.scene.as_deref().unwrap_or(Path::new("foundry"));
-    let Loaded { mut scene, warnings, stated_settings } = load(name, common)?;
+    let Loaded { mut scene, warnings, stated_settings, .. } = load(name, common)?;
     warn(common, warnings.clone())?;
     assign(&mut scene.settings)?;
     scene.settings.validate()?;
@@ -54,7 +54,9 @@ fn load(name: &Path, common: &Common) -> Result<Loaded, Failure> {
         bar.set_length(total as u64);
         bar.set_position(done as u64);
     };
-    Ok(import::load(name, LoadOptions { progress: Some(&progress), allow_outside_files: common.allow_outside_files })?)
+    let mut options = LoadOptions::default();
+    (options.progress, options.allow_outside_files) = (Some(&progress), common.allow_outside_files);
+    Ok(import::load(name, options)?)
 }
 
 fn camera(scene: &Scene, text: &str) -> Result<Camera, Failure> {

@@ -14,6 +14,8 @@ pub enum Slot {
     Filtered(TextureViewDimension),
     /// Read texel by texel, with this many samples. Takes depth and 32-bit floats.
     Unfiltered(u32),
+    /// Unsigned integers, read texel by texel.
+    Integers,
     WritableVolume(wgpu::TextureFormat),
     ShadowMap,
     Sampler,
@@ -39,6 +41,7 @@ impl Slot {
             Self::Unfiltered(samples) => {
                 texture(TextureSampleType::Float { filterable: false }, TextureViewDimension::D2, samples > 1)
             }
+            Self::Integers => texture(TextureSampleType::Uint, TextureViewDimension::D2, false),
             Self::WritableVolume(format) => BindingType::StorageTexture {
                 access: wgpu::StorageTextureAccess::WriteOnly,
                 format,

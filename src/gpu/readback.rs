@@ -1,6 +1,6 @@
 //! Brings results back to the CPU.
 
-use super::texture::size_of_texture;
+use super::texture::{Texture, size_of_texture};
 use super::{Gpu, GpuError, buffer};
 use std::sync::{Arc, OnceLock};
 
@@ -74,4 +74,10 @@ pub fn read_texture<T: bytemuck::Pod>(gpu: &Gpu, texture: &wgpu::Texture) -> Res
         padded.chunks(row_bytes as usize / size_of::<T>()).for_each(|row| texels.extend(&row[..size.x as usize]));
     }
     Ok(texels)
+}
+
+/// The same for a texture of four half floats.
+pub fn read_half_floats(gpu: &Gpu, texture: &Texture) -> Result<Vec<glam::Vec4>, GpuError> {
+    let stored: Vec<[half::f16; 4]> = read_texture(gpu, &texture.texture)?;
+    Ok(stored.into_iter().map(|texel| texel.map(f32::from).into()).collect())
 }

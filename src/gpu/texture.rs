@@ -35,6 +35,13 @@ impl TextureSpec {
         Self { usage: TextureUsages::COPY_DST | TextureUsages::TEXTURE_BINDING, ..Self::target(label, size, format) }
     }
 
+    /// With room for at least `count` layers, and every mip level.
+    pub fn mipmapped_array(self, count: u32) -> Self {
+        // OpenGL takes one layer for a plain texture, and a multiple of six for cube maps.
+        let layers = (count..).find(|count| *count > 1 && count % 6 != 0).unwrap_or(2);
+        Self { layers, levels: self.size.max_element().ilog2() + 1, dimension: TextureViewDimension::D2Array, ..self }
+    }
+
     pub fn readable(self) -> Self {
         Self { usage: self.usage | TextureUsages::COPY_SRC, ..self }
     }

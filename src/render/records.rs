@@ -1,6 +1,7 @@
 //! The structs that shaders read. Their fields are explained in the WGSL, and a test holds the two layouts together.
 
 use crate::geometry::View;
+use crate::scene::MaterialTextures;
 use glam::{UVec2, UVec3, Vec2, Vec3};
 
 macro_rules! records {
@@ -41,7 +42,22 @@ records! {
         base_color: [f32; 4],
         emissive: Vec3, alpha_cutoff: f32,
         metallic: f32, roughness: f32, normal_scale: f32, occlusion_strength: f32,
-        second_uv_textures: u32, padding_a: u32, padding_b: UVec2,
+        second_uv_textures: u32, details: u32, padding: UVec2,
+    }
+    LayerFactors {
+        dielectric_f0: Vec3, specular: f32,
+        sheen_color: Vec3, sheen_roughness: f32,
+        absorption_per_metre: Vec3, thickness: f32,
+        clearcoat: f32, clearcoat_roughness: f32, clearcoat_normal_scale: f32, transmission: f32,
+        anisotropy_direction: Vec2, anisotropy: f32, ior: f32,
+        is_unlit: u32, is_specular_glossiness: u32, padding: UVec2,
+    }
+    TextureSlot {
+        u_axis: Vec2, v_axis: Vec2, origin: Vec2, layer: i32, wrap: u32,
+    }
+    MaterialDetails {
+        factors: LayerFactors,
+        slots: [TextureSlot; MaterialTextures::SLOT_COUNT],
     }
     Light {
         position: Vec3, range_squared: f32,

@@ -2,11 +2,12 @@ use super::exposure::{Meter, Reading};
 use super::passes::{BloomLevels, Passes};
 use super::probes::ProbeCapture;
 use super::scene_view::{Drawn, Purpose, Request, SceneView};
+use super::shaders::COUNT_RADIX;
 use super::wireframes::wireframes;
 use super::world::World;
 use super::{CpuStage, FrameStats, GpuTimes, LightsPerPixel, Recorder, RenderError};
 use crate::gpu::Gpu;
-use crate::gpu::readback::read_texture;
+use crate::gpu::readback::{read_half_floats, read_texture};
 use crate::gpu::texture::{Texture, size_of_texture};
 use crate::scene::{Auto, Camera, Lighting, Scene, SceneError, Settings, ViewMode};
 use crate::visibility::{ClusterLists, LiveScene, VolumeKind};
@@ -125,13 +126,11 @@ impl Renderer {
     /// Waits for the last frame, and returns its size and its premultiplied linear radiance, row after row, as it
     /// was before exposure, bloom and tone mapping.
     pub fn read_radiance(&self) -> Result<(UVec2, Vec<Vec4>), RenderError> {
-        let picture = self.main_view.last_picture().filter(|picture| picture.texture.format() == super::HDR_FORMAT);
-        let picture = picture.ok_or(RenderError::EmptyPicture)?;
+        let picture = self.main_view.last_picture().ok_or(RenderError::EmptyPicture)?;
         let undo = if self.settings().view == ViewMode::Lit { (-self.stats.exposure_stops).exp2() } else { 1.0 };
-        let stored: Vec<[half::f16; 4]> = read_texture(self.gpu(), &picture.texture)?;
-        let radiance =
-            stored.into_iter().map(|texel| Vec4::from(texel.map(f32::from)) * Vec4::new(undo, undo, undo, 1.0));
-        Ok((picture.size(), radiance.collect()))
+        let mut radiance = read_half_floats(self.gpu(), picture)?;
+        radiance.iter_mut().for_each(|texel| *texel *= Vec4::new(undo, undo, undo, 1.0));
+        Ok((picture.size(), radiance))
     }
 
     /// Counts, on the GPU, the lights at each pixel of a target of this size. It replaces the last frame's radiance.
@@ -139,10 +138,12 @@ impl Renderer {
         let mut request = Request { purpose: Purpose::CountingLights, ..self.request(size)? };
         (request.settings.msaa, request.settings.view) = (1, ViewMode::Lit);
         let drawn = self.draw_aside(&request, &request)?;
-        let counts: Vec<[f32; 4]> = read_texture(self.gpu(), &drawn.picture.texture)?;
-        let total: DVec3 = counts
-            .iter()
-            .map(|&[evaluated, reaching, _, covered]| glam::Vec3::new(evaluated, reaching, covered).as_dvec3())
+        let counts: Vec<Vec4> = match &drawn.sum_of_batches {
+            Some(sum) => read_texture(self.gpu(), &sum.texture)?,
+            None => read_half_floats(self.gpu(), &drawn.picture)?,
+        };
+        let total: DVec3 = (counts.iter().map(|texel| texel.as_dvec4()))
+            .map(|texel| DVec3::new(texel.x + texel.y * f64::from(COUNT_RADIX), texel.z, texel.w))
             .sum();
         if total.z == 0.0 {
             return Ok(LightsPerPixel::default());

@@ -1,7 +1,9 @@
 //! Draws one view of a world into an HDR picture. The camera has one of these, and so do the probes.
 
 use super::data::Instances;
-use super::passes::{DepthPass, FogVolume, ForwardPass, LinesInput, Passes, RefineInput, RefinedLayout, Sums};
+use super::passes::{
+    Backdrop, DepthPass, FogVolume, ForwardPass, LinesInput, Passes, RefineInput, RefinedLayout, Sums,
+};
 use super::shaders::{VIEW_LIGHT_COUNTS, feature};
 use super::world::World;
 use super::{CpuStage, FrameStats, GpuStage, HDR_FORMAT, Recorder, RenderError, records, shading};
@@ -12,10 +14,10 @@ use crate::gpu::recorder::Attachments;
 use crate::gpu::texture::{Texture, TextureSpec};
 use crate::gpu::{Gpu, bindings};
 use crate::scene::{Lighting, Settings, ViewMode};
-use crate::visibility::{ClusterBuilder, DrawList, VolumeKind};
+use crate::visibility::{ClusterBuilder, Draw, DrawList, VolumeKind};
 use glam::UVec2;
 use std::time::Instant;
-use wgpu::{BlendState, BufferUsages, CompareFunction, TextureFormat};
+use wgpu::{BlendState, BufferUsages, CompareFunction};
 
 /// Software adapters silently end a shader's loops after 65,535 iterations in all.
 const MOST_LIGHTS_IN_A_PASS: u32 = 16_384;
@@ -53,12 +55,16 @@ pub struct SceneView {
     multisampled: Option<Texture>,
     depth: Option<Texture>,
     fog: FogVolume,
+    backdrop: Backdrop,
     sums: Sums,
+    has_radiance: bool,
 }
 
 /// What a view has drawn, and what later passes need in order to draw over it.
 pub struct Drawn {
     pub picture: Texture,
+    /// The picture in 32-bit floats, if its lights were drawn in several batches.
+    pub sum_of_batches: Option<Texture>,
     depth: Texture,
     camera: wgpu::BindGroup,
 }
@@ -72,6 +78,7 @@ struct Setup {
     shading: records::Shading,
     features: u32,
     batches: u32,
+    has_glass: bool,
 }
 
 impl SceneView {
@@ -88,7 +95,9 @@ impl SceneView {
             multisampled: None,
             depth: None,
             fog: FogVolume::default(),
+            backdrop: Backdrop::default(),
             sums: Sums::default(),
+            has_radiance: false,
         }
     }
 
@@ -131,21 +140,22 @@ impl SceneView {
                 recorder.submit();
                 setup.shading.batch_start += setup.shading.batch_size;
                 self.shading.write_at(&recorder.gpu, 0, &[setup.shading]);
+                // Glass has written its depth over that of the surfaces behind it.
+                if settings.prepass && setup.has_glass {
+                    self.prepass(recorder, passes, world, &setup);
+                }
             }
             if setup.features & feature::FOG != 0 {
                 passes.fog.run(recorder, [&setup.drawn.camera, &setup.lighting], &setup.fog, setup.features);
             }
             self.forward(recorder, passes, world, request, &setup);
             if setup.batches > 1 {
-                passes.accumulate.add(
-                    recorder,
-                    &mut self.sums,
-                    &setup.drawn.picture,
-                    batch,
-                    batch + 1 == setup.batches,
-                )?;
+                let (picture, is_last) = (&setup.drawn.picture, batch + 1 == setup.batches);
+                setup.drawn.sum_of_batches =
+                    Some(passes.accumulate.add(recorder, &mut self.sums, picture, batch, is_last)?);
             }
         }
+        self.has_radiance = request.purpose != Purpose::CountingLights;
         self.count(world, settings, setup.batches, stats);
         stats.lap(CpuStage::Encode, clock);
         Ok(setup.drawn)
@@ -156,7 +166,7 @@ impl SceneView {
     }
 
     pub fn last_picture(&self) -> Option<&Texture> {
-        self.picture.as_ref()
+        self.picture.as_ref().filter(|_| self.has_radiance)
     }
 
     fn build_clusters(
@@ -205,12 +215,11 @@ impl SceneView {
         self.lists.reserve(gpu, 4 * u64::from(shading.pool_end))?;
         self.lists.write(gpu, lists.words())?;
         self.shading.write(gpu, &[shading])?;
-        self.camera.write(gpu, &[records::Camera::new(view, size, features | feature::ALL_TEXTURES)])?;
+        self.camera.write(gpu, &[records::Camera::new(view, size, features | feature::OF_MATERIALS)])?;
         self.instances.add(&world.live, self.draw_list.objects());
         self.instances.upload(gpu)?;
 
-        let color =
-            TextureSpec::target("picture", size, if is_counting { TextureFormat::Rgba32Float } else { HDR_FORMAT });
+        let color = TextureSpec::target("picture", size, HDR_FORMAT);
         let samples = settings.msaa;
         let depth = TextureSpec { samples, ..TextureSpec::target("depth buffer", size, DEPTH_FORMAT) }
             .keep_in(gpu, &mut self.depth)?
@@ -225,10 +234,13 @@ impl SceneView {
             (size + settings.fog_cell_size - 1) / settings.fog_cell_size
         };
         let fog = self.fog.textures(gpu, fog_columns.min(UVec2::splat(512)))?;
-        let camera = passes.shared.camera_layout.bind(gpu, [self.camera.binding(), world.materials.records.binding()]);
-        let lighting = self.bind_lighting(gpu, passes, world, &fog[1]);
-        let drawn = Drawn { picture, depth, camera };
-        Ok(Setup { drawn, multisampled, fog, lighting, shading, features, batches })
+        let is_glass = |draw: &Draw| world.materials.features(draw.material) & feature::TRANSMISSION != 0;
+        let has_glass = self.draw_list.transparent().iter().any(is_glass);
+        let backdrop = self.backdrop.texture(gpu, has_glass.then_some(size))?;
+        let camera = passes.shared.bind_camera(gpu, self.camera.binding(), &world.materials);
+        let lighting = self.bind_lighting(gpu, passes, world, [&fog[1], &backdrop]);
+        let drawn = Drawn { picture, sum_of_batches: None, depth, camera };
+        Ok(Setup { drawn, multisampled, fog, lighting, shading, features, batches, has_glass })
     }
 
     fn bind_lighting(
@@ -236,7 +248,7 @@ impl SceneView {
         gpu: &Gpu,
         Passes { shared, .. }: &Passes,
         world: &World,
-        fog: &Texture,
+        [fog, backdrop]: [&Texture; 2],
     ) -> wgpu::BindGroup {
         let World { volumes, shadows, environment, probes, .. } = world;
         let resources = [
@@ -257,6 +269,7 @@ impl SceneView {
             probes.specular.binding(),
             probes.diffuse.binding(),
             fog.binding(),
+            backdrop.binding(),
         ];
         shared.lighting_layout.bind(gpu, resources)
     }
@@ -273,9 +286,9 @@ impl SceneView {
         passes.geometry.draw_depth(&mut pass, world.geometry(), self.draw_list.opaque(), options);
     }
 
-    /// Opaque surfaces, the background, and then blended surfaces.
+    /// Opaque surfaces, the background, and then see-through surfaces.
     fn forward(&self, recorder: &mut Recorder, passes: &Passes, world: &World, request: &Request, setup: &Setup) {
-        let (Drawn { picture, depth, camera }, settings) = (&setup.drawn, &request.settings);
+        let (Drawn { picture, depth, camera, .. }, settings) = (&setup.drawn, &request.settings);
         let (is_lit, gpu) = (setup.features & feature::DEBUG_VIEW == 0, recorder.gpu.clone());
         let has_background = request.purpose == Purpose::Probe || world.live.scene().environment.background;
         let mut opaque = ForwardPass {
@@ -304,7 +317,7 @@ impl SceneView {
             blended = opaque;
         }
 
-        let mut begin = |stage, is_first: bool, is_last: bool| {
+        let begin = |recorder: &mut Recorder, stage, is_first: bool, resolves: bool| {
             let is_filled = has_background && request.purpose != Purpose::CountingLights;
             let mut pass = recorder.render_pass(
                 stage,
@@ -315,7 +328,7 @@ impl SceneView {
                     } else {
                         wgpu::Color::TRANSPARENT
                     }),
-                    resolve: (is_last && setup.multisampled.is_some()).then_some(&picture.view),
+                    resolve: (resolves && setup.multisampled.is_some()).then_some(&picture.view),
                     depth: Some(&depth.view),
                     clear_depth: is_first && !settings.prepass,
                 },
@@ -325,21 +338,25 @@ impl SceneView {
             self.instances.bind(&mut pass, 0);
             pass
         };
-        let mut pass = begin(GpuStage::Forward, true, self.draw_list.transparent().is_empty());
+        let mut pass =
+            begin(recorder, GpuStage::Forward, true, self.draw_list.transparent().is_empty() || setup.has_glass);
         passes.geometry.draw_forward(&mut pass, world.geometry(), self.draw_list.opaque(), opaque);
         if is_lit && has_background && setup.features & (feature::AMBIENT | feature::FOG) != 0 {
             passes.geometry.draw_background(&gpu, &mut pass, &world.environment.panorama, opaque);
         }
         drop(pass);
+        if setup.has_glass {
+            self.backdrop.fill(recorder, &passes.bloom, picture);
+        }
         if !self.draw_list.transparent().is_empty() {
-            let mut pass = begin(GpuStage::Transparent, false, true);
+            let mut pass = begin(recorder, GpuStage::Transparent, false, true);
             passes.geometry.draw_forward(&mut pass, world.geometry(), self.draw_list.transparent(), blended);
         }
     }
 
     fn count(&self, world: &World, settings: &Settings, batches: u32, stats: &mut FrameStats) {
         let (opaque, transparent) = (self.draw_list.opaque(), self.draw_list.transparent());
-        let triangles = |draw: &crate::visibility::Draw| {
+        let triangles = |draw: &Draw| {
             let has_triangles = world.live.scene().meshes()[draw.mesh.index()].triangle_count() > 0;
             if has_triangles { draw.instances.len() * draw.indices.len() / 3 } else { 0 }
         };

@@ -1,7 +1,7 @@
 //! Assembles shaders from their files, behind the constants that they share with Rust.
 
 use super::records;
-use crate::scene::{Tonemap, ViewMode};
+use crate::scene::{MaterialTextures, Tonemap, ViewMode, Wrap};
 use std::fmt::Write;
 
 macro_rules! shared_constants {
@@ -19,7 +19,7 @@ pub mod feature {
         NORMAL_TEXTURE = 1 << 2,
         OCCLUSION_TEXTURE = 1 << 3,
         EMISSIVE_TEXTURE = 1 << 4,
-        ALL_TEXTURES = (1 << 5) - 1,
+        CORE_TEXTURES = (1 << 5) - 1,
         BRUTE_FORCE = 1 << 5,
         REFINED = 1 << 6,
         DECALS = 1 << 7,
@@ -34,8 +34,23 @@ pub mod feature {
         MSAA = 1 << 16,
         SPECULAR_AA = 1 << 17,
         DEBUG_VIEW = 1 << 18,
+        UV_TRANSFORMS = 1 << 19,
+        LAYER_TEXTURES = 1 << 20,
+        UNLIT = 1 << 21,
+        SPECULAR = 1 << 22,
+        CLEARCOAT = 1 << 23,
+        SHEEN = 1 << 24,
+        ANISOTROPY = 1 << 25,
+        TRANSMISSION = 1 << 26,
+        LAYERS = UNLIT | SPECULAR | CLEARCOAT | SHEEN | ANISOTROPY | TRANSMISSION,
+        /// All that a material can ask for. Each changes nothing for a material that did not.
+        OF_MATERIALS = CORE_TEXTURES | UV_TRANSFORMS | LAYER_TEXTURES | LAYERS,
         /// Not specialised: the camera's uniform says what is on.
         ANY = 1 << 30,
+    }
+
+    pub fn bits_where<const N: usize>(choices: [(u32, bool); N]) -> u32 {
+        choices.into_iter().map(|(bit, is_on)| if is_on { bit } else { 0 }).sum()
     }
 }
 
@@ -47,6 +62,11 @@ shared_constants! { "", CONSTANTS:
     SPLIT_SUM_TEXELS = 32,
     /// Not a setting: the view behind the report's `lights_per_pixel`.
     VIEW_LIGHT_COUNTS = 255,
+    SLOT_COUNT = MaterialTextures::SLOT_COUNT as u32,
+    WRAP_REPEAT = Wrap::Repeat as u32,
+    WRAP_MIRROR = Wrap::Mirror as u32,
+    /// Half floats count exactly up to twice this.
+    COUNT_RADIX = 1024,
     OUTPUT_RADIANCE = 0,
     OUTPUT_HEAT = 1,
     OUTPUT_AS_STORED = 2,
@@ -76,7 +96,7 @@ macro_rules! shaders {
 
 shaders! {
     Prepass: "common" "camera" "geometry" "prepass",
-    Forward: "common" "camera" "geometry" "records" "clusters" "brdf" "shadows" "lights" "decals" "ambient" "fog_lookup" "debug_views" "forward",
+    Forward: "common" "camera" "geometry" "records" "clusters" "brdf" "layers" "shadows" "lights" "decals" "ambient" "fog_lookup" "transmission" "debug_views" "forward",
     Background: "common" "camera" "records" "clusters" "fog_lookup" "background",
     Refine: "common" "camera" "records" "refine",
     Fog: "common" "camera" "records" "clusters" "shadows" "lights" "fog",
@@ -103,7 +123,9 @@ impl Shader {
         for (prefix, table) in [CONSTANTS, feature::TABLE] {
             constants.extend(table.iter().map(|(name, value)| (format!("{prefix}{name}"), *value)));
         }
-        for (prefix, words) in [("VIEW_", ViewMode::WORDS), ("TONEMAP_", Tonemap::WORDS)] {
+        for (prefix, words) in
+            [("VIEW_", ViewMode::WORDS), ("TONEMAP_", Tonemap::WORDS), ("SLOT_", &MaterialTextures::SLOT_NAMES)]
+        {
             constants.extend((0..).zip(words).map(|(value, word)| (format!("{prefix}{}", word.to_uppercase()), value)));
         }
         let palette = HEAT_PALETTE.map(|[r, g, b]| format!("vec3f({r}, {g}, {b}) / 255.0")).join(", ");

@@ -14,7 +14,7 @@ pub fn features(world: &World, settings: &Settings) -> u32 {
     let scene = world.live.scene();
     let has_probes = settings.probes && world.probe_count > 0;
     let has_decals = settings.decals && !scene.decals.is_empty();
-    [
+    feature::bits_where([
         (feature::BRUTE_FORCE, settings.lighting == Lighting::BruteForce),
         (feature::DECALS, has_decals),
         (feature::DECAL_TEXTURES, has_decals && world.volumes.has_decal_textures),
@@ -28,10 +28,7 @@ pub fn features(world: &World, settings: &Settings) -> u32 {
         (feature::MSAA, settings.msaa > 1),
         (feature::SPECULAR_AA, settings.specular_aa),
         (feature::DEBUG_VIEW, settings.view != ViewMode::Lit),
-    ]
-    .into_iter()
-    .map(|(bit, is_on)| if is_on { bit } else { 0 })
-    .sum()
+    ])
 }
 
 /// The record for a single batch of lights.

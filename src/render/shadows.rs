@@ -118,7 +118,7 @@ impl Shadows {
 
     fn run_jobs(&self, recorder: &mut Recorder, passes: &Passes, geometry: Geometry, target: &Texture, jobs: &[Job]) {
         let camera = self.cameras.binding_of(size_of::<records::Camera>());
-        let cameras = passes.shared.camera_layout.bind(&recorder.gpu, [camera, geometry.materials.records.binding()]);
+        let cameras = passes.shared.bind_camera(&recorder.gpu, camera, geometry.materials);
         let cache = self.cache.as_ref().map(|cache| passes.shadow_tile.bind_cache(&recorder.gpu, cache));
 
         let mut pass =

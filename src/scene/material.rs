@@ -203,6 +203,23 @@ pub struct MaterialTextures {
 
 impl MaterialTextures {
     pub(crate) const SLOT_COUNT: usize = 15;
+    pub(crate) const SLOT_NAMES: [&str; Self::SLOT_COUNT] = [
+        "base_color",
+        "metallic_roughness",
+        "normal",
+        "occlusion",
+        "emissive",
+        "specular",
+        "specular_color",
+        "clearcoat",
+        "clearcoat_roughness",
+        "clearcoat_normal",
+        "sheen_color",
+        "sheen_roughness",
+        "anisotropy",
+        "transmission",
+        "thickness",
+    ];
     /// The slots of core glTF come first.
     pub(crate) const CORE_SLOT_COUNT: usize = 5;
 

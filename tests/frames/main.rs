@@ -7,6 +7,7 @@ mod equivalence;
 mod gltf;
 mod golden;
 mod lights;
+mod materials;
 mod picture;
 mod rooms;
 mod scene_file;

@@ -45,20 +45,35 @@ impl EnvironmentMaps {
     }
 }
 
-/// The specular lobe's albedo as `f0 * x + y`, by `sqrt(n · v)` across and roughness down.
+/// The specular lobe's albedo as `f0 * x + f90 * y`, and the sheen's in z, by `sqrt(n · v)` across and roughness down.
 pub fn split_sum_table(gpu: &Gpu) -> Result<Texture, GpuError> {
-    let at = |index: u32| index as f32 / (SPLIT_SUM_TEXELS - 1) as f32;
+    let squared_at = |index: u32| (index as f32 / (SPLIT_SUM_TEXELS - 1) as f32).powi(2);
     let texel = |i| {
-        lobe_albedo(at(i % SPLIT_SUM_TEXELS).powi(2).max(1e-3), at(i / SPLIT_SUM_TEXELS).powi(2))
+        let (n_dot_v, alpha) = (squared_at(i % SPLIT_SUM_TEXELS).max(1e-3), squared_at(i / SPLIT_SUM_TEXELS));
+        lobe_albedo(n_dot_v, alpha)
+            .extend(sheen_albedo(n_dot_v, alpha.max(1e-3)))
+            .extend(0.0)
             .to_array()
             .map(f16::from_f32)
     };
     let texels: Vec<_> = (0..SPLIT_SUM_TEXELS * SPLIT_SUM_TEXELS).map(texel).collect();
-    let table =
-        TextureSpec::uploaded("split-sum table", UVec2::splat(SPLIT_SUM_TEXELS), wgpu::TextureFormat::Rg16Float)
-            .create(gpu)?;
+    let table = TextureSpec::uploaded("split-sum table", UVec2::splat(SPLIT_SUM_TEXELS), HDR_FORMAT).create(gpu)?;
     table.upload(gpu, 0, 0, &texels);
     Ok(table)
+}
+
+/// Integrates the sheen of brdf.wgsl by sampling its distribution along a golden-ratio spiral.
+fn sheen_albedo(n_dot_v: f32, alpha: f32) -> f32 {
+    const SAMPLES: u32 = 256;
+    let to_eye = Vec3::new((1.0 - n_dot_v * n_dot_v).sqrt(), 0.0, n_dot_v);
+    let sample = |i: u32| {
+        let sin = ((i as f32 + 0.5) / SAMPLES as f32).powf(alpha / (2.0 * alpha + 1.0));
+        let halfway = (Vec2::from_angle(TAU * 0.618_034 * i as f32) * sin).extend((1.0 - sin * sin).sqrt().max(1e-4));
+        let v_dot_h = to_eye.dot(halfway).max(0.0);
+        let n_dot_l = (2.0 * v_dot_h * halfway.z - n_dot_v).max(0.0);
+        n_dot_l * v_dot_h / (halfway.z * (n_dot_l + n_dot_v - n_dot_l * n_dot_v))
+    };
+    ((0..SAMPLES).map(sample).sum::<f32>() / SAMPLES as f32).min(1.0)
 }
 
 /// Integrates the BRDF by sampling the GGX distribution along a golden-ratio spiral.

@@ -3,7 +3,6 @@ use crate::gpu::texture::{Texture, TextureSpec};
 use crate::gpu::{Gpu, GpuError};
 use crate::scene::{ImageId, Scene};
 use glam::UVec2;
-use std::borrow::Cow;
 
 /// The images of decals and projectors, one to a layer, so that no neighbour can bleed into one as in an atlas.
 #[derive(Clone, Debug)]
@@ -30,24 +29,13 @@ impl Layers {
         }
         let largest = images.iter().map(|image| scene.images()[image.index()].size().max_element()).max().unwrap_or(1);
         let side = largest.next_power_of_two().min(if images.len() > 64 { 512 } else { 1024 });
-        // OpenGL takes one layer for a plain texture, and a multiple of six for cube maps.
-        let layers = (images.len() as u32..).find(|count| *count > 1 && count % 6 != 0).unwrap_or(2);
         let spec = TextureSpec::uploaded("array of decal and projector images", UVec2::splat(side), encoding.format());
-        let texture =
-            TextureSpec { layers, levels: side.ilog2() + 1, dimension: wgpu::TextureViewDimension::D2Array, ..spec }
-                .create(gpu)?;
+        let texture = spec.mipmapped_array(images.len() as u32).create(gpu)?;
 
         for (layer, id) in (0..).zip(&images) {
             let source = &scene.images()[id.index()];
-            let mut image = if encoding == Encoding::Srgb {
-                Cow::Owned(encoding.premultiplied(source))
-            } else {
-                Cow::Borrowed(source)
-            };
-            while image.size() != UVec2::splat(side) {
-                image = Cow::Owned(encoding.resized(&image, (image.size() / 2).max(UVec2::splat(side))));
-            }
-            for (level, image) in (0..).zip([&*image].into_iter().chain(&encoding.smaller_levels(&image))) {
+            let premultiplied = (encoding == Encoding::Srgb).then(|| encoding.premultiplied(source));
+            for (level, image) in (0..).zip(encoding.levels(premultiplied.as_ref().unwrap_or(source), spec.size)) {
                 texture.upload(gpu, layer, level, image.pixels());
             }
         }

@@ -3,6 +3,7 @@
 use crate::scene::Image;
 use crate::scene::paint::srgb_from_linear;
 use glam::{UVec2, Vec2, Vec4};
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -45,18 +46,20 @@ impl Encoding {
         [channel(value.x), channel(value.y), channel(value.z), plain(value.w)]
     }
 
-    /// Every level below the image, down to one pixel.
-    pub fn smaller_levels(self, image: &Image) -> Vec<Image> {
-        let mut levels: Vec<Image> = Vec::new();
-        for _ in 0..image.size().max_element().ilog2() {
-            let above = levels.last().unwrap_or(image);
-            levels.push(self.resized(above, above.size() / 2));
+    /// The image at a size, and every level below that, down to one pixel.
+    pub fn levels(self, image: &Image, size: UVec2) -> Vec<Cow<'_, Image>> {
+        let mut level = Cow::Borrowed(image);
+        while level.size() != size {
+            level = Cow::Owned(self.resized(&level, (level.size() / 2).max(size)));
         }
-        levels
+        let halved = |above: &Cow<Image>| {
+            (above.size() != UVec2::ONE).then(|| Cow::Owned(self.resized(above, above.size() / 2)))
+        };
+        std::iter::successors(Some(level), halved).collect()
     }
 
     /// Bilinear, which is a box filter for an exact halving, and sound down to half the size.
-    pub fn resized(self, image: &Image, size: UVec2) -> Image {
+    fn resized(self, image: &Image, size: UVec2) -> Image {
         let scale = image.size().as_vec2() / size.max(UVec2::ONE).as_vec2();
         Image::from_fn(size, |place| {
             let source = ((place.as_vec2() + 0.5) * scale - 0.5).max(Vec2::ZERO);

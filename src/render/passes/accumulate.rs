@@ -1,10 +1,11 @@
+use super::Shared;
 use crate::gpu::bindings::{Layout, Slot};
 use crate::gpu::pipeline::{Program, RenderState};
 use crate::gpu::recorder::Attachments;
 use crate::gpu::texture::{Texture, TextureSpec};
 use crate::gpu::{Gpu, GpuError};
 use crate::render::shaders::Shader;
-use crate::render::{GpuStage, HDR_FORMAT, Recorder};
+use crate::render::{GpuStage, Recorder};
 
 /// The two textures between which the sum passes.
 pub type Sums = [Option<Texture>; 2];
@@ -15,15 +16,23 @@ pub type Sums = [Option<Texture>; 2];
 pub struct Accumulate {
     layout: Layout,
     program: Program,
+    /// Fills the picture's binding while the picture is drawn to.
+    unused: Texture,
 }
 
 impl Accumulate {
-    pub fn new(gpu: &Gpu) -> Self {
-        let layout = Layout::new(gpu, "accumulate", wgpu::ShaderStages::FRAGMENT, &[Slot::Unfiltered(1); 2]);
-        Self { program: Program::new(gpu, "accumulate", Shader::Accumulate.source(), &[Some(&layout)]), layout }
+    pub fn new(gpu: &Gpu, shared: &Shared) -> Self {
+        let layout =
+            Layout::new(gpu, "accumulate", wgpu::ShaderStages::FRAGMENT, &[Slot::Unfiltered(1), Slot::Integers]);
+        Self {
+            program: Program::new(gpu, "accumulate", Shader::Accumulate.source(), &[Some(&layout)]),
+            layout,
+            unused: shared.split_sum_table.clone(),
+        }
     }
 
-    /// Adds `picture` as batch number `batch`. After the last, `picture` holds the sum.
+    /// Adds `picture` as batch number `batch`, and returns the sum, whose texels are the bits of four floats. After
+    /// the last batch, `picture` holds the sum too.
     pub fn add(
         &self,
         recorder: &mut Recorder,
@@ -31,25 +40,22 @@ impl Accumulate {
         picture: &Texture,
         batch: u32,
         is_last: bool,
-    ) -> Result<(), GpuError> {
-        let spec = TextureSpec::target("sum of light batches", picture.size(), wgpu::TextureFormat::Rgba32Float);
+    ) -> Result<Texture, GpuError> {
+        // OpenGL need not be able to draw to 32-bit floats.
+        let spec =
+            TextureSpec::target("sum of light batches", picture.size(), wgpu::TextureFormat::Rgba32Uint).readable();
         sums.swap(0, 1);
         let [before, after] = sums;
         let (before, after) = (spec.keep_in(&recorder.gpu, before)?, spec.keep_in(&recorder.gpu, after)?);
-        self.draw(recorder, [picture, before], after, batch);
+        let mut draw = |entry, sources: [&Texture; 2], target: &Texture| {
+            let group = self.layout.bind(&recorder.gpu, sources.map(Texture::binding));
+            let pipeline = (&self.program, RenderState::screen(entry, target.texture.format(), None));
+            recorder.screen_pass(GpuStage::Forward, Attachments::replacing(&target.view), pipeline, &group, batch);
+        };
+        draw("add", [picture, before], after);
         if is_last {
-            self.draw(recorder, [after, before], picture, 0);
+            draw("as_half_floats", [&self.unused, after], picture);
         }
-        Ok(())
-    }
-
-    fn draw(&self, recorder: &mut Recorder, sources: [&Texture; 2], target: &Texture, batch: u32) {
-        let group = self.layout.bind(&recorder.gpu, sources.map(Texture::binding));
-        let format = target.texture.format();
-        let pipeline = (
-            &self.program,
-            RenderState::screen(if format == HDR_FORMAT { "add_as_half_floats" } else { "add" }, format, None),
-        );
-        recorder.screen_pass(GpuStage::Forward, Attachments::replacing(&target.view), pipeline, &group, batch);
+        Ok(after.clone())
     }
 }

@@ -7,6 +7,7 @@ use crate::gpu::{Gpu, GpuError};
 use crate::render::shaders::Shader;
 use crate::render::{GpuStage, HDR_FORMAT, Recorder};
 use glam::UVec2;
+use wgpu::TextureView;
 
 /// Halving stops at about this height, so the glow covers the same share of a picture of any size.
 const SMALLEST_HEIGHT: u32 = 12;
@@ -45,22 +46,36 @@ impl Bloom {
                     .keep_in(&recorder.gpu, slot)?,
             );
         }
-        let mut draw = |entry, source: &Texture, target: Attachments, blend| {
-            let group = self.layout.bind(&recorder.gpu, [source.binding(), bindings::sampler(&self.sampler)]);
-            recorder.screen_pass(
-                GpuStage::Bloom,
-                target,
-                (&self.program, RenderState::screen(entry, HDR_FORMAT, blend)),
-                &group,
-                0,
-            );
-        };
         for pair in levels.windows(2) {
-            draw("shrink", pair[0], Attachments::replacing(&pair[1].view), None);
+            self.halve(recorder, GpuStage::Bloom, &pair[0].view, &pair[1].view);
         }
+        let spread = RenderState::screen("spread", HDR_FORMAT, Some(wgpu::BlendState::ALPHA_BLENDING));
         for pair in levels[1..].windows(2).rev() {
-            draw("spread", pair[1], Attachments::over(&pair[0].view), Some(wgpu::BlendState::ALPHA_BLENDING));
+            self.draw(recorder, GpuStage::Bloom, spread.clone(), &pair[1].view, Attachments::over(&pair[0].view));
         }
         Ok(levels[1].clone())
+    }
+
+    /// Blurs a picture into one of half its size.
+    pub fn halve(&self, recorder: &mut Recorder, stage: GpuStage, source: &TextureView, target: &TextureView) {
+        self.draw(
+            recorder,
+            stage,
+            RenderState::screen("shrink", HDR_FORMAT, None),
+            source,
+            Attachments::replacing(target),
+        );
+    }
+
+    fn draw(
+        &self,
+        recorder: &mut Recorder,
+        stage: GpuStage,
+        state: RenderState,
+        source: &TextureView,
+        target: Attachments,
+    ) {
+        let resources = [wgpu::BindingResource::TextureView(source), bindings::sampler(&self.sampler)];
+        recorder.screen_pass(stage, target, (&self.program, state), &self.layout.bind(&recorder.gpu, resources), 0);
     }
 }

@@ -49,9 +49,13 @@ pub struct ForwardPass {
 }
 
 impl ForwardPass {
-    fn pipeline_features(&self, textures: u32) -> Option<u32> {
-        Some(if self.is_specialized { self.features | textures } else { feature::ANY })
+    fn pipeline_features(&self, of_material: u32) -> Option<u32> {
+        Some(if self.is_specialized { self.features | of_material } else { feature::ANY })
     }
+}
+
+fn is_solid_glass(material: &Material) -> bool {
+    material.transmission > 0.0 && material.alpha_mode != AlphaMode::Blend
 }
 
 fn primitive_state(scene: &Scene, draw: &Draw, culls: bool) -> wgpu::PrimitiveState {
@@ -108,7 +112,11 @@ impl GeometryPrograms {
             }
             let fragment = if options.samples > 1 && self.has_sample_masks { "cut_out_samples" } else { "cut_out" };
             let msaa = if options.samples > 1 { feature::MSAA } else { 0 };
-            let features = Some(feature::BASE_COLOR_TEXTURE | msaa);
+            let features = Some(
+                feature::BASE_COLOR_TEXTURE
+                    | geometry.materials.features(draw.material) & feature::UV_TRANSFORMS
+                    | msaa,
+            );
             RenderState {
                 vertex: "place_vertex",
                 buffers: VERTEX_BUFFERS,
@@ -130,10 +138,14 @@ impl GeometryPrograms {
                 AlphaMode::Mask(_) => "shade_masked",
                 _ => "shade",
             }),
-            features: options.pipeline_features(Materials::texture_bits(material, |_| true)),
+            features: options.pipeline_features(geometry.materials.features(draw.material)),
             primitive: primitive_state(geometry.scene, draw, true),
             color: Some((options.format, options.blend)),
-            depth: Some(options.depth),
+            // Glass replaces what is behind it, so its own far side must not be drawn over it.
+            depth: Some((
+                options.depth.0,
+                options.depth.1 || options.depth.0 != CompareFunction::Always && is_solid_glass(material),
+            )),
             samples: options.samples,
         });
     }

@@ -1,6 +1,7 @@
 //! The passes' pipelines, which outlive any scene, and how each is recorded.
 
 mod accumulate;
+mod backdrop;
 mod bloom;
 mod cubes;
 mod fog;
@@ -12,13 +13,14 @@ mod refine;
 mod shadow_tile;
 
 pub use accumulate::Sums;
+pub use backdrop::Backdrop;
 pub use bloom::BloomLevels;
 pub use fog::{FOG_SLICES, FogVolume};
 pub use geometry::{DepthPass, ForwardPass, Geometry};
 pub use lines::{LinePoint, LinesInput};
 pub use refine::{RefineInput, RefinedLayout};
 
-use super::data::split_sum_table;
+use super::data::{BOUND_TEXTURES, Materials, split_sum_table};
 use crate::gpu::bindings::{Layout, Slot};
 use crate::gpu::texture::{Texture, smooth_sampler};
 use crate::gpu::{Gpu, GpuError};
@@ -54,6 +56,12 @@ pub struct Passes {
     pub lines: lines::Lines,
 }
 
+impl Shared {
+    pub fn bind_camera(&self, gpu: &Gpu, camera: wgpu::BindingResource, materials: &Materials) -> wgpu::BindGroup {
+        self.camera_layout.bind(gpu, [camera, materials.records.binding(), materials.details.binding()])
+    }
+}
+
 impl Passes {
     pub fn new(gpu: &Gpu) -> Result<Self, GpuError> {
         let lighting_slots = [
@@ -68,7 +76,7 @@ impl Passes {
             ][..],
             &[Slot::Storage, Slot::ShadowMap, Slot::ShadowSampler, Slot::Filtered(D2Array), Slot::IMAGE],
             &[Slot::Filtered(CubeArray); 4],
-            &[Slot::Filtered(D3)],
+            &[Slot::Filtered(D3), Slot::IMAGE],
         ];
         let shading = ShaderStages::FRAGMENT | ShaderStages::COMPUTE;
         let shared = Shared {
@@ -76,14 +84,18 @@ impl Passes {
                 gpu,
                 "camera",
                 shading | ShaderStages::VERTEX,
-                &[Slot::DynamicUniform, Slot::Storage],
+                &[Slot::DynamicUniform, Slot::Storage, Slot::Storage],
             ),
             lighting_layout: Layout::new(gpu, "lighting", shading, &lighting_slots.concat()),
             material_layout: Layout::new(
                 gpu,
                 "material",
                 ShaderStages::FRAGMENT,
-                &[Slot::IMAGE, Slot::Sampler].repeat(5),
+                &[
+                    [Slot::IMAGE, Slot::Sampler].repeat(BOUND_TEXTURES - 1),
+                    vec![Slot::Filtered(D2Array), Slot::Sampler],
+                ]
+                .concat(),
             ),
             smooth_sampler: smooth_sampler(gpu, wgpu::AddressMode::ClampToEdge),
             panorama_sampler: smooth_sampler(gpu, wgpu::AddressMode::Repeat),
@@ -102,7 +114,7 @@ impl Passes {
             refine: refine::Refine::new(gpu, &shared),
             fog: fog::Fog::new(gpu, &shared),
             cubes: cubes::CubeFilter::new(gpu, &shared),
-            accumulate: accumulate::Accumulate::new(gpu),
+            accumulate: accumulate::Accumulate::new(gpu, &shared),
             bloom: bloom::Bloom::new(gpu, &shared),
             post: post::Post::new(gpu, &shared),
             lines: lines::Lines::new(gpu, &shared),
