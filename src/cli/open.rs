@@ -54,8 +54,12 @@ fn load(name: &Path, common: &Common) -> Result<Loaded, Failure> {
         bar.set_length(total as u64);
         bar.set_position(done as u64);
     };
-    let mut options = LoadOptions::default();
-    (options.progress, options.allow_outside_files) = (Some(&progress), common.allow_outside_files);
+    #[allow(clippy::needless_update)]
+    let options = LoadOptions {
+        progress: Some(&progress),
+        allow_outside_files: common.allow_outside_files,
+        ..Default::default()
+    };
     Ok(import::load(name, options)?)
 }
 
