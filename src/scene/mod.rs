@@ -4,6 +4,7 @@ pub(crate) mod animation;
 mod camera;
 mod decal;
 mod environment;
+mod level;
 mod light;
 pub(crate) mod limits;
 mod material;
@@ -19,6 +20,7 @@ pub(crate) mod validate;
 pub use camera::{Camera, Tour};
 pub use decal::{Decal, Probe};
 pub use environment::{Environment, Panorama};
+pub use level::{Brush, BrushShape, Level};
 pub use light::{Light, LightKind};
 pub use material::{
     AlphaMode, Image, ImageId, Material, MaterialId, MaterialTextures, Sampler, Texture, UvTransform, Wrap,
@@ -44,6 +46,8 @@ pub struct Scene {
     pub decals: Vec<Decal>,
     /// A smaller probe wins over a larger.
     pub probes: Vec<Probe>,
+    /// The steps that build the level, in order.
+    pub brushes: Vec<Brush>,
     /// The view when there is no tour.
     pub camera: Camera,
     /// Other views, by name.
@@ -61,6 +65,8 @@ pub struct Scene {
     /// The nodes of every placed model, which objects and lights refer to.
     pub(crate) model_nodes: Vec<ModelNode>,
     scattered: scatter::Scattered,
+    pub(crate) level: Option<std::sync::Arc<Level>>,
+    derived: level::Derived,
 }
 
 /// A node of one placed copy of a model.
@@ -141,12 +147,12 @@ impl Scene {
         self.tour.as_ref().map_or(self.camera, |tour| tour.camera_at(self.camera, seconds))
     }
 
-    /// A box around every object, wherever its motion takes it. Empty when there are none.
+    /// A box around every brush and every object, wherever its motion takes it. Empty when there are none.
     pub fn bounds(&self) -> Aabb {
         let reach = |object: &Object| object.motion.map_or(0.0, |motion| motion.reach());
         let still = |object: &Object| self.mesh_bounds(object, &object.world_from_mesh);
         let placed = self.objects.iter().filter_map(|object| Some(still(object)?.grown(reach(object))));
-        placed.chain(self.animation.swept_bounds()).collect()
+        placed.chain(self.animation.swept_bounds()).chain(self.brush_bounds()).collect()
     }
 
     /// The box around an object's mesh under a transform, unless it is hidden, or the mesh is empty or not this scene's.

@@ -1,6 +1,7 @@
 use super::LiveScene;
+use super::rooms::{Painting, Stroke};
 use crate::geometry::View;
-use crate::scene::{AlphaMode, Material, MaterialId, MeshId};
+use crate::scene::{AlphaMode, Material, MaterialId, MeshId, Scene};
 use crate::spatial::QueryCost;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -29,6 +30,7 @@ pub struct DrawList {
     objects: Vec<u32>,
     draws: Vec<Draw>,
     opaque_count: usize,
+    painting: Painting,
     cost: QueryCost,
 }
 
@@ -74,31 +76,25 @@ impl DrawList {
         self.sorted.sort_unstable();
 
         self.objects.clear();
-        self.draws.clear();
-        self.opaque_count = 0;
-        let mut last_batch = None;
-        for (position, &(order, object)) in (0..).zip(&self.sorted) {
-            self.objects.push(object);
-            let batch = if order & TRANSPARENT == 0 { order } else { batch_of(object) };
-            match self.draws.last_mut() {
-                Some(draw) if last_batch == Some(batch) && scene.settings.instancing => draw.instances.end += 1,
-                _ => {
-                    let (mesh, material) = (MeshId(batch as u32), scene.objects[object as usize].material);
-                    self.draws.push(Draw {
-                        mesh,
-                        material,
-                        is_mirrored: batch >> 32 & 1 == 1,
-                        indices: 0..scene.meshes()[mesh.index()].indices().len() as u32,
-                        instances: position..position + 1,
-                    });
-                    self.opaque_count += usize::from(!is_transparent(batch));
-                }
-            }
-            last_batch = Some(batch);
+        self.objects.extend(self.sorted.iter().map(|&(_, object)| object));
+        let first_transparent = self.sorted.partition_point(|&(order, _)| order & TRANSPARENT == 0);
+        let mut batcher = Batcher { scene, draws: &mut self.draws, last_batch: None };
+        batcher.draws.clear();
+        for (position, &(batch, object)) in (0..).zip(&self.sorted[..first_transparent]) {
+            batcher.add_object(position, object, batch);
         }
+        self.opaque_count = batcher.draws.len();
+        self.painting.paint(live, view, &self.objects[first_transparent..], |place, stroke| {
+            let position = first_transparent as u32 + place;
+            let object = self.objects[position as usize];
+            match stroke {
+                Stroke::Whole => batcher.add_object(position, object, batch_of(object)),
+                Stroke::Part(mesh, indices) => batcher.add_part(position, object, batch_of(object), mesh, indices),
+            }
+        });
     }
 
-    /// The objects, in drawing order.
+    /// The objects: the opaque ones in drawing order, and then the blended ones from far to near.
     pub fn objects(&self) -> &[u32] {
         &self.objects
     }
@@ -108,7 +104,8 @@ impl DrawList {
         &self.draws[..self.opaque_count]
     }
 
-    /// Blended draws, from far to near by the centres of their objects.
+    /// Blended draws, from far to near: polygon by polygon where `exact_glass` applies, and otherwise by the centres
+    /// of their objects.
     pub fn transparent(&self) -> &[Draw] {
         &self.draws[self.opaque_count..]
     }
@@ -116,6 +113,40 @@ impl DrawList {
     /// The work that culling did.
     pub fn cull_cost(&self) -> QueryCost {
         self.cost
+    }
+}
+
+/// Joins what follows on into one draw.
+struct Batcher<'a> {
+    scene: &'a Scene,
+    draws: &'a mut Vec<Draw>,
+    /// None after a part of an object.
+    last_batch: Option<u64>,
+}
+
+impl Batcher<'_> {
+    fn add_object(&mut self, position: u32, object: u32, batch: u64) {
+        let can_join = self.last_batch.replace(batch) == Some(batch) && self.scene.settings.instancing;
+        match self.draws.last_mut() {
+            Some(draw) if can_join && draw.instances.end == position => draw.instances.end += 1,
+            _ => {
+                let mesh = MeshId(batch as u32);
+                self.start(position, object, batch, mesh, 0..self.scene.meshes()[mesh.index()].indices().len() as u32);
+            }
+        }
+    }
+
+    fn add_part(&mut self, position: u32, object: u32, batch: u64, mesh: MeshId, indices: Range<u32>) {
+        self.last_batch = None;
+        match self.draws.last_mut() {
+            Some(draw) if draw.mesh == mesh && draw.indices.end == indices.start => draw.indices.end = indices.end,
+            _ => self.start(position, object, batch, mesh, indices),
+        }
+    }
+
+    fn start(&mut self, position: u32, object: u32, batch: u64, mesh: MeshId, indices: Range<u32>) {
+        let (material, is_mirrored) = (self.scene.objects[object as usize].material, batch >> 32 & 1 == 1);
+        self.draws.push(Draw { mesh, material, is_mirrored, indices, instances: position..position + 1 });
     }
 }
 

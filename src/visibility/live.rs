@@ -1,7 +1,8 @@
 use super::culling::Culler;
 use super::draws::material_states;
 use super::light_reach::{estimated_stops, range_warning, resolved};
-use super::{ClusterBuilder, ClusterError, ClusterLists, Mobility, VolumeSet, Volumes};
+use super::rooms::Glass;
+use super::{ClusterBuilder, ClusterError, ClusterLists, Mobility, Sight, VolumeSet, Volumes};
 use crate::geometry::{Aabb, View, Volume};
 use crate::scene::{Light, Motion, Object, Scene, SceneError, Settings};
 use crate::spatial::{LooseOctree, SpatialError};
@@ -25,6 +26,9 @@ pub struct LiveScene {
     cutoff_stops: f32,
     pub(crate) culler: Culler,
     pub(super) material_states: Vec<u32>,
+    pub(super) glass: Glass,
+    /// The working memory of [`LiveScene::build_clusters`].
+    sight: Sight,
     pub(crate) revisions: Revisions,
 }
 
@@ -59,8 +63,10 @@ fn bounds_at(scene: &Scene, object: &Object, seconds: f64) -> Aabb {
 
 impl LiveScene {
     /// Checks the scene, and sets it to a moment.
-    pub fn new(scene: Scene, seconds: f64) -> Result<Self, SceneError> {
+    pub fn new(mut scene: Scene, seconds: f64) -> Result<Self, SceneError> {
+        scene.remove_derived();
         scene.validate()?;
+        scene.place_level()?;
         let mut live = Self {
             seconds,
             foreseen_bounds: Aabb::EMPTY,
@@ -73,6 +79,8 @@ impl LiveScene {
             cutoff_stops: 0.0,
             culler: Culler::with_settings(&scene.settings, Vec::new()),
             material_states: Vec::new(),
+            glass: Glass::default(),
+            sight: Sight::default(),
             revisions: Revisions::default(),
             scene,
         };
@@ -83,7 +91,7 @@ impl LiveScene {
         Ok(live)
     }
 
-    /// The scene, with its scattered items.
+    /// The scene, with its scattered items and the objects that its brushes compile to.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
@@ -91,6 +99,7 @@ impl LiveScene {
     /// The scene as it was given, with the present settings.
     pub fn into_scene(mut self) -> Scene {
         self.scene.unscatter();
+        self.scene.remove_derived();
         self.scene
     }
 
@@ -117,8 +126,11 @@ impl LiveScene {
         }
         settings.validate()?;
         let (old, before) = (std::mem::replace(&mut self.scene.settings, settings), self.revisions);
-        let scattered = self.scatter().inspect_err(|_| {
-            self.scene.settings = old;
+        // Another splitter gives other cells, but the same objects.
+        let (level, is_resplit) = (self.scene.level.clone(), settings.rooms_splitter != old.rooms_splitter);
+        let compiled = if is_resplit { self.scene.compile_level(&|_, _| ()) } else { Ok(()) };
+        let scattered = compiled.and_then(|()| self.scatter()).inspect_err(|_| {
+            (self.scene.settings, self.scene.level) = (old, level);
             let _ = self.scatter();
         })?;
         let clips_of = |settings: &Settings| (settings.animation, settings.animation_clip);
@@ -141,8 +153,14 @@ impl LiveScene {
     /// Changes the scene as it was given, and scatters again. After an error, only an edit that mends it may follow.
     pub(crate) fn edit(&mut self, edited: Edited, change: impl FnOnce(&mut Scene)) -> Result<(), SceneError> {
         self.scene.unscatter();
+        if edited == Edited::Everything {
+            self.scene.remove_derived();
+        }
         change(&mut self.scene);
         self.scene.validate()?;
+        if edited == Edited::Everything {
+            self.scene.place_level()?;
+        }
         if self.scatter()? == Some(Edited::Everything) || edited == Edited::Everything {
             self.collect_objects();
         }
@@ -173,8 +191,25 @@ impl LiveScene {
     }
 
     /// Builds the lists for a view. Probes are listed by their place in [`LiveScene::probes_by_size`].
+    ///
+    /// What reaches only rooms that are out of sight is left out, as the `rooms` setting asks.
     pub fn build_clusters<'a>(
         &mut self,
+        builder: &'a mut ClusterBuilder,
+        view: &View,
+        settings: &Settings,
+    ) -> Result<&'a ClusterLists, ClusterError> {
+        let mut sight = std::mem::take(&mut self.sight);
+        sight.look(self, view, settings);
+        let lists = self.build_clusters_in(&sight, builder, view, settings);
+        self.sight = sight;
+        lists
+    }
+
+    /// As [`LiveScene::build_clusters`], for a caller that has already looked through the portals from this view.
+    pub fn build_clusters_in<'a>(
+        &mut self,
+        sight: &Sight,
         builder: &'a mut ClusterBuilder,
         view: &View,
         settings: &Settings,
@@ -183,7 +218,7 @@ impl LiveScene {
             true => self.bounds.corners().into_iter().map(|corner| view.depth_of(corner)).fold(f32::MIN, f32::max),
             false => f32::INFINITY,
         };
-        builder.build(&mut self.volumes, view, settings, deepest_surface)
+        builder.build_in(sight, &mut self.volumes, view, settings, deepest_surface)
     }
 
     /// The probes' numbers from the smallest to the largest, which is the order in which they claim a pixel.
@@ -317,6 +352,7 @@ impl LiveScene {
         let bounds = scene.objects.iter().map(|object| bounds_at(scene, object, self.seconds)).collect();
         self.culler = Culler::with_settings(&scene.settings, bounds);
         self.material_states = material_states(&scene.materials);
+        self.glass = Glass::new(&mut self.scene, &self.moving_objects);
         self.fit_bounds();
         self.revisions.objects += 1;
     }

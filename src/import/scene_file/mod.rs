@@ -1,5 +1,6 @@
 //! The scene file, version 1.
 
+mod brushes;
 mod items;
 mod table;
 
@@ -28,7 +29,7 @@ struct Reader<'a> {
     options: LoadOptions<'a>,
     loaded: &'a mut Loaded,
     meshes: HashMap<Shape, MeshId>,
-    materials: HashMap<([u32; 9], bool), MaterialId>,
+    materials: HashMap<([u32; 9], bool, [Option<ImageId>; 2]), MaterialId>,
     images: HashMap<PathBuf, Option<ImageId>>,
     models: HashMap<PathBuf, Model>,
 }
@@ -54,6 +55,7 @@ impl Reader<'_> {
             "tour",
             "environment",
             "settings",
+            "brush",
             "object",
             "light",
             "decal",
@@ -78,6 +80,7 @@ impl Reader<'_> {
             self.loaded.scene.decals.push(decal);
         }
         self.loaded.scene.probes = root.tables("probe")?.into_iter().map(items::probe).collect::<Result<_, _>>()?;
+        self.brushes(&root.tables("brush")?)?;
         root.tables("object")?.into_iter().try_for_each(|table| self.object(table))?;
         if let Some(table) = root.table("environment")? {
             self.loaded.scene.environment = self.environment(table)?;
@@ -141,8 +144,12 @@ impl Reader<'_> {
 
     fn material(&mut self, material: Material) -> MaterialId {
         let ([r, g, b, a], [x, y, z]) = (material.base_color.to_array(), material.emissive.to_array());
-        let key =
-            ([r, g, b, a, x, y, z, material.metallic, material.roughness].map(f32::to_bits), material.double_sided);
+        let images = [material.textures.base_color, material.textures.normal].map(|texture| Some(texture?.image));
+        let key = (
+            [r, g, b, a, x, y, z, material.metallic, material.roughness].map(f32::to_bits),
+            material.double_sided,
+            images,
+        );
         *self.materials.entry(key).or_insert_with(|| self.loaded.scene.add_material(material))
     }
 

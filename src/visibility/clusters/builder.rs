@@ -5,6 +5,7 @@ use super::{ClusterLists, VolumeKind, Volumes};
 use crate::geometry::View;
 use crate::scene::settings::Domain;
 use crate::scene::{ClusterMethod, ClusterSource, Settings};
+use crate::visibility::Sight;
 use rayon::prelude::*;
 use std::sync::Mutex;
 
@@ -63,6 +64,18 @@ impl ClusterBuilder {
         settings: &Settings,
         deepest_surface: f32,
     ) -> Result<&ClusterLists, ClusterError> {
+        self.build_in(&Sight::default(), volumes, view, settings, deepest_surface)
+    }
+
+    /// Leaves out the volumes that reach nothing in sight.
+    pub(crate) fn build_in(
+        &mut self,
+        sight: &Sight,
+        volumes: &mut Volumes,
+        view: &View,
+        settings: &Settings,
+        deepest_surface: f32,
+    ) -> Result<&ClusterLists, ClusterError> {
         if !Domain::is_grid(settings.cluster_grid.map(f64::from)) {
             return Err(ClusterError::BadGrid);
         }
@@ -78,7 +91,7 @@ impl ClusterBuilder {
         }
         let pool = self.pool.as_ref().and_then(|(_, pool)| pool.as_ref()).filter(|_| is_worth_threads);
         self.stages.in_parallel = pool.is_some();
-        let mut run = || self.stages.run(volumes, view, settings, deepest_surface);
+        let mut run = || self.stages.run(sight, volumes, view, settings, deepest_surface);
         match pool {
             Some(pool) => pool.install(run),
             None => run(),
@@ -106,6 +119,7 @@ impl ClusterBuilder {
 impl Stages {
     fn run(
         &mut self,
+        sight: &Sight,
         volumes: &mut Volumes,
         view: &View,
         settings: &Settings,
@@ -114,6 +128,9 @@ impl Stages {
         // Slices that were asked to pass the far plane are filled all the same.
         let reach = View { far: view.far.max(settings.cluster_far.fixed().unwrap_or(view.far)), ..*view };
         self.find_candidates(volumes, &reach, settings);
+        if sight.hides_rooms() {
+            self.drop_hidden(volumes, sight);
+        }
         let [nearest, farthest] = self.sift(volumes, &reach, settings);
         self.lists.grid.lay_out(view, settings, [nearest, farthest.min(deepest_surface)]);
         self.rasterize(volumes, view, settings);
@@ -131,6 +148,22 @@ impl Stages {
                 set.trees.find(&set.balls, &frustum, self.in_parallel, candidates);
             }
         }
+    }
+
+    fn drop_hidden(&mut self, volumes: &Volumes, sight: &Sight) {
+        let jobs = VolumeKind::ALL.into_iter().zip(&mut self.candidates).flat_map(|(kind, bits)| {
+            bits.chunks_mut(WORDS_PER_JOB).enumerate().map(move |(job, words)| (kind, job * WORDS_PER_JOB, words))
+        });
+        for_each(self.in_parallel, jobs, |(kind, first_word, words)| {
+            for (word, bits) in (first_word..).zip(words) {
+                let mut left = *bits;
+                while let Some(bit) = (left != 0).then(|| left.trailing_zeros()) {
+                    left &= left - 1;
+                    let is_needed = sight.needs(volumes.of(kind), kind, 64 * word as u32 + bit);
+                    *bits ^= u64::from(!is_needed) << bit;
+                }
+            }
+        });
     }
 
     /// Returns the nearest and farthest depth of any volume in view.

@@ -130,6 +130,13 @@ impl VolumeSet {
         Vec3::from_slice(&self.balls[id as usize])
     }
 
+    /// A box and a ball around a volume, unless there is none of that number.
+    #[inline]
+    pub(crate) fn extent(&self, id: u32) -> Option<(Aabb, Vec4)> {
+        let shape = self.entries.get(id as usize)?.shape?;
+        Some((self.bounds(id as usize, Some(shape)), self.balls[id as usize].into()))
+    }
+
     /// How many numbers are in use.
     pub fn len(&self) -> usize {
         self.entries.len()

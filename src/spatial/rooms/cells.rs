@@ -1,0 +1,191 @@
+use crate::geometry::Aabb;
+use crate::spatial::bsp::{BACK, Bsp, BspError, FRONT, Plane, Polygon, Splitter};
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+
+/// The empty space in and around a solid, cut into cells that portals join.
+#[derive(Clone, Debug)]
+pub struct Cells {
+    tree: Bsp,
+    bounds: Aabb,
+    /// For each node of the tree.
+    pub(crate) contents: Vec<Content>,
+    cells: Vec<Cell>,
+    portals: Vec<Portal>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
+    /// An inner node, or a leaf that has no room within the bounds.
+    Nothing,
+    Solid,
+    Cell(u32),
+}
+
+/// A convex piece of empty space, or else [`Cells::OUTSIDE`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Cell {
+    /// The box around it. Empty for the outside.
+    pub bounds: Aabb,
+    /// Positions in [`Cells::portals`].
+    pub portals: Vec<u32>,
+    /// The parts of its boundary that are solid.
+    pub walls: Vec<Polygon>,
+    pub(crate) leaf: u32,
+}
+
+/// An opening between two cells.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Portal {
+    /// Its shape.
+    pub polygon: Polygon,
+    /// The cell in front of it, and the one behind.
+    pub cells: [u32; 2],
+}
+
+impl Portal {
+    /// The cell that it leads to from `cell`, and its plane, turned to face that way.
+    pub fn leading_from(&self, cell: u32) -> (u32, Plane) {
+        let plane = self.polygon.plane();
+        if self.cells[BACK] == cell { (self.cells[FRONT], plane) } else { (self.cells[BACK], plane.flipped()) }
+    }
+}
+
+impl Cells {
+    /// The cell that holds everything beyond the solid's bounds. A line that goes out into it never comes back.
+    pub const OUTSIDE: u32 = 0;
+
+    /// Derives the cells from all the faces of a solid.
+    ///
+    /// `is_solid` is asked about the middle of each leaf. The way that the nearest face points would tell too, but
+    /// then one sliver could fill a room.
+    pub fn new(
+        faces: Vec<Polygon>,
+        splitter: Splitter,
+        is_solid: impl Fn(DVec3) -> bool + Sync,
+    ) -> Result<Self, BspError> {
+        let bounds = faces.iter().map(Polygon::bounds).collect();
+        let tree = Bsp::new(faces, splitter)?;
+        let cell = |leaf| Cell { bounds: Aabb::EMPTY, portals: Vec::new(), walls: Vec::new(), leaf };
+        let mut all = Self { tree, bounds, contents: Vec::new(), cells: vec![cell(0)], portals: Vec::new() };
+
+        let borders = all.borders();
+        let mut center_sums = vec![(DVec3::ZERO, 0.0); all.tree.nodes.len()];
+        for (polygon, leaves) in &borders {
+            for &leaf in leaves.iter().flatten() {
+                let (sum, count) = &mut center_sums[leaf as usize];
+                (*sum, *count) = (*sum + polygon.center(), *count + 1.0);
+            }
+        }
+        let fills: Vec<_> =
+            center_sums.par_iter().map(|&(sum, count)| (count > 0.0).then(|| is_solid(sum / count))).collect();
+        for (leaf, fill) in (0..).zip(fills) {
+            all.contents.push(match fill {
+                None => Content::Nothing,
+                Some(true) => Content::Solid,
+                Some(false) => Content::Cell(all.cells.len() as u32),
+            });
+            all.cells.extend((fill == Some(false)).then(|| cell(leaf)));
+            all.tree.nodes[leaf as usize].is_solid = fill == Some(true);
+        }
+        borders.into_iter().for_each(|(polygon, leaves)| all.add_border(polygon, leaves));
+        Ok(all)
+    }
+
+    /// The cells, of which the first is [`Cells::OUTSIDE`].
+    pub fn cells(&self) -> &[Cell] {
+        &self.cells
+    }
+
+    /// The portals.
+    pub fn portals(&self) -> &[Portal] {
+        &self.portals
+    }
+
+    /// The tree whose leaves the cells are.
+    pub fn tree(&self) -> &Bsp {
+        &self.tree
+    }
+
+    /// The box around the solid.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    /// The cell that a point is in. None within the solid.
+    pub fn cell_at(&self, point: Vec3) -> Option<u32> {
+        match self.contents[self.tree.leaf_at(point.as_dvec3()) as usize] {
+            _ if !self.bounds.overlaps(&Aabb::from_points([point])) => Some(Self::OUTSIDE),
+            Content::Cell(cell) => Some(cell),
+            Content::Solid | Content::Nothing => None,
+        }
+    }
+
+    /// The part of a node's plane that is within the bounds and within the node's own piece of space.
+    pub(crate) fn section(&self, node: u32) -> Option<Polygon> {
+        let nodes = &self.tree.nodes;
+        let lineage = std::iter::successors(Some(node), |&at| Some(nodes[at as usize].parent));
+        let above = lineage.take_while(|&at| at != 0).map(|at| {
+            let parent = &nodes[nodes[at as usize].parent as usize];
+            if at == parent.front { parent.plane } else { parent.plane.flipped() }
+        });
+        self.clipped_to(nodes[node as usize].plane, self.inward_planes().into_iter().chain(above))
+    }
+
+    fn clipped_to(&self, plane: Plane, mut planes: impl Iterator<Item = Plane>) -> Option<Polygon> {
+        planes.try_fold(Polygon::covering(plane, self.bounds), |polygon, plane| {
+            polygon.clipped(&plane, self.tree.thickness)
+        })
+    }
+
+    fn inward_planes(&self) -> [Plane; 6] {
+        std::array::from_fn(|side| match side {
+            0..3 => Plane::through(self.bounds.min.as_dvec3(), DVec3::AXES[side]),
+            _ => Plane::through(self.bounds.max.as_dvec3(), -DVec3::AXES[side - 3]),
+        })
+    }
+
+    /// Every polygon that two leaves share, or that a leaf shares with the outside, which is `None`.
+    fn borders(&self) -> Vec<(Polygon, [Option<u32>; 2])> {
+        let (tree, planes) = (&self.tree, self.inward_planes());
+        let inner = (0..tree.nodes.len() as u32).into_par_iter().filter(|&node| !tree.nodes[node as usize].is_leaf());
+        let inner = inner.flat_map_iter(|node| {
+            let children = [FRONT, BACK].map(|side| tree.nodes[node as usize].child(side));
+            self.section(node).into_iter().flat_map(move |section| tree.divide(section, children, tree.thickness))
+        });
+        let mut borders: Vec<_> = inner.map(|(polygon, leaves)| (polygon, leaves.map(Some))).collect();
+        for plane in planes.into_iter().filter(|_| self.bounds.is_valid()) {
+            let face = self.clipped_to(plane, planes.into_iter().filter(|other| *other != plane));
+            // Any leaf will do for the search behind, which is not wanted; the last node is one.
+            let roots = [0, tree.nodes.len() as u32 - 1];
+            let pieces = face.into_iter().flat_map(|face| tree.divide(face, roots, tree.thickness));
+            borders.extend(pieces.map(|(polygon, leaves)| (polygon, [Some(leaves[FRONT]), None])));
+        }
+        borders
+    }
+
+    fn add_border(&mut self, polygon: Polygon, leaves: [Option<u32>; 2]) {
+        let cells = leaves.map(|leaf| match leaf.map(|leaf| self.contents[leaf as usize]) {
+            None => Some(Self::OUTSIDE),
+            Some(Content::Cell(cell)) => Some(cell),
+            Some(_) => None,
+        });
+        for cell in cells.into_iter().flatten().filter(|&cell| cell != Self::OUTSIDE) {
+            let bounds = &mut self.cells[cell as usize].bounds;
+            *bounds = bounds.union(&polygon.bounds());
+        }
+        match cells {
+            [Some(front), Some(back)] => {
+                [front, back]
+                    .into_iter()
+                    .for_each(|cell| self.cells[cell as usize].portals.push(self.portals.len() as u32));
+                self.portals.push(Portal { polygon, cells: [front, back] });
+            }
+            [Some(cell), None] => self.cells[cell as usize].walls.push(polygon),
+            [None, Some(cell)] => self.cells[cell as usize].walls.push(polygon.flipped()),
+            [None, None] => {}
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! What a level's walls hide, and the order of glass.
+
+mod glass;
+mod painting;
+mod sight;
+mod slack;
+mod window;
+
+pub(super) use glass::Glass;
+pub(super) use painting::{Painting, Stroke};
+pub use sight::Sight;
