@@ -1,6 +1,8 @@
 //! The built-in scenes. Code generates all of them, textures included.
 
+mod dungeon;
 mod foundry;
+mod kit;
 mod lab;
 mod workloads;
 
@@ -8,8 +10,9 @@ use crate::scene::Scene;
 
 type Entry = (&'static str, fn() -> Scene);
 
-const SCENES: [Entry; 7] = [
+const SCENES: [Entry; 8] = [
     ("foundry", foundry::foundry),
+    ("dungeon", dungeon::dungeon),
     ("hotspot", workloads::hotspot),
     ("swarm-4k", || workloads::swarm(1 << 12)),
     ("swarm-64k", || workloads::swarm(1 << 16)),

@@ -40,7 +40,7 @@ fn bays() -> impl Iterator<Item = f32> + Clone {
 }
 
 pub fn foundry() -> Scene {
-    let mut kit = Kit::new();
+    let mut kit = Kit::new(surfaces::Surfaces::new);
     building::build(&mut kit);
     plant::build(&mut kit);
     lighting::build(&mut kit);

@@ -1,15 +1,10 @@
 //! The foundry's materials, and the textures that they share.
 
+pub use crate::catalog::kit::Surface;
+use crate::catalog::kit::{textures, to_grid_line};
 use crate::scene::paint::{cell_border, clouds, color_image, data_image, normal_image, ramp};
-use crate::scene::{AlphaMode, Image, Material, MaterialId, MaterialTextures, Scene};
+use crate::scene::{AlphaMode, Image, Material, MaterialTextures, Scene};
 use glam::{Vec2, Vec3, Vec4, vec2, vec3};
-
-/// A material, and the metres over which its textures repeat.
-#[derive(Clone, Copy)]
-pub struct Surface {
-    pub material: MaterialId,
-    pub repeat_metres: f32,
-}
 
 #[derive(Clone, Copy)]
 pub struct Surfaces {
@@ -62,20 +57,6 @@ impl Surfaces {
             glass: add(Material { alpha_mode: AlphaMode::Blend, ..pane }, 1.0),
         }
     }
-}
-
-fn textures(scene: &mut Scene, color: Image, normal: Image, roughness: Option<Image>) -> MaterialTextures {
-    MaterialTextures {
-        base_color: Some(scene.add_image(color).into()),
-        normal: Some(scene.add_image(normal).into()),
-        metallic_roughness: roughness.map(|image| scene.add_image(image).into()),
-        ..Default::default()
-    }
-}
-
-/// The distance to the nearest line of a grid, in cells.
-fn to_grid_line(place: Vec2) -> Vec2 {
-    (place - place.round()).abs()
 }
 
 /// Concrete slabs, dark and glossy where they are wet.

@@ -23,13 +23,16 @@ pub fn read(path: &Path, options: LoadOptions, loaded: &mut Loaded) -> Result<()
     reader.read(&bytes).map_err(|fault| fault.in_file(path))
 }
 
+/// The bits of the factors, whether it is two-sided, and the images.
+type MaterialKey = ([u32; 9], bool, [Option<ImageId>; 2]);
+
 /// Remembers what it has added to the scene, so that equal things are stored once and can be instanced.
 struct Reader<'a> {
     path: &'a Path,
     options: LoadOptions<'a>,
     loaded: &'a mut Loaded,
     meshes: HashMap<Shape, MeshId>,
-    materials: HashMap<([u32; 9], bool, [Option<ImageId>; 2]), MaterialId>,
+    materials: HashMap<MaterialKey, MaterialId>,
     images: HashMap<PathBuf, Option<ImageId>>,
     models: HashMap<PathBuf, Model>,
 }

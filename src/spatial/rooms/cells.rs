@@ -123,6 +123,11 @@ impl Cells {
         }
     }
 
+    /// A cell's walls and portals.
+    pub(crate) fn boundary<'a>(&'a self, cell: &'a Cell) -> impl Iterator<Item = &'a Polygon> {
+        cell.walls.iter().chain(cell.portals.iter().map(|&portal| &self.portals[portal as usize].polygon))
+    }
+
     /// The part of a node's plane that is within the bounds and within the node's own piece of space.
     pub(crate) fn section(&self, node: u32) -> Option<Polygon> {
         let nodes = &self.tree.nodes;

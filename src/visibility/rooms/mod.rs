@@ -1,6 +1,8 @@
 //! What a level's walls hide, and the order of glass.
 
+pub mod diagram;
 mod glass;
+pub mod map;
 mod painting;
 mod sight;
 mod slack;

@@ -20,7 +20,7 @@ pub struct Sight {
     /// None while everything is seen.
     level: Option<Arc<Level>>,
     /// The cells that the near plane touches.
-    pub(super) starts: Vec<u32>,
+    starts: Vec<u32>,
     visible: Vec<u32>,
     /// For each of `visible`.
     frusta: Vec<Frustum>,
