@@ -1,12 +1,22 @@
-//! Reads scene files and glTF models.
+//! Reads scene files and glTF and OBJ models.
 
+mod draft;
+mod folder;
 mod gltf;
+mod guard;
 mod images;
+mod limits;
 mod model;
+mod obj;
+mod placeholders;
+mod reading;
 mod scene_file;
 mod text;
 
 use crate::scene::{Auto, Camera, Environment, Scene};
+use model::Model;
+use reading::Reading;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// A scene, and what could not be carried over into it.
@@ -19,11 +29,20 @@ pub struct Loaded {
     pub warnings: Vec<String>,
     /// The keys of the settings that a scene file spells out, even if at their defaults.
     pub stated_settings: Vec<String>,
+    /// Every file that was read or looked for, each once. A change to any of them may change the scene.
+    pub files: Vec<PathBuf>,
+    /// The names of the scenes in a bare glTF model, by number. A name may be empty.
+    pub scene_names: Vec<String>,
+    /// The glTF extensions that were ignored, each once.
+    pub unsupported_extensions: Vec<String>,
+    /// What counts toward [`LoadOptions::decoded_bytes_limit`].
+    decoded_bytes: u64,
 }
 
 impl From<Scene> for Loaded {
     fn from(scene: Scene) -> Self {
-        Self { scene, warnings: Vec::new(), stated_settings: Vec::new() }
+        let (warnings, stated_settings, files, scene_names, unsupported_extensions, decoded_bytes) = Default::default();
+        Self { scene, warnings, stated_settings, files, scene_names, unsupported_extensions, decoded_bytes }
     }
 }
 
@@ -35,6 +54,10 @@ pub struct LoadOptions<'a> {
     pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
     /// Lets a model name files outside its own folder.
     pub allow_outside_files: bool,
+    /// Which of a bare glTF model's scenes to take, by number or by name. Otherwise the file decides.
+    pub scene: Option<&'a str>,
+    /// Refuses models that together would take more memory than this when decoded. The default is 8 GiB.
+    pub decoded_bytes_limit: Option<u64>,
 }
 
 /// Why a file could not be loaded.
@@ -86,15 +109,19 @@ impl Fault {
     }
 }
 
-/// Loads a scene file (`.toml`) or a model (`.gltf`, `.glb`).
+/// Loads a scene file (`.toml`) or a model (`.gltf`, `.glb`, `.obj`).
 ///
 /// A model gets its own first camera, or else one that frames it, and a studio environment if it has no lights.
 pub fn load(path: &Path, options: LoadOptions) -> Result<Loaded, ImportError> {
     let mut loaded = Loaded::from(Scene::default());
     match extension_of(path).as_str() {
-        "toml" => scene_file::read(path, options, &mut loaded)?,
-        "gltf" | "glb" => {
-            let model = gltf::read(path, options, &mut loaded)?;
+        "toml" => {
+            loaded.files.push(path.into());
+            scene_file::read(path, LoadOptions { scene: None, ..options }, &mut loaded)?;
+            loaded.scene_names.clear();
+        }
+        "gltf" | "glb" | "obj" => {
+            let model = read_model(path, options, &mut loaded)?;
             let scene = &mut loaded.scene;
             model.place(&model::Placement::default(), scene);
             settle_cameras(scene, None);
@@ -104,10 +131,55 @@ pub fn load(path: &Path, options: LoadOptions) -> Result<Loaded, ImportError> {
                 scene.settings.exposure = Auto::Auto;
             }
         }
-        _ => return Err(ImportError::UnknownFormat { path: path.into(), expected: "a .toml, .gltf or .glb file" }),
+        _ => {
+            return Err(ImportError::UnknownFormat {
+                path: path.into(),
+                expected: "a .toml, .gltf, .glb or .obj file",
+            });
+        }
     }
     loaded.scene.validate().map_err(|error| Fault::new("scene", error).in_file(path))?;
+    drop_repeats(&mut loaded.files);
+    drop_repeats(&mut loaded.unsupported_extensions);
     Ok(loaded)
+}
+
+fn drop_repeats<T: Clone + Ord>(items: &mut Vec<T>) {
+    let mut seen = BTreeSet::new();
+    items.retain(|item| seen.insert(item.clone()));
+}
+
+/// Adds a glTF or OBJ model's meshes, materials and images to the scene, and returns its nodes for placing.
+fn read_model(path: &Path, options: LoadOptions, loaded: &mut Loaded) -> Result<Model, ImportError> {
+    let convert = match extension_of(path).as_str() {
+        "gltf" | "glb" => gltf::convert,
+        "obj" => obj::convert,
+        _ => return Err(ImportError::UnknownFormat { path: path.into(), expected: "a .gltf, .glb or .obj file" }),
+    };
+    let file = read_file(path)?;
+    if file.starts_with(b"version https://git-lfs") {
+        return Err(Fault::new("line 1", "this is a Git LFS pointer, not the model; run `git lfs pull`").in_file(path));
+    }
+    let limit_bytes = options.decoded_bytes_limit.unwrap_or(limits::DECODED_BYTES);
+    let mut reading = Reading {
+        options,
+        scene: &mut loaded.scene,
+        folder: folder::Folder::of(path, options.allow_outside_files),
+        budget: limits::Budget { spent_bytes: loaded.decoded_bytes, limit_bytes },
+        warnings: Vec::new(),
+        scene_names: Vec::new(),
+        unsupported_extensions: Vec::new(),
+    };
+    let model = convert(&file, &mut reading).map_err(|fault| fault.in_file(path))?;
+    if reading.warnings.len() > limits::WARNINGS_PER_MODEL {
+        let left_out = reading.warnings.split_off(limits::WARNINGS_PER_MODEL);
+        reading.warn(&left_out[0].place, format!("{} more warnings, from here on, are not shown", left_out.len()));
+    }
+    loaded.warnings.extend(reading.warnings.into_iter().map(|warning| warning.in_file(path).to_string()));
+    loaded.files.extend([path.into()].into_iter().chain(reading.folder.sought));
+    loaded.unsupported_extensions.extend(reading.unsupported_extensions);
+    (loaded.scene_names, loaded.decoded_bytes) = (reading.scene_names, reading.budget.spent_bytes);
+    Ok(model)
 }
 
 /// Chooses the scene's camera, and gives each camera whose far plane is infinite one that clears the scene.
@@ -131,10 +203,16 @@ fn extension_of(path: &Path) -> String {
 }
 
 fn read_file(path: &Path) -> Result<Vec<u8>, ImportError> {
-    let read = || match std::fs::metadata(path)?.is_file() {
-        true => std::fs::read(path),
+    let read = || {
+        let file = std::fs::metadata(path)?;
         // A device or a pipe might never end.
-        false => Err(std::io::Error::other("it is not a regular file")),
+        if !file.is_file() {
+            return Err(std::io::Error::other("it is not a regular file"));
+        }
+        let is_text = matches!(extension_of(path).as_str(), "toml" | "mtl");
+        let limit = if is_text { limits::TEXT_FILE_BYTES } else { limits::FILE_BYTES };
+        limits::check(file.len(), "bytes", limit).map_err(std::io::Error::other)?;
+        std::fs::read(path)
     };
     read().map_err(|source| ImportError::Unreadable { path: path.into(), source })
 }

@@ -1,12 +1,17 @@
-use crate::scene::{Camera, Light, MaterialId, Motion, Object, Scene};
-use glam::{Affine3A, Vec3};
+use crate::scene::animation::{PlacedCopy, PlayerId};
+use crate::scene::{Camera, Light, MaterialId, ModelNode, Motion, Object, Scene};
+use glam::Affine3A;
 
-/// A model's nodes, flattened, in the model's own space. Its meshes and materials are already in the scene.
+/// A model's nodes, flattened, at rest in the model's own space. Its meshes and materials are already in the scene.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub objects: Vec<Object>,
     pub lights: Vec<Light>,
     pub cameras: Vec<(String, Camera)>,
+    /// What the `model_node` of the objects and lights counts in.
+    pub nodes: Vec<ModelNode>,
+    /// What poses it, if it has clips.
+    pub player: Option<PlayerId>,
 }
 
 /// Where and how one copy of a model stands in the scene.
@@ -20,32 +25,33 @@ pub struct Placement {
 
 impl Model {
     pub fn place(&self, &Placement { world_from_model, material, motion }: &Placement, scene: &mut Scene) {
+        let (first_object, first_light, first_node) =
+            (scene.objects.len(), scene.lights.len(), scene.model_nodes.len());
+        let in_scene = |node: Option<u32>| node.map(|node| first_node as u32 + node);
+        scene.model_nodes.extend_from_slice(&self.nodes);
         scene.objects.extend(self.objects.iter().map(|object| Object {
             world_from_mesh: world_from_model * object.world_from_mesh,
             material: material.unwrap_or(object.material),
             motion,
+            model_node: in_scene(object.model_node),
             ..*object
         }));
-        scene.lights.extend(self.lights.iter().map(|light| Light { motion, ..placed_light(light, &world_from_model) }));
-        let cameras =
-            self.cameras.iter().map(|(name, camera)| (name.clone(), placed_camera(camera, &world_from_model)));
-        scene
-            .named_cameras
-            .extend(cameras.filter(|(_, camera)| Camera { far: camera.far.min(1e12), ..*camera }.check().is_ok()));
+        scene.lights.extend(self.lights.iter().map(|light| Light {
+            motion,
+            model_node: in_scene(light.model_node),
+            ..light.transformed(&world_from_model)
+        }));
+        let place_camera = |(name, camera): &(String, Camera)| {
+            let camera = camera.transformed(&world_from_model);
+            Camera { far: camera.far.min(1e12), ..camera }.check().ok()?;
+            scene.named_cameras.push((name.clone(), camera));
+            Some((scene.named_cameras.len() - 1, camera))
+        };
+        let cameras = self.cameras.iter().map(place_camera).collect();
+        if let Some(player) = self.player {
+            let reach_metres = motion.map_or(0.0, |motion| motion.reach());
+            let copy = PlacedCopy { player, world_from_model, reach_metres, first_object, first_light, cameras };
+            scene.animation.add_copy(copy);
+        }
     }
-}
-
-/// A scale moves a light, but changes neither its range nor its intensity.
-pub fn placed_light(light: &Light, transform: &Affine3A) -> Light {
-    let direction = transform.transform_vector3(light.direction).normalize_or(light.direction);
-    Light { position: transform.transform_point3(light.position), direction, ..*light }
-}
-
-/// A scale moves a camera, but changes nothing of its lens.
-pub fn placed_camera(camera: &Camera, transform: &Affine3A) -> Camera {
-    let turned = |direction: Vec3| transform.transform_vector3(direction).normalize_or(direction);
-    let position = transform.transform_point3(camera.position);
-    // Far from the origin, a nearer target would lose the direction to rounding.
-    let look_at = position + turned(camera.look_at - camera.position) * position.length().max(1.0);
-    Camera { position, look_at, up: turned(camera.up), ..*camera }
 }

@@ -1,5 +1,5 @@
 use crate::geometry::{Aabb, Projection, View};
-use glam::{UVec2, Vec3};
+use glam::{Affine3A, UVec2, Vec3};
 
 /// A point of view.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,6 +52,15 @@ impl Camera {
         let along = 0.25 * if size.x >= size.z { size.x * Vec3::X } else { size.z * Vec3::Z };
         let (position, look_at) = (center + along - 0.25 * size.y * Vec3::Y, center - along - 0.1 * size.y * Vec3::Y);
         Some(Self { position, look_at, up: Vec3::Y, ..*self }).filter(|camera| camera.check().is_ok()).unwrap_or(*self)
+    }
+
+    /// A scale moves a camera, but changes nothing of its lens.
+    pub(crate) fn transformed(&self, transform: &Affine3A) -> Self {
+        let turned = |direction: Vec3| transform.transform_vector3(direction).normalize_or(direction);
+        let position = transform.transform_point3(self.position);
+        // Far from the origin, a nearer target would lose the direction to rounding.
+        let look_at = position + turned(self.look_at - self.position) * position.length().max(1.0);
+        Self { position, look_at, up: turned(self.up), ..*self }
     }
 
     /// What the camera sees in a picture of this many pixels.

@@ -1,6 +1,6 @@
 use super::SceneError;
 use crate::geometry::Aabb;
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 /// Names a mesh within its scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -101,11 +101,25 @@ impl Mesh {
         self.bounds
     }
 
+    /// `change` returns the box around the vertices in use, which it leaves finite.
+    pub(crate) fn move_vertices(&mut self, change: impl FnOnce(&mut [Vertex]) -> Aabb) {
+        self.bounds = change(&mut self.vertices);
+    }
+
     pub(crate) fn triangle(&self, index: usize) -> [Vec3; 3] {
         [0, 1, 2].map(|corner| self.vertices[self.indices[3 * index + corner] as usize].position)
     }
 
     pub(crate) fn triangle_count(&self) -> usize {
         if self.topology == Topology::Triangles { self.indices.len() / 3 } else { 0 }
+    }
+}
+
+/// Gives each three corners the normal of their triangle.
+pub(crate) fn shade_flat(corners: &mut [Vertex]) {
+    for triangle in corners.as_chunks_mut::<3>().0 {
+        let [a, b, c] = triangle.each_ref().map(|corner| corner.position.as_dvec3());
+        let normal = (b - a).cross(c - a).normalize_or(DVec3::Y).as_vec3();
+        triangle.iter_mut().for_each(|corner| corner.normal = normal);
     }
 }

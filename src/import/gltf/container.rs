@@ -1,103 +1,95 @@
-//! Where a model's bytes are: GLB chunks, data URIs and files beside it.
+//! Where a model's bytes are: the GLB chunk, data URIs, files beside it, and compressed views.
 
-use super::json::Document;
-use super::lookup;
-use crate::import::{Fault, read_file};
+use super::json::{Document, Whole};
+use super::{lookup, meshopt};
+use crate::import::Fault;
+use crate::import::folder::Folder;
+use crate::import::reading::{Reading, Source};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use percent_encoding::percent_decode_str;
+use rayon::prelude::*;
 use std::borrow::Cow;
-use std::path::{Component, Path};
+use std::collections::BTreeSet;
 
-/// Splits a GLB into its JSON and binary chunks. Anything else is all JSON.
-pub fn split(file: &[u8]) -> Result<(&[u8], Option<&[u8]>), Fault> {
-    if !file.starts_with(b"glTF") {
-        return Ok((file, None));
+pub fn locate(uri: &str, folder: &mut Folder) -> Result<Source<'static>, String> {
+    let after =
+        |scheme: &str| uri.split_at_checked(scheme.len()).filter(|(start, _)| start.eq_ignore_ascii_case(scheme));
+    if let Some((_, data)) = after("data:") {
+        return decode_data(data).map(|bytes| Source::Bytes(bytes.into()));
     }
-    let cut_short = || Fault::new("GLB header", "the file is cut short; export or copy it again");
-    let word = |offset: usize| {
-        file.get(offset..).and_then(<[u8]>::first_chunk).map(|&bytes| u32::from_le_bytes(bytes) as usize)
-    };
-    let version = word(4).ok_or_else(cut_short)?;
-    if version != 2 {
-        return Err(Fault::new("GLB header", format!("this is version {version}; export it as glTF 2.0")));
-    }
-    let chunk = |offset: usize| file.get(offset + 8..)?.get(..word(offset)?);
-    let json = chunk(12).ok_or_else(cut_short)?;
-    let binary_offset = 20 + json.len().next_multiple_of(4);
-    let has_binary = file.get(binary_offset + 4..binary_offset + 8) == Some(b"BIN\0");
-    Ok((json, has_binary.then(|| chunk(binary_offset).ok_or_else(cut_short)).transpose()?))
+    let path = after("file:///").map_or(uri, |_| &uri["file://".len()..]);
+    // Not every exporter escapes, so `100%25.png` may be just that.
+    folder.find(&[&percent_decode_str(path).decode_utf8_lossy(), path]).map(Source::File)
 }
 
-/// Fetches what a model's URIs name.
-#[derive(Clone, Copy)]
-pub struct Folder<'a> {
-    pub model: &'a Path,
-    pub allow_outside_files: bool,
-}
-
-impl Folder<'_> {
-    pub fn fetch(&self, uri: &str) -> Result<Vec<u8>, String> {
-        let unescaped = |text| percent_encoding::percent_decode_str(text);
-        if let Some(data) = uri.strip_prefix("data:") {
-            let config = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
-            return match data.split_once(',').ok_or("its data URI has no comma")? {
-                (header, text) if header.ends_with("base64") => {
-                    GeneralPurpose::new(&base64::alphabet::STANDARD, config)
-                        .decode(text)
-                        .map_err(|error| format!("its data URI is damaged: {error}"))
-                }
-                (_, text) => Ok(unescaped(text).collect()),
-            };
-        }
-        let name = unescaped(uri).decode_utf8_lossy().replace('\\', "/");
-        if name.contains("://") || name.starts_with("//") {
-            return Err(format!("`{uri}` is not a file beside the model, and nothing is fetched from a network"));
-        }
-        if !self.allow_outside_files && leaves_folder(Path::new(&name)) {
-            return Err(format!("`{uri}` is outside the model's folder; pass --allow-outside-files to read it"));
-        }
-        read_file(&self.model.with_file_name("").join(name)).map_err(|error| error.to_string())
+fn decode_data(data: &str) -> Result<Vec<u8>, String> {
+    let (header, text) = data.split_once(',').ok_or("its data URI has no comma")?;
+    let mut bytes: Vec<_> = Cow::from(percent_decode_str(text)).into_owned();
+    if !header.to_ascii_lowercase().ends_with("base64") {
+        return Ok(bytes);
     }
-}
-
-fn leaves_folder(relative: &Path) -> bool {
-    let step = |depth: usize, component| match component {
-        Component::Normal(_) => Some(depth + 1),
-        Component::CurDir => Some(depth),
-        Component::ParentDir => depth.checked_sub(1),
-        Component::RootDir | Component::Prefix(_) => None,
-    };
-    relative.components().try_fold(0, step).is_none()
+    bytes.retain(|byte| !byte.is_ascii_whitespace());
+    let config = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
+    let engine = GeneralPurpose::new(&base64::alphabet::STANDARD, config.with_decode_allow_trailing_bits(true));
+    engine.decode(bytes).map_err(|error| format!("its data URI is damaged: {error}"))
 }
 
 /// A document with its buffers loaded.
 pub struct Container<'a> {
     pub document: &'a Document,
-    pub folder: Folder<'a>,
     buffers: Vec<Cow<'a, [u8]>>,
+    /// For each buffer view, its bytes if it was compressed.
+    inflated: Vec<Option<Vec<u8>>>,
 }
 
 impl<'a> Container<'a> {
-    pub fn new(document: &'a Document, binary_chunk: Option<&'a [u8]>, folder: Folder<'a>) -> Result<Self, Fault> {
-        let load = |(index, buffer): (usize, &super::json::Buffer)| match &buffer.uri {
-            Some(uri) => folder.fetch(uri).map(Cow::Owned).map_err(|why| Fault::new(format!("buffers[{index}]"), why)),
-            // Some extensions declare buffers that hold nothing; that is a fault only if one is read.
-            None => Ok(Cow::Borrowed(binary_chunk.filter(|_| index == 0).unwrap_or_default())),
+    pub fn new(document: &'a Document, binary_chunk: Option<&'a [u8]>, reading: &mut Reading) -> Result<Self, Fault> {
+        let compressions = || document.buffer_views.iter().map(|view| view.extensions.meshopt.as_ref());
+        // The buffer that a compressed view falls back on need not exist.
+        let read_from = document.buffer_views.iter().zip(compressions());
+        let used: BTreeSet<_> =
+            read_from.map(|(view, meshopt)| meshopt.map_or(view.buffer, |own| own.buffer)).collect();
+        let fault = |index: usize, why| Fault::new(format!("buffers[{index}]"), why);
+        let mut sources = Vec::new();
+        for (index, buffer) in document.buffers.iter().enumerate() {
+            sources.push(match buffer.uri.as_ref().filter(|uri| !uri.is_empty() && used.contains(&Whole(index))) {
+                Some(uri) => locate(uri, &mut reading.folder).map_err(|why| fault(index, why))?,
+                None => Source::Bytes(binary_chunk.filter(|_| index == 0).unwrap_or_default().into()),
+            });
+        }
+        reading.budget.spend(sources.iter().map(Source::unread_bytes).sum(), "buffers")?;
+        let inflated_bytes = compressions().flatten().map(meshopt::inflated_bytes).fold(0, u64::saturating_add);
+        reading.budget.spend(inflated_bytes, "bufferViews")?;
+
+        let buffers =
+            sources.into_iter().enumerate().map(|(index, source)| source.read().map_err(|why| fault(index, why)));
+        let container = Self { document, buffers: buffers.collect::<Result<_, _>>()?, inflated: Vec::new() };
+        let inflate = |(index, view): (usize, &super::json::BufferView)| {
+            let Some(own) = &view.extensions.meshopt else { return Ok(None) };
+            let place = format!("bufferViews[{index}]");
+            let compressed = container.range(own.buffer, own.byte_offset, own.byte_length, &place)?;
+            let problem = |why| Fault::new(&place, format!("cannot decode its meshopt data: {why}"));
+            meshopt::inflate(own, compressed).map(Some).map_err(problem)
         };
-        Ok(Self { document, folder, buffers: document.buffers.iter().enumerate().map(load).collect::<Result<_, _>>()? })
+        let inflated = super::in_order(document.buffer_views.par_iter().enumerate().map(inflate))?;
+        Ok(Self { inflated, ..container })
     }
 
     /// The bytes of a buffer view, and its stride.
-    pub fn view(&self, index: usize, user: &str) -> Result<(&[u8], Option<usize>), Fault> {
+    pub fn view(&self, index: Whole, user: &str) -> Result<(&[u8], Option<usize>), Fault> {
         let view = lookup(&self.document.buffer_views, "bufferViews", index, user)?;
-        let place = format!("bufferViews[{index}]");
-        let buffer = lookup(&self.buffers, "buffers", view.buffer, &place)?;
-        let bytes = buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length)).ok_or_else(|| {
-            Fault::new(
-                place,
-                format!("it runs past the end of buffers[{}], which has {} bytes", view.buffer, buffer.len()),
-            )
-        })?;
-        Ok((bytes, view.byte_stride.filter(|&stride| stride > 0)))
+        let bytes = match &self.inflated[index.0] {
+            Some(bytes) => bytes,
+            None => self.range(view.buffer, view.byte_offset, view.byte_length, &format!("bufferViews[{index}]"))?,
+        };
+        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+    }
+
+    fn range(&self, buffer: Whole, offset: Whole, length: Whole, place: &str) -> Result<&[u8], Fault> {
+        let bytes = lookup(&self.buffers, "buffers", buffer, place)?;
+        bytes.get(offset.0..).and_then(|rest| rest.get(..length.0)).ok_or_else(|| {
+            Fault::new(place, format!("it runs past the end of buffers[{buffer}], which has {} bytes", bytes.len()))
+        })
     }
 }

@@ -1,11 +1,23 @@
 //! The clips of models: moving nodes, skins, morph targets and changing factors.
+//!
+//! A model is posed once, in its own space, however often it is placed. Its copies share its bent meshes.
 
+mod clip;
+mod deform;
+mod player;
+mod rig;
 mod surface;
 
+pub(crate) use super::mesh::shade_flat;
+pub use clip::{Channel, Clip, Interpolation, NodePose, NodeProperty, Pose, Target, unit_rotation};
+pub use deform::{Attribute, Deformable, Influence, Morph};
+pub use player::Player;
+pub use rig::{Attachment, Coat, Deformer, Part, Rig, Skin};
 pub use surface::{Factor, Surface};
 
-use super::{MaterialId, MeshId, Scene};
+use super::{Camera, Light, MaterialId, MeshId, Scene, limits};
 use crate::geometry::Aabb;
+use glam::{Affine3A, Vec3};
 
 /// Everything in a scene that clips can change.
 #[derive(Clone, Debug, Default)]
@@ -18,21 +30,142 @@ pub struct Animation {
     pub materials: Vec<MaterialId>,
     /// Meshes whose vertices a clip may move. Their counts and indices stay.
     pub meshes: Vec<MeshId>,
+    /// Moving one of these takes a new `world_from_model`, and nothing else.
+    pub copies: Vec<PlacedCopy>,
+    /// Each model that has clips, and the space that it sweeps.
+    players: Vec<(Player, Aabb)>,
+}
+
+/// Names an animated model within its scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PlayerId(usize);
+
+/// Where one copy of an animated model stands, and which of the scene's items are its own.
+#[derive(Clone, Debug)]
+pub struct PlacedCopy {
+    pub player: PlayerId,
+    pub world_from_model: Affine3A,
+    /// How far its orbit takes it from there.
+    pub reach_metres: f32,
+    pub first_object: usize,
+    pub first_light: usize,
+    /// For each of the model's cameras, its position among the named cameras and its view at rest, if it has one.
+    pub cameras: Vec<Option<(usize, Camera)>>,
+}
+
+fn is_in_reach(bounds: &Aabb) -> bool {
+    bounds.is_valid() && bounds.min.abs().max(bounds.max.abs()).max_element() <= limits::METRES
 }
 
 impl Animation {
     /// Roughly the space that the animated objects pass through.
     pub fn swept_bounds(&self) -> Option<Aabb> {
-        None
+        let swept = |copy: &PlacedCopy| {
+            self.players[copy.player.0].1.transformed(&copy.world_from_model).grown(copy.reach_metres)
+        };
+        Some(self.copies.iter().map(swept).filter(is_in_reach).collect()).filter(Aabb::is_valid)
+    }
+
+    pub fn add_copy(&mut self, copy: PlacedCopy) {
+        let rig = &self.players[copy.player.0].0.rig;
+        self.objects.extend(rig.parts.iter().map(|part| (copy.first_object + part.slot) as u32));
+        self.lights.extend(rig.lights.iter().map(|light| (copy.first_light + light.slot) as u32));
+        self.copies.push(copy);
     }
 }
 
 impl Scene {
     /// The name and length in seconds of each clip, in the order that the `animation.clip` setting counts them.
+    /// Where several models have a clip of one number, this is the first model's.
     pub fn clips(&self) -> impl Iterator<Item = (&str, f32)> {
-        std::iter::empty()
+        let clip = |index| self.animation.players.iter().find_map(|(player, _)| player.rig.clips.get(index));
+        (0..).map_while(clip).map(|clip: &Clip| (clip.name.as_str(), clip.seconds))
+    }
+
+    /// Takes a model whose meshes and materials are already in the scene. One without clips needs no player.
+    pub(crate) fn add_player(&mut self, mut player: Player) -> Option<PlayerId> {
+        player.rig.clips.first()?;
+        player.keep_what_changes();
+        self.animation.meshes.extend(player.rig.deformers.iter().map(|deformer| deformer.mesh));
+        self.animation.materials.extend(player.rig.materials.iter().map(|coat| coat.material));
+        let swept = player.sweep(&self.meshes);
+        self.animation.players.push((player, swept));
+        Some(PlayerId(self.animation.players.len() - 1))
+    }
+
+    /// Makes a named camera the scene's own, which then follows it through every pose.
+    pub(crate) fn look_through(&mut self, named_camera: usize) {
+        self.camera = self.named_cameras.get(named_camera).map_or(self.camera, |&(_, camera)| camera);
     }
 
     /// Writes the models' pose at a moment into the scene. A valid scene stays valid.
-    pub(crate) fn pose(&mut self, _seconds: f64) {}
+    pub(crate) fn pose(&mut self, seconds: f64) {
+        if self.animation.players.is_empty() {
+            return;
+        }
+        let mut animation = std::mem::take(&mut self.animation);
+        // The lists of objects and lights are public, so some may have gone.
+        animation.objects.truncate(animation.objects.partition_point(|&id| (id as usize) < self.objects.len()));
+        animation.lights.truncate(animation.lights.partition_point(|&id| (id as usize) < self.lights.len()));
+        for (player, _) in &mut animation.players {
+            player.seek((&self.settings).into(), seconds);
+            player.deform(&mut self.meshes, self.settings.threads != 1);
+            player.write_materials(&mut self.materials);
+        }
+        let followed = self.named_cameras.iter().position(|(_, camera)| *camera == self.camera);
+        for copy in &animation.copies {
+            let player = &animation.players[copy.player.0].0;
+            self.pose_objects(player, copy);
+            self.pose_lights(player, copy);
+            self.pose_cameras(player, copy);
+        }
+        followed.into_iter().for_each(|named_camera| self.look_through(named_camera));
+        self.animation = animation;
+    }
+
+    /// An object that a clip throws out of reach is hidden.
+    fn pose_objects(&mut self, player: &Player, copy: &PlacedCopy) {
+        for part in &player.rig.parts {
+            let own = self.objects.get_mut(copy.first_object + part.slot).filter(|object| object.mesh == part.mesh);
+            let Some(object) = own else { continue };
+            let world_from_mesh = copy.world_from_model * player.model_from_mesh(part);
+            let bounds = self.meshes[part.mesh.index()].bounds().transformed(&world_from_mesh);
+            let is_sound = world_from_mesh.is_finite() && is_in_reach(&bounds);
+            object.world_from_mesh = if is_sound { world_from_mesh } else { Affine3A::IDENTITY };
+            object.hidden = !is_sound || player.is_hidden(part);
+        }
+    }
+
+    /// A light that a clip throws out of reach, or makes infinite, goes dark.
+    fn pose_lights(&mut self, player: &Player, copy: &PlacedCopy) {
+        for attachment in &player.rig.lights {
+            let own = self.lights.get_mut(copy.first_light + attachment.slot);
+            let Some(light) = own.filter(|light| light.model_node.is_some()) else { continue };
+            let Light { shadow, texture, motion, model_node, .. } = *light;
+            let posed = player.light(attachment).transformed(&copy.world_from_model);
+            let posed = Light { shadow, texture, motion, model_node, ..posed };
+            let dark = Light { position: Vec3::ZERO, direction: Vec3::NEG_Z, intensity: 0.0, ..*light };
+            *light = if posed.check().is_ok() { posed } else { dark };
+        }
+    }
+
+    /// A camera that a clip leaves with no picture returns to rest.
+    fn pose_cameras(&mut self, player: &Player, copy: &PlacedCopy) {
+        for attachment in &player.rig.cameras {
+            let Some((index, rest)) = copy.cameras[attachment.slot] else { continue };
+            let Some((_, camera)) = self.named_cameras.get_mut(index) else { continue };
+            let posed = player.camera(attachment).transformed(&copy.world_from_model);
+            // An endless far plane was given a distance when the scene was complete.
+            let settled = |one: Camera| if one.far.is_infinite() { Camera { far: camera.far, ..one } } else { one };
+            *camera = [posed, rest].map(settled).into_iter().find(|one| one.check().is_ok()).unwrap_or(*camera);
+        }
+    }
+}
+
+impl Light {
+    /// A scale moves a light, but changes neither its range nor its intensity.
+    pub(crate) fn transformed(&self, transform: &Affine3A) -> Self {
+        let direction = transform.transform_vector3(self.direction).normalize_or(self.direction);
+        Self { position: transform.transform_point3(self.position), direction, ..*self }
+    }
 }

@@ -1,0 +1,54 @@
+//! Decodes images. The format goes by the content, since exporters often give the wrong name or type.
+
+mod ktx2;
+
+use super::guard::guarded;
+use super::limits;
+use crate::scene::{Image, Panorama};
+use glam::{UVec2, Vec3};
+use image::{DynamicImage, ImageFormat, ImageReader};
+use std::io::Cursor;
+
+fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, String> {
+    // TGA has no signature, only a plausible start.
+    let tga = matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]).then_some(ImageFormat::Tga);
+    let format = image::guess_format(bytes).ok().or(tga).ok_or("it is not an image of a known format")?;
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut limits = image::Limits::default();
+    limits.max_alloc = Some(8 * limits::IMAGE_PIXELS);
+    reader.limits(limits);
+    Ok(reader)
+}
+
+/// Reads only the header, and refuses an image past the limits.
+pub fn size_of(bytes: &[u8]) -> Result<UVec2, String> {
+    let size = match ktx2::size_of(bytes) {
+        Some(size) => size,
+        None => guarded(|| reader(bytes)?.into_dimensions().map_err(|error| error.to_string()))?.into(),
+    };
+    limits::check(size.max_element().into(), "pixels along a side", limits::IMAGE_SIDE)?;
+    limits::check(u64::from(size.x) * u64::from(size.y), "pixels", limits::IMAGE_PIXELS).map(|()| size)
+}
+
+fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
+    guarded(|| reader(bytes)?.decode().map_err(|error| error.to_string()))
+}
+
+pub fn decode_image(bytes: &[u8]) -> Result<Image, String> {
+    let size = size_of(bytes)?;
+    let rgba = match ktx2::size_of(bytes) {
+        Some(_) => guarded(|| ktx2::decode(bytes, size))?,
+        None => decode(bytes)?.into_rgba8().into_raw(),
+    };
+    let pixels = bytemuck::try_cast_vec(rgba).unwrap_or_else(|(_, rgba): (_, Vec<u8>)| rgba.as_chunks().0.to_vec());
+    Image::new(size, pixels).map_err(|error| error.to_string())
+}
+
+pub fn decode_panorama(bytes: &[u8]) -> Result<Panorama, String> {
+    let (size, image) = (size_of(bytes)?, decode(bytes)?);
+    if !matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_)) {
+        return Err("it holds no radiance; use an .hdr or .exr file".into());
+    }
+    let texels = image.into_rgb32f().as_chunks().0.iter().copied().map(Vec3::from).collect();
+    Panorama::new(size, texels).map_err(|error| error.to_string())
+}

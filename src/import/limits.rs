@@ -1,0 +1,47 @@
+//! The most that a file may hold or ask for. Each is checked before the memory in question is taken.
+
+use super::Fault;
+
+pub const FILE_BYTES: u64 = 4 << 30;
+/// For scene files and material libraries, whose parsed form is many times their size.
+pub const TEXT_FILE_BYTES: u64 = 256 << 20;
+/// The default for everything that one load reads and decodes.
+pub const DECODED_BYTES: u64 = 8 << 30;
+pub const IMAGE_SIDE: u64 = 1 << 15;
+pub const IMAGE_PIXELS: u64 = 1 << 28;
+/// Objects and arrays in a glTF file's JSON.
+pub const JSON_CONTAINERS: u64 = 1 << 22;
+pub const JSON_VALUES: u64 = 1 << 25;
+pub const NODE_DEPTH: u64 = 1 << 14;
+pub const ACCESSOR_ELEMENTS: u64 = 1 << 28;
+/// An accessor with no data behind it may claim any count at no cost to the file.
+pub const ACCESSOR_ELEMENTS_WITHOUT_VIEW: u64 = 1 << 22;
+pub const POLYGON_CORNERS: u64 = 1 << 14;
+pub const OBJ_MATERIALS: u64 = 1 << 18;
+/// More than this would bury the first, which are usually the cause.
+pub const WARNINGS_PER_MODEL: usize = 100;
+
+pub fn check(count: u64, what: &str, limit: u64) -> Result<(), String> {
+    if count <= limit { Ok(()) } else { Err(format!("it has {count} {what}, and the limit is {limit}")) }
+}
+
+/// The bytes that a load has committed itself to.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub spent_bytes: u64,
+    pub limit_bytes: u64,
+}
+
+impl Budget {
+    pub fn spend(&mut self, bytes: u64, place: &str) -> Result<(), Fault> {
+        self.spent_bytes = self.spent_bytes.saturating_add(bytes);
+        if self.spent_bytes <= self.limit_bytes {
+            return Ok(());
+        }
+        let (needed, limit) = (self.spent_bytes.div_ceil(1 << 20), self.limit_bytes >> 20);
+        Err(Fault::new(
+            place,
+            format!("the scene needs at least {needed} MiB when decoded, and the limit is {limit} MiB"),
+        ))
+    }
+}

@@ -1,0 +1,188 @@
+//! A model at one moment, in its own space.
+
+use super::deform::Bend;
+use super::{Attachment, Deformer, Part, Pose, Rig};
+use crate::geometry::Aabb;
+use crate::scene::{Camera, Light, LightKind, Material, Mesh, Settings};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
+use std::collections::HashMap;
+
+const MIRROR: Affine3A =
+    Affine3A { matrix3: Mat3A::from_cols(Vec3A::NEG_X, Vec3A::Y, Vec3A::Z), translation: Vec3A::ZERO };
+
+/// Which of a model's clips play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Playing {
+    Nothing,
+    Automatic,
+    Clip(usize),
+}
+
+impl From<&Settings> for Playing {
+    fn from(settings: &Settings) -> Self {
+        match (settings.animation, settings.animation_clip) {
+            (false, _) => Self::Nothing,
+            (true, None) => Self::Automatic,
+            (true, Some(clip)) => Self::Clip(clip as usize),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Player {
+    pub rig: Rig,
+    playing: Playing,
+    pose: Pose,
+    nodes: Vec<PlacedNode>,
+    skins: Vec<PosedSkin>,
+    /// For each deformer, the weights and the skin's revision that its mesh now shows.
+    shown: Vec<(Vec<f32>, Option<u64>)>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct PlacedNode {
+    model_from_node: Affine3A,
+    is_hidden: bool,
+}
+
+#[derive(Clone, Debug)]
+struct PosedSkin {
+    joints: Vec<Affine3A>,
+    /// A mirror if the joints mirror. Taking it out of them lets the renderer see that the winding is reversed.
+    model_from_mesh: Affine3A,
+    revision: u64,
+}
+
+impl Player {
+    /// Starts at rest, and bends the meshes to match.
+    pub fn new(rig: Rig, meshes: &mut [Mesh]) -> Self {
+        let skin = |count| PosedSkin { joints: vec![MIRROR; count], model_from_mesh: MIRROR, revision: 0 };
+        let mut player = Self {
+            playing: Playing::Nothing,
+            pose: rig.rest.clone(),
+            nodes: vec![PlacedNode::default(); rig.rest.nodes.len()],
+            skins: rig.skins.iter().map(|joints| skin(joints.len())).collect(),
+            shown: vec![Default::default(); rig.deformers.len()],
+            rig,
+        };
+        player.seek(Playing::Nothing, 0.0);
+        player.deform(meshes, true);
+        player
+    }
+
+    pub(super) fn keep_what_changes(&mut self) {
+        self.rig.keep_what_changes();
+        self.shown = vec![Default::default(); self.rig.deformers.len()];
+    }
+
+    /// Moves everything but the vertices.
+    pub(super) fn seek(&mut self, playing: Playing, seconds: f64) {
+        // While the same clips play, they overwrite the same values.
+        if std::mem::replace(&mut self.playing, playing) != playing {
+            self.pose = self.rig.rest.clone();
+        }
+        for (index, clip) in self.rig.clips.iter().enumerate() {
+            if playing == Playing::Clip(index) || (playing == Playing::Automatic && clip.is_automatic) {
+                clip.apply(seconds, &mut self.pose);
+            }
+        }
+        for &(node, parent) in &self.rig.hierarchy {
+            let (own, parent) = (&self.pose.nodes[node], parent.map(|parent| self.nodes[parent]).unwrap_or_default());
+            self.nodes[node] = PlacedNode {
+                model_from_node: parent.model_from_node * own.parent_from_node(),
+                is_hidden: parent.is_hidden || !own.is_visible,
+            };
+        }
+        for (skin, posed) in self.rig.skins.iter().zip(&mut self.skins) {
+            let joints = skin.iter().map(|&(node, joint_from_mesh)| self.nodes[node].model_from_node * joint_from_mesh);
+            let mirroring = joints.clone().filter(|joint| joint.matrix3.determinant() < 0.0).count();
+            posed.model_from_mesh = if 2 * mirroring > skin.len() { MIRROR } else { Affine3A::IDENTITY };
+            for (stored, joint) in posed.joints.iter_mut().zip(joints) {
+                let joint = posed.model_from_mesh * joint;
+                posed.revision += u64::from(std::mem::replace(stored, joint) != joint);
+            }
+        }
+    }
+
+    /// Leaves alone each mesh whose weights and joints have not changed.
+    pub(super) fn deform(&mut self, meshes: &mut [Mesh], in_parallel: bool) {
+        for (index, deformer) in self.rig.deformers.iter().enumerate() {
+            let revision = Some(deformer.skin.map_or(0, |skin| self.skins[skin].revision));
+            let weights = &self.pose.nodes[deformer.node].weights;
+            if (&self.shown[index].0, self.shown[index].1) != (weights, revision) {
+                deformer.shape.deform(self.bend(deformer), &mut meshes[deformer.mesh.index()], in_parallel);
+                self.shown[index].0.clone_from(weights);
+                self.shown[index].1 = revision;
+            }
+        }
+    }
+
+    fn bend(&self, deformer: &Deformer) -> Bend<'_> {
+        let joints = deformer.skin.map_or(&[][..], |skin| &self.skins[skin].joints);
+        Bend { weights: &self.pose.nodes[deformer.node].weights, joints }
+    }
+
+    pub fn model_from_node(&self, node: usize) -> Affine3A {
+        self.nodes[node].model_from_node
+    }
+
+    pub fn model_from_mesh(&self, part: &Part) -> Affine3A {
+        match part.skin {
+            Some(skin) => part.node_from_mesh * self.skins[skin].model_from_mesh,
+            None => self.model_from_node(part.node) * part.node_from_mesh,
+        }
+    }
+
+    /// Scaling to nothing is how files without `KHR_node_visibility` hide things.
+    pub fn is_hidden(&self, part: &Part) -> bool {
+        self.nodes[part.node].is_hidden || self.model_from_mesh(part).matrix3 == Mat3A::ZERO
+    }
+
+    pub fn light(&self, attachment: &Attachment) -> Light {
+        let (light, node) = (self.pose.lights[attachment.source], self.nodes[attachment.node]);
+        let kind = match light.kind {
+            LightKind::Spot { inner_degrees, outer_degrees } => {
+                // Exporters round a right angle upward.
+                let outer_degrees = outer_degrees.clamp(1e-3, 90.0);
+                LightKind::Spot { inner_degrees: inner_degrees.clamp(0.0, outer_degrees), outer_degrees }
+            }
+            other => other,
+        };
+        let intensity = if node.is_hidden { 0.0 } else { light.intensity.max(0.0) };
+        let (color, range) = (light.color.max(Vec3::ZERO), light.range.filter(|&range| range > 0.0));
+        Light { kind, intensity, color, range, ..light }.transformed(&node.model_from_node)
+    }
+
+    pub fn camera(&self, attachment: &Attachment) -> Camera {
+        self.pose.lenses[attachment.source].transformed(&self.model_from_node(attachment.node))
+    }
+
+    pub(super) fn write_materials(&self, materials: &mut [Material]) {
+        for coat in &self.rig.materials {
+            materials[coat.material.index()] =
+                Material { unlit: coat.is_unlit, ..self.pose.surfaces[coat.surface].material() };
+        }
+    }
+
+    /// Roughly the space that the parts pass through while the automatic clips play.
+    pub(super) fn sweep(&mut self, meshes: &[Mesh]) -> Aabb {
+        const VERTEX_SAMPLES: usize = 256;
+        let automatic = || self.rig.clips.iter().filter(|clip| clip.is_automatic);
+        let seconds = f64::from(automatic().map(|clip| clip.seconds).fold(0.0, f32::max));
+        let steps = automatic().map(|clip| clip.channels.len()).sum::<usize>() + self.nodes.len();
+        let work = 1 + steps + self.rig.parts.len() + VERTEX_SAMPLES * self.rig.deformers.len();
+        let moments = (4_000_000 / work).clamp(2, 64);
+        let mut bounds_at = |moment: usize| -> Aabb {
+            // The last moment falls just short of the loop's end.
+            self.seek(Playing::Automatic, 0.9999 * seconds * moment as f64 / moments as f64);
+            let bend = |deformer: &Deformer| deformer.shape.rough_bounds(self.bend(deformer), VERTEX_SAMPLES);
+            let bent: HashMap<_, _> = self.rig.deformers.iter().map(|one| (one.mesh, bend(one))).collect();
+            let placed = self.rig.parts.iter().filter(|part| !self.is_hidden(part)).map(|part| {
+                let bounds = bent.get(&part.mesh).copied().unwrap_or_else(|| meshes[part.mesh.index()].bounds());
+                bounds.transformed(&self.model_from_mesh(part))
+            });
+            placed.filter(super::is_in_reach).collect()
+        };
+        (0..=moments).map(&mut bounds_at).collect()
+    }
+}
