@@ -2,6 +2,11 @@
 
 @group(1) @binding(10) var normal_layers: texture_2d_array<f32>;
 
+/// A decal fades out on surfaces that turn away, where it would stretch.
+fn decal_strength(decal: Decal, geometric_normal: vec3f) -> f32 {
+    return decal.color.a * smoothstep(0.1, 0.3, dot(geometric_normal, normalize(decal.z_axis)));
+}
+
 /// `pixel_steps` holds the position's change to the next pixel across and down. Taken outside this loop, they give
 /// the same mip level on both sides of a cluster's edge.
 fn apply_decals(surface: ptr<function, Surface>, list: vec2u, pixel_steps: mat2x3f) {
@@ -20,8 +25,7 @@ fn apply_decals(surface: ptr<function, Surface>, list: vec2u, pixel_steps: mat2x
         if has(FEATURE_DECAL_TEXTURES) && decal.color_layer >= 0 {
             texel = textureSampleGrad(color_layers, smooth_sampler, uv, decal.color_layer, uv_steps[0].xy, uv_steps[1].xy);
         }
-        // It fades out on surfaces that turn away, where it would stretch.
-        let strength = decal.color.a * smoothstep(0.1, 0.3, dot(surface.geometric_normal, normalize(decal.z_axis)));
+        let strength = decal_strength(decal, surface.geometric_normal);
         let cover = strength * texel.a;
         surface.base_color = surface.base_color * (1.0 - cover) + strength * texel.rgb * decal.color.rgb;
         surface.emissive = surface.emissive * (1.0 - cover) + strength * texel.rgb * decal.emissive;

@@ -1,6 +1,6 @@
 // Lights the fog, one cell at a time, from the same cluster lists as surfaces.
 
-@group(2) @binding(0) var fog_cells: texture_storage_3d<rgba16float, write>;
+@group(2) @binding(0) var fog_cells: texture_storage_2d_array<rgba16float, write>;
 
 const SHAFT_SAMPLES: f32 = 3.0;
 
@@ -20,10 +20,10 @@ fn phase(cos_angle: f32) -> f32 {
 @compute @workgroup_size(8, 8, 1)
 fn light_cells(@builtin(global_invocation_id) cell: vec3u) {
     let size = textureDimensions(fog_cells);
-    if any(cell >= size) {
+    if any(cell.xy >= size) {
         return;
     }
-    let uv = (vec2f(cell.xy) + 0.5) / vec2f(size.xy);
+    let uv = (vec2f(cell.xy) + 0.5) / vec2f(size);
     let entering = offset_at(uv, fog_depth(f32(cell.z)));
     let leaving = offset_at(uv, fog_depth(f32(cell.z) + 1.0));
     let offset = 0.5 * (entering + leaving);
@@ -64,5 +64,5 @@ fn light_cells(@builtin(global_invocation_id) cell: vec3u) {
     }
 
     let share = exp(-shading.fog_density * (sight.w - half_length)) - exp(-shading.fog_density * (sight.w + half_length));
-    textureStore(fog_cells, cell, vec4f(storable(arriving * share * shading.exposure), 1.0));
+    textureStore(fog_cells, cell.xy, cell.z, vec4f(storable(arriving * share * shading.exposure), 1.0));
 }

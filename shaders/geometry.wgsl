@@ -80,6 +80,7 @@ struct Instance {
     @location(7) z_axis: vec3f,
     @location(8) origin: vec3f,
     @location(9) material: u32,
+    @builtin(instance_index) number: u32,
 }
 
 struct Fragment {
@@ -98,6 +99,7 @@ struct Fragment {
     @location(9) @interpolate(perspective, centroid) centroid_normal: vec3f,
     @location(10) @interpolate(flat) details: u32,
     @location(11) @interpolate(flat) metres_per_unit: f32,
+    @location(12) @interpolate(flat) instance: u32,
 }
 
 fn offset_of(position: vec3f, instance: Instance) -> vec3f {
@@ -133,6 +135,7 @@ fn place_vertex(vertex: Vertex, instance: Instance) -> Fragment {
         normal,
         material.details,
         (length(instance.x_axis) + length(instance.y_axis) + length(instance.z_axis)) / 3.0,
+        instance.number,
     );
 }
 

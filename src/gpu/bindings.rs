@@ -9,14 +9,13 @@ pub enum Slot {
     /// A uniform whose offset is given with each use.
     DynamicUniform,
     Storage,
-    /// Only compute shaders write.
     WritableStorage,
     Filtered(TextureViewDimension),
     /// Read texel by texel, with this many samples. Takes depth and 32-bit floats.
     Unfiltered(u32),
     /// Unsigned integers, read texel by texel.
     Integers,
-    WritableVolume(wgpu::TextureFormat),
+    WritableArray(wgpu::TextureFormat),
     ShadowMap,
     Sampler,
     ShadowSampler,
@@ -42,10 +41,10 @@ impl Slot {
                 texture(TextureSampleType::Float { filterable: false }, TextureViewDimension::D2, samples > 1)
             }
             Self::Integers => texture(TextureSampleType::Uint, TextureViewDimension::D2, false),
-            Self::WritableVolume(format) => BindingType::StorageTexture {
+            Self::WritableArray(format) => BindingType::StorageTexture {
                 access: wgpu::StorageTextureAccess::WriteOnly,
                 format,
-                view_dimension: TextureViewDimension::D3,
+                view_dimension: TextureViewDimension::D2Array,
             },
             Self::ShadowMap => texture(TextureSampleType::Depth, TextureViewDimension::D2, false),
             Self::Sampler => BindingType::Sampler(wgpu::SamplerBindingType::Filtering),

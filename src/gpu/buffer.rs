@@ -58,6 +58,10 @@ impl GrowingBuffer {
         &self.buffer
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.buffer.size()
+    }
+
     pub fn binding(&self) -> wgpu::BindingResource<'_> {
         self.buffer.as_entire_binding()
     }

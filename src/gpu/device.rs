@@ -38,8 +38,14 @@ pub struct Gpu {
     pub(crate) adapter: wgpu::Adapter,
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
+    backend: wgpu::Backend,
+    /// What programs made for this handle compile in place of the built-in files.
+    pub(crate) shader_edits: Arc<ShaderEdits>,
     first_failure: Arc<Mutex<Option<String>>>,
 }
+
+/// The texts of shader files, by name.
+pub(crate) type ShaderEdits = std::collections::HashMap<String, String>;
 
 /// The adapters that can run the renderer, the fastest first.
 pub fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
@@ -106,7 +112,14 @@ impl Gpu {
         let record_loss = record.clone();
         device.set_device_lost_callback(move |_, why| record_loss(format!("it was lost ({why})")));
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| record(error.to_string())));
-        Ok(Self { adapter, device, queue, first_failure })
+        Ok(Self {
+            backend: adapter.get_info().backend,
+            adapter,
+            device,
+            queue,
+            shader_edits: Arc::default(),
+            first_failure,
+        })
     }
 
     /// The wgpu device.
@@ -127,6 +140,10 @@ impl Gpu {
     /// Whether the "GPU" is really the CPU.
     pub fn is_software(&self) -> bool {
         self.info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub(crate) fn is_opengl(&self) -> bool {
+        self.backend == wgpu::Backend::Gl
     }
 
     /// Waits for all work that has been submitted.

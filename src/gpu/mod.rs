@@ -8,4 +8,5 @@ pub(crate) mod readback;
 pub(crate) mod recorder;
 pub(crate) mod texture;
 
+pub(crate) use device::ShaderEdits;
 pub use device::{Gpu, GpuError, adapters, describe_adapter};

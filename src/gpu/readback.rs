@@ -36,6 +36,13 @@ impl Readback {
         self.buffer.map_async(wgpu::MapMode::Read, .., move |result| _ = outcome.set(result.is_ok()));
     }
 
+    /// Call after submitting the copy. Waits for the GPU.
+    pub fn wait_for<T: bytemuck::Pod>(&mut self, gpu: &Gpu) -> Result<Vec<T>, GpuError> {
+        self.request();
+        gpu.wait()?;
+        self.take().ok_or_else(|| GpuError::Device("a result could not be read back".into()))
+    }
+
     /// The content, once the device has been polled after finishing the copy.
     pub fn take<T: bytemuck::Pod>(&mut self) -> Option<Vec<T>> {
         let succeeded = *self.outcome.as_ref()?.get()?;
@@ -67,10 +74,7 @@ pub fn read_texture<T: bytemuck::Pod>(gpu: &Gpu, texture: &wgpu::Texture) -> Res
             wgpu::Extent3d { width: size.x, height, depth_or_array_layers: 1 },
         );
         gpu.queue.submit([encoder.finish()]);
-        readback.request();
-        gpu.wait()?;
-        let padded: Vec<T> =
-            readback.take().ok_or_else(|| GpuError::Device("a picture could not be read back".into()))?;
+        let padded: Vec<T> = readback.wait_for(gpu)?;
         padded.chunks(row_bytes as usize / size_of::<T>()).for_each(|row| texels.extend(&row[..size.x as usize]));
     }
     Ok(texels)

@@ -14,7 +14,6 @@ pub struct Texture {
 pub struct TextureSpec {
     pub label: &'static str,
     pub size: UVec2,
-    /// Array layers, or the depth of a 3D texture.
     pub layers: u32,
     pub levels: u32,
     pub samples: u32,
@@ -42,17 +41,18 @@ impl TextureSpec {
         Self { layers, levels: self.size.max_element().ilog2() + 1, dimension: TextureViewDimension::D2Array, ..self }
     }
 
+    /// Drawn to and never read by a shader.
+    pub fn multisampled(self, samples: u32) -> Self {
+        Self { samples, usage: TextureUsages::RENDER_ATTACHMENT, ..self }
+    }
+
     pub fn readable(self) -> Self {
         Self { usage: self.usage | TextureUsages::COPY_SRC, ..self }
     }
 
     pub fn create(self, gpu: &Gpu) -> Result<Texture, GpuError> {
         let limits = gpu.device.limits();
-        let is_3d = self.dimension == TextureViewDimension::D3;
-        let (max_side, max_layers) = match is_3d {
-            true => (limits.max_texture_dimension_3d, limits.max_texture_dimension_3d),
-            false => (limits.max_texture_dimension_2d, limits.max_texture_array_layers),
-        };
+        let (max_side, max_layers) = (limits.max_texture_dimension_2d, limits.max_texture_array_layers);
         within_limit(
             || format!("the side of the {}, in pixels,", self.label),
             self.size.max_element().into(),
@@ -64,7 +64,7 @@ impl TextureSpec {
             size: wgpu::Extent3d { width: self.size.x, height: self.size.y, depth_or_array_layers: self.layers },
             mip_level_count: self.levels,
             sample_count: self.samples,
-            dimension: if is_3d { wgpu::TextureDimension::D3 } else { wgpu::TextureDimension::D2 },
+            dimension: wgpu::TextureDimension::D2,
             format: self.format,
             usage: self.usage,
             view_formats: &[],
@@ -92,6 +92,14 @@ impl TextureSpec {
 impl Texture {
     pub fn size(&self) -> UVec2 {
         size_of_texture(&self.texture)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let texture = &self.texture;
+        let level = |level| {
+            texture.format().theoretical_memory_footprint(texture.size().mip_level_size(level, texture.dimension()))
+        };
+        u64::from(texture.sample_count()) * (0..texture.mip_level_count()).map(level).sum::<u64>()
     }
 
     pub fn binding(&self) -> wgpu::BindingResource<'_> {

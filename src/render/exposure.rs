@@ -35,7 +35,7 @@ impl Meter {
             Layout::new(gpu, "meter", wgpu::ShaderStages::COMPUTE, &[Slot::Unfiltered(1), Slot::WritableStorage]);
         let bytes = u64::from(4 * METER_SIDE * METER_SIDE);
         Self {
-            program: Program::new(gpu, "meter", Shader::Meter.source(), &[Some(&layout)]),
+            program: Program::new(gpu, "meter", Shader::Meter.source(gpu), &[Some(&layout)]),
             layout,
             luminances: buffer::create(gpu, "luminances", BufferUsages::STORAGE | BufferUsages::COPY_SRC, bytes),
             readback: Readback::new(gpu, bytes),

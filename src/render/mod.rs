@@ -2,11 +2,14 @@
 
 mod data;
 mod exposure;
+#[cfg(feature = "app")]
+pub(crate) mod instruments;
 mod passes;
 mod probes;
 mod records;
 mod renderer;
 mod scene_view;
+mod shader_files;
 pub(crate) mod shaders;
 mod shading;
 mod shadows;

@@ -87,6 +87,16 @@ records! {
         forward: Vec3, strength: f32,
         atlas_center: Vec2, atlas_half_size: f32, count: u32,
     }
+    InspectedPixel {
+        position: Vec3, instance: u32,
+        normal: Vec3, alpha: f32,
+        base_color: Vec3, roughness: f32,
+        cluster: UVec3, metallic: f32,
+        is_unlit: u32, entry_count: u32, padding: UVec2,
+    }
+    InspectedEntry {
+        given: Vec3, label: u32,
+    }
     Post {
         bloom_share: f32, dither_steps: f32, heat_max: f32, padding: u32,
     }

@@ -10,7 +10,7 @@ use crate::gpu::Gpu;
 use crate::gpu::readback::{read_half_floats, read_texture};
 use crate::gpu::texture::{Texture, size_of_texture};
 use crate::scene::{Auto, Camera, Lighting, Scene, SceneError, Settings, ViewMode};
-use crate::visibility::{ClusterLists, LiveScene, VolumeKind};
+use crate::visibility::{ClusterLists, Edited, LiveScene, VolumeKind};
 use glam::{DVec3, UVec2, Vec4};
 use std::time::Instant;
 
@@ -20,13 +20,13 @@ const ADAPTATION: f32 = 0.2;
 /// Draws one scene.
 #[derive(Debug)]
 pub struct Renderer {
-    recorder: Recorder,
-    passes: Passes,
-    world: World,
-    main_view: SceneView,
+    pub(super) recorder: Recorder,
+    pub(super) passes: Passes,
+    pub(super) world: World,
+    pub(super) main_view: SceneView,
     probe_capture: ProbeCapture,
-    bloom_levels: BloomLevels,
-    meter: Meter,
+    pub(super) bloom_levels: BloomLevels,
+    pub(super) meter: Meter,
     automatic_stops: f32,
     is_adapting: bool,
     /// Ranges are judged once for each scene, when its exposure is known.
@@ -42,7 +42,7 @@ impl Renderer {
     /// Checks the scene and uploads it. Time starts at 0.
     pub fn new(gpu: &Gpu, scene: Scene) -> Result<Self, RenderError> {
         let (mut recorder, passes) = (Recorder::new(gpu), Passes::new(gpu)?);
-        let world = World::new(&mut recorder, &passes, scene, 0.0)?;
+        let world = World::new(&mut recorder, &passes, LiveScene::new(scene, 0.0)?)?;
         gpu.check()?;
         Ok(Self {
             recorder,
@@ -126,7 +126,7 @@ impl Renderer {
     /// Waits for the last frame, and returns its size and its premultiplied linear radiance, row after row, as it
     /// was before exposure, bloom and tone mapping.
     pub fn read_radiance(&self) -> Result<(UVec2, Vec<Vec4>), RenderError> {
-        let picture = self.main_view.last_picture().ok_or(RenderError::EmptyPicture)?;
+        let picture = &self.main_view.last_frame().ok_or(RenderError::EmptyPicture)?.0.picture;
         let undo = if self.settings().view == ViewMode::Lit { (-self.stats.exposure_stops).exp2() } else { 1.0 };
         let mut radiance = read_half_floats(self.gpu(), picture)?;
         radiance.iter_mut().for_each(|texel| *texel *= Vec4::new(undo, undo, undo, 1.0));
@@ -156,10 +156,26 @@ impl Renderer {
 
     /// Replaces the scene, keeping the compiled pipelines and the time. If it is refused, the old one stays.
     pub fn set_scene(&mut self, scene: Scene) -> Result<(), RenderError> {
-        self.world = World::new(&mut self.recorder, &self.passes, scene, self.world.live.seconds())?;
-        (self.automatic_stops, self.has_judged_ranges) = (self.world.live.cutoff_stops(), false);
+        self.set_live_scene(LiveScene::new(scene, self.seconds())?)
+    }
+
+    /// The same for a scene that has been prepared elsewhere, such as on another thread. It brings its own time.
+    pub(crate) fn set_live_scene(&mut self, live: LiveScene) -> Result<(), RenderError> {
+        let world = World::new(&mut self.recorder, &self.passes, live)?;
+        self.gpu().check()?;
+        (self.automatic_stops, self.has_judged_ranges) = (world.live.cutoff_stops(), false);
+        self.world = world;
+        self.main_view.forget_last_frame();
         self.recapture_probes();
-        Ok(self.gpu().check()?)
+        Ok(())
+    }
+
+    /// Changes the scene in place. See [`LiveScene::edit`].
+    pub(crate) fn edit(&mut self, edited: Edited, change: impl FnOnce(&mut Scene)) -> Result<(), RenderError> {
+        self.main_view.forget_last_frame();
+        self.world.live.edit(edited, change)?;
+        self.recapture_probes();
+        Ok(self.world.upload_changes(&self.recorder.gpu, &self.passes)?)
     }
 
     /// Changes the settings. If they are refused, the old ones stay.

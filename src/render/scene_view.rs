@@ -2,7 +2,7 @@
 
 use super::data::Instances;
 use super::passes::{
-    Backdrop, DepthPass, FogVolume, ForwardPass, LinesInput, Passes, RefineInput, RefinedLayout, Sums,
+    Backdrop, DepthPass, FOG_SLICES, FogVolume, ForwardPass, LinesInput, Passes, RefineInput, RefinedLayout, Sums,
 };
 use super::shaders::{VIEW_LIGHT_COUNTS, feature};
 use super::world::World;
@@ -14,7 +14,7 @@ use crate::gpu::recorder::Attachments;
 use crate::gpu::texture::{Texture, TextureSpec};
 use crate::gpu::{Gpu, bindings};
 use crate::scene::{Lighting, Settings, ViewMode};
-use crate::visibility::{ClusterBuilder, Draw, DrawList, VolumeKind};
+use crate::visibility::{ClusterBuilder, Draw, DrawList, Sight, VolumeKind};
 use glam::UVec2;
 use std::time::Instant;
 use wgpu::{BlendState, BufferUsages, CompareFunction};
@@ -44,6 +44,8 @@ pub struct Request {
 #[derive(Debug)]
 pub struct SceneView {
     pub clusters: ClusterBuilder,
+    /// Which of a level's rooms the objects were culled by.
+    pub sight: Sight,
     /// `(cluster, kind, volume)`, left out of the lists on purpose.
     pub omitted_entry: Option<(usize, VolumeKind, u32)>,
     draw_list: DrawList,
@@ -54,37 +56,53 @@ pub struct SceneView {
     picture: Option<Texture>,
     multisampled: Option<Texture>,
     depth: Option<Texture>,
+    unreadable_depth: Option<Texture>,
     fog: FogVolume,
     backdrop: Backdrop,
     sums: Sums,
-    has_radiance: bool,
+    /// Unless the lights were only counted.
+    last: Option<Drawn>,
 }
 
 /// What a view has drawn, and what later passes need in order to draw over it.
+#[derive(Clone, Debug)]
 pub struct Drawn {
     pub picture: Texture,
     /// The picture in 32-bit floats, if its lights were drawn in several batches.
     pub sum_of_batches: Option<Texture>,
     depth: Texture,
     camera: wgpu::BindGroup,
+    lighting: wgpu::BindGroup,
+    pub features: u32,
 }
 
 /// What all of a view's passes share.
 struct Setup {
     drawn: Drawn,
     multisampled: Option<Texture>,
+    /// What the passes test against, where that cannot be the depth that is read.
+    unreadable_depth: Option<Texture>,
     fog: [Texture; 2],
-    lighting: wgpu::BindGroup,
     shading: records::Shading,
-    features: u32,
     batches: u32,
     has_glass: bool,
+}
+
+fn fog_columns(Request { size, settings, .. }: &Request) -> UVec2 {
+    ((size + settings.fog_cell_size - 1) / settings.fog_cell_size).min(UVec2::splat(512))
+}
+
+impl Setup {
+    fn tested_depth(&self) -> &Texture {
+        self.unreadable_depth.as_ref().unwrap_or(&self.drawn.depth)
+    }
 }
 
 impl SceneView {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             clusters: ClusterBuilder::default(),
+            sight: Sight::default(),
             omitted_entry: None,
             draw_list: DrawList::default(),
             instances: Instances::new(gpu),
@@ -94,10 +112,11 @@ impl SceneView {
             picture: None,
             multisampled: None,
             depth: None,
+            unreadable_depth: None,
             fog: FogVolume::default(),
             backdrop: Backdrop::default(),
             sums: Sums::default(),
-            has_radiance: false,
+            last: None,
         }
     }
 
@@ -111,7 +130,12 @@ impl SceneView {
         stats: &mut FrameStats,
     ) -> Result<Drawn, RenderError> {
         let (Request { view, settings, .. }, clock) = (request, &mut Instant::now());
-        self.draw_list.fill(&world.live, view, |object| settings.transparency || !world.live.is_see_through(object));
+        let live = &world.live;
+        self.sight.look(live, view, settings);
+        self.sight.allow_for_fog(fog_columns(request), FOG_SLICES, shading::fog_far(world, settings, view));
+        self.draw_list.fill(live, view, |object| {
+            (settings.transparency || !live.is_see_through(object)) && self.sight.sees(&live.object_bounds(object))
+        });
         stats.lap(CpuStage::Cull, clock);
         self.build_clusters(world, request)?;
         stats.lap(CpuStage::Clusters, clock);
@@ -119,9 +143,12 @@ impl SceneView {
         stats.lap(CpuStage::Upload, clock);
 
         if settings.prepass {
-            self.prepass(recorder, passes, world, &setup);
+            self.prepass(recorder, passes, world, &setup.drawn, setup.tested_depth());
         }
-        if setup.features & feature::REFINED != 0 {
+        if setup.unreadable_depth.is_some() {
+            self.prepass(recorder, passes, world, &setup.drawn, &setup.drawn.depth);
+        }
+        if setup.drawn.features & feature::REFINED != 0 {
             let (Drawn { camera, depth, .. }, tiles) = (&setup.drawn, setup.shading.refined_tiles);
             passes.refine.run(
                 recorder,
@@ -142,11 +169,16 @@ impl SceneView {
                 self.shading.write_at(&recorder.gpu, 0, &[setup.shading]);
                 // Glass has written its depth over that of the surfaces behind it.
                 if settings.prepass && setup.has_glass {
-                    self.prepass(recorder, passes, world, &setup);
+                    self.prepass(recorder, passes, world, &setup.drawn, setup.tested_depth());
                 }
             }
-            if setup.features & feature::FOG != 0 {
-                passes.fog.run(recorder, [&setup.drawn.camera, &setup.lighting], &setup.fog, setup.features);
+            if setup.drawn.features & feature::FOG != 0 {
+                passes.fog.run(
+                    recorder,
+                    [&setup.drawn.camera, &setup.drawn.lighting],
+                    &setup.fog,
+                    setup.drawn.features,
+                );
             }
             self.forward(recorder, passes, world, request, &setup);
             if setup.batches > 1 {
@@ -155,7 +187,7 @@ impl SceneView {
                     Some(passes.accumulate.add(recorder, &mut self.sums, picture, batch, is_last)?);
             }
         }
-        self.has_radiance = request.purpose != Purpose::CountingLights;
+        self.last = (request.purpose != Purpose::CountingLights).then(|| setup.drawn.clone());
         self.count(world, settings, setup.batches, stats);
         stats.lap(CpuStage::Encode, clock);
         Ok(setup.drawn)
@@ -165,8 +197,33 @@ impl SceneView {
         LinesInput { camera: &drawn.camera, shading: &self.shading, lists: &self.lists, depth: &drawn.depth }
     }
 
-    pub fn last_picture(&self) -> Option<&Texture> {
-        self.picture.as_ref().filter(|_| self.has_radiance)
+    pub fn last_frame(&self) -> Option<(&Drawn, &DrawList)> {
+        Some((self.last.as_ref()?, &self.draw_list))
+    }
+
+    /// Binds the camera, the lighting and the instances as the last frame had them.
+    pub fn bind_last_frame(&self, pass: &mut wgpu::RenderPass) {
+        self.last.iter().for_each(|drawn| self.bind(pass, drawn));
+    }
+
+    /// Its draws and bindings belong to a scene that is gone.
+    pub fn forget_last_frame(&mut self) {
+        self.last = None;
+    }
+
+    pub fn list_bytes(&self) -> u64 {
+        self.lists.bytes()
+    }
+
+    pub fn picture_bytes(&self) -> u64 {
+        let targets = [&self.picture, &self.multisampled, &self.depth, &self.unreadable_depth, &self.backdrop.0];
+        targets.into_iter().chain(&self.sums).flatten().map(Texture::bytes).sum()
+    }
+
+    fn bind(&self, pass: &mut wgpu::RenderPass, drawn: &Drawn) {
+        pass.set_bind_group(0, &drawn.camera, &[0]);
+        pass.set_bind_group(1, &drawn.lighting, &[]);
+        self.instances.bind(pass, 0);
     }
 
     fn build_clusters(
@@ -177,7 +234,7 @@ impl SceneView {
         let shows_grid =
             settings.draw_grid || settings.draw_bvh || matches!(settings.view, ViewMode::Slices | ViewMode::Depth);
         if settings.lighting == Lighting::Clustered || shows_grid {
-            world.live.build_clusters(&mut self.clusters, view, settings)?;
+            world.live.build_clusters_in(&self.sight, &mut self.clusters, view, settings)?;
         } else {
             self.clusters.build(&mut Default::default(), view, settings, f32::INFINITY)?;
         }
@@ -221,26 +278,26 @@ impl SceneView {
 
         let color = TextureSpec::target("picture", size, HDR_FORMAT);
         let samples = settings.msaa;
-        let depth = TextureSpec { samples, ..TextureSpec::target("depth buffer", size, DEPTH_FORMAT) }
-            .keep_in(gpu, &mut self.depth)?
-            .clone();
+        let depth_spec = TextureSpec::target("depth buffer", size, DEPTH_FORMAT);
+        // On OpenGL, wgpu cannot make a multisampled texture that shaders can read, so there the depth is drawn twice.
+        let unreadable_depth = (samples > 1 && gpu.is_opengl())
+            .then(|| depth_spec.multisampled(samples).keep_in(gpu, &mut self.unreadable_depth).cloned())
+            .transpose()?;
+        let depth_samples = if unreadable_depth.is_some() { 1 } else { samples };
+        let depth = TextureSpec { samples: depth_samples, ..depth_spec }.keep_in(gpu, &mut self.depth)?.clone();
         let multisampled = (samples > 1)
-            .then(|| TextureSpec { samples, ..color }.keep_in(gpu, &mut self.multisampled).cloned())
+            .then(|| color.multisampled(samples).keep_in(gpu, &mut self.multisampled).cloned())
             .transpose()?;
         let picture = color.readable().keep_in(gpu, &mut self.picture)?.clone();
-        let fog_columns = if features & feature::FOG == 0 {
-            UVec2::ONE
-        } else {
-            (size + settings.fog_cell_size - 1) / settings.fog_cell_size
-        };
-        let fog = self.fog.textures(gpu, fog_columns.min(UVec2::splat(512)))?;
+        let fog =
+            self.fog.textures(gpu, if features & feature::FOG == 0 { UVec2::ONE } else { fog_columns(request) })?;
         let is_glass = |draw: &Draw| world.materials.features(draw.material) & feature::TRANSMISSION != 0;
         let has_glass = self.draw_list.transparent().iter().any(is_glass);
         let backdrop = self.backdrop.texture(gpu, has_glass.then_some(size))?;
         let camera = passes.shared.bind_camera(gpu, self.camera.binding(), &world.materials);
         let lighting = self.bind_lighting(gpu, passes, world, [&fog[1], &backdrop]);
-        let drawn = Drawn { picture, sum_of_batches: None, depth, camera };
-        Ok(Setup { drawn, multisampled, fog, lighting, shading, features, batches, has_glass })
+        let drawn = Drawn { picture, sum_of_batches: None, depth, camera, lighting, features };
+        Ok(Setup { drawn, multisampled, unreadable_depth, fog, shading, batches, has_glass })
     }
 
     fn bind_lighting(
@@ -274,13 +331,12 @@ impl SceneView {
         shared.lighting_layout.bind(gpu, resources)
     }
 
-    fn prepass(&self, recorder: &mut Recorder, passes: &Passes, world: &World, setup: &Setup) {
-        let Drawn { depth, camera, .. } = &setup.drawn;
+    fn prepass(&self, recorder: &mut Recorder, passes: &Passes, world: &World, drawn: &Drawn, depth: &Texture) {
         let mut pass = recorder.render_pass(
             GpuStage::Prepass,
             Attachments { depth: Some(&depth.view), clear_depth: true, ..Default::default() },
         );
-        pass.set_bind_group(0, camera, &[0]);
+        pass.set_bind_group(0, &drawn.camera, &[0]);
         self.instances.bind(&mut pass, 0);
         let options = DepthPass { samples: depth.texture.sample_count(), culls: true };
         passes.geometry.draw_depth(&mut pass, world.geometry(), self.draw_list.opaque(), options);
@@ -288,11 +344,11 @@ impl SceneView {
 
     /// Opaque surfaces, the background, and then see-through surfaces.
     fn forward(&self, recorder: &mut Recorder, passes: &Passes, world: &World, request: &Request, setup: &Setup) {
-        let (Drawn { picture, depth, camera, .. }, settings) = (&setup.drawn, &request.settings);
-        let (is_lit, gpu) = (setup.features & feature::DEBUG_VIEW == 0, recorder.gpu.clone());
+        let (picture, depth, settings) = (&setup.drawn.picture, setup.tested_depth(), &request.settings);
+        let (is_lit, gpu) = (setup.drawn.features & feature::DEBUG_VIEW == 0, recorder.gpu.clone());
         let has_background = request.purpose == Purpose::Probe || world.live.scene().environment.background;
         let mut opaque = ForwardPass {
-            features: setup.features,
+            features: setup.drawn.features,
             is_specialized: settings.specialize,
             format: picture.texture.format(),
             samples: settings.msaa,
@@ -333,15 +389,13 @@ impl SceneView {
                     clear_depth: is_first && !settings.prepass,
                 },
             );
-            pass.set_bind_group(0, camera, &[0]);
-            pass.set_bind_group(1, &setup.lighting, &[]);
-            self.instances.bind(&mut pass, 0);
+            self.bind(&mut pass, &setup.drawn);
             pass
         };
         let mut pass =
             begin(recorder, GpuStage::Forward, true, self.draw_list.transparent().is_empty() || setup.has_glass);
         passes.geometry.draw_forward(&mut pass, world.geometry(), self.draw_list.opaque(), opaque);
-        if is_lit && has_background && setup.features & (feature::AMBIENT | feature::FOG) != 0 {
+        if is_lit && has_background && setup.drawn.features & (feature::AMBIENT | feature::FOG) != 0 {
             passes.geometry.draw_background(&gpu, &mut pass, &world.environment.panorama, opaque);
         }
         drop(pass);

@@ -1,7 +1,9 @@
 //! Assembles shaders from their files, behind the constants that they share with Rust.
 
 use super::records;
+use crate::gpu::{Gpu, ShaderEdits};
 use crate::scene::{MaterialTextures, Tonemap, ViewMode, Wrap};
+use crate::visibility::VolumeKind;
 use std::fmt::Write;
 
 macro_rules! shared_constants {
@@ -59,6 +61,7 @@ shared_constants! { "", CONSTANTS:
     SEGMENT_WORDS = 6,
     LIGHT_ROWS = size_of::<records::Light>() as u32 / 16,
     METER_SIDE = 64,
+    FOG_SLICES = super::passes::FOG_SLICES,
     SPLIT_SUM_TEXELS = 32,
     /// Not a setting: the view behind the report's `lights_per_pixel`.
     VIEW_LIGHT_COUNTS = 255,
@@ -67,6 +70,14 @@ shared_constants! { "", CONSTANTS:
     WRAP_MIRROR = Wrap::Mirror as u32,
     /// Half floats count exactly up to twice this.
     COUNT_RADIX = 1024,
+    /// Of each list. Software adapters end a shader's loops after 65,535 iterations in all.
+    MOST_INSPECTED_ENTRIES = 4096,
+    ENTRY_LIGHT = VolumeKind::Light as u32,
+    ENTRY_DECAL = VolumeKind::Decal as u32,
+    ENTRY_PROBE = VolumeKind::Probe as u32,
+    ENTRY_DIRECTIONAL = 3,
+    /// Added to the first three.
+    ENTRY_VISITED = 4,
     OUTPUT_RADIANCE = 0,
     OUTPUT_HEAT = 1,
     OUTPUT_AS_STORED = 2,
@@ -82,12 +93,12 @@ macro_rules! shaders {
         pub enum Shader { $($name),* }
 
         impl Shader {
-            #[cfg(test)]
-            const ALL: &[Self] = &[$(Self::$name),*];
+            pub const ALL: &[Self] = &[$(Self::$name),*];
 
-            fn text(self) -> &'static str {
+            /// Each file's name, without `.wgsl`, and its text as it was when the program was built.
+            pub fn built_in_files(self) -> &'static [(&'static str, &'static str)] {
                 match self {
-                    $(Self::$name => concat!($(include_str!(concat!("../../shaders/", $file, ".wgsl"))),+),)*
+                    $(Self::$name => &[$(($file, include_str!(concat!("../../shaders/", $file, ".wgsl")))),+],)*
                 }
             }
         }
@@ -97,6 +108,7 @@ macro_rules! shaders {
 shaders! {
     Prepass: "common" "camera" "geometry" "prepass",
     Forward: "common" "camera" "geometry" "records" "clusters" "brdf" "layers" "shadows" "lights" "decals" "ambient" "fog_lookup" "transmission" "debug_views" "forward",
+    Inspect: "common" "camera" "geometry" "records" "clusters" "brdf" "layers" "shadows" "lights" "decals" "ambient" "fog_lookup" "transmission" "debug_views" "forward" "inspect",
     Background: "common" "camera" "records" "clusters" "fog_lookup" "background",
     Refine: "common" "camera" "records" "refine",
     Fog: "common" "camera" "records" "clusters" "shadows" "lights" "fog",
@@ -109,15 +121,25 @@ shaders! {
     Meter: "meter",
     Post: "common" "post",
     Lines: "common" "camera" "records" "lines",
+    Preview: "common" "preview",
+    Versus: "common" "versus",
 }
 
 impl Shader {
-    pub fn source(self) -> String {
-        self.source_for_samples(1)
+    pub fn source(self, gpu: &Gpu) -> String {
+        self.source_for_samples(gpu, 1)
     }
 
     /// For shaders that read a depth buffer with this many samples.
-    pub fn source_for_samples(self, depth_samples: u32) -> String {
+    pub fn source_for_samples(self, gpu: &Gpu, depth_samples: u32) -> String {
+        self.assembled(&gpu.shader_edits, depth_samples)
+    }
+
+    pub(super) fn files(self, edits: &ShaderEdits) -> impl Iterator<Item = (&'static str, &str)> {
+        self.built_in_files().iter().map(|&(name, text)| (name, edits.get(name).map_or(text, String::as_str)))
+    }
+
+    pub(super) fn assembled(self, edits: &ShaderEdits, depth_samples: u32) -> String {
         let mut constants =
             vec![("DEPTH_SAMPLES".to_owned(), depth_samples), ("HEAT_COLORS".to_owned(), HEAT_PALETTE.len() as u32)];
         for (prefix, table) in [CONSTANTS, feature::TABLE] {
@@ -132,10 +154,9 @@ impl Shader {
         let depth_buffer = if depth_samples > 1 { "texture_multisampled_2d" } else { "texture_2d" };
 
         // After the files, so that line numbers in messages start with theirs.
-        let mut source = format!(
-            "{}\nconst HEAT_PALETTE = array({palette});\nalias DepthBuffer = {depth_buffer}<f32>;\n",
-            self.text()
-        );
+        let mut source: String =
+            self.files(edits).flat_map(|(_, text)| text.lines()).flat_map(|line| [line, "\n"]).collect();
+        _ = writeln!(source, "const HEAT_PALETTE = array({palette});\nalias DepthBuffer = {depth_buffer}<f32>;");
         constants.iter().for_each(|(name, value)| _ = writeln!(source, "const {name}: u32 = {value}u;"));
         source
     }
@@ -146,19 +167,36 @@ mod tests {
     use super::*;
     use wgpu::naga::{self, Binding, BuiltIn, TypeInner};
 
+    fn checked(shader: Shader, samples: u32) -> (naga::Module, naga::valid::ModuleInfo) {
+        shader.checked(&ShaderEdits::new(), samples).unwrap_or_else(|error| panic!("{shader:?}: {error}"))
+    }
+
     fn parsed(shader: Shader, samples: u32) -> naga::Module {
-        let source = shader.source_for_samples(samples);
-        naga::front::wgsl::parse_str(&source)
-            .unwrap_or_else(|error| panic!("{shader:?}: {}", error.emit_to_string(&source)))
+        checked(shader, samples).0
     }
 
     #[test]
-    fn every_shader_is_valid_without_a_gpu() {
+    fn every_shader_is_valid_without_a_gpu_and_translates_to_hlsl_and_msl() {
+        use naga::back::{hlsl, pipeline_constants::process_overrides};
         for (&shader, samples) in Shader::ALL.iter().flat_map(|shader| [(shader, 1), (shader, 4)]) {
-            let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
-            if let Err(error) = validator.validate(&parsed(shader, samples)) {
-                panic!("{shader:?}: {}", error.emit_to_string(&shader.source_for_samples(samples)));
-            }
+            let (module, info) = checked(shader, samples);
+            let constants = module.overrides.iter().map(|_| ("FEATURES".to_owned(), f64::from(feature::ANY))).collect();
+            let (module, info) = process_overrides(&module, &info, None, &constants).unwrap();
+
+            let (mut text, options) = (String::new(), hlsl::Options::default());
+            let written = hlsl::Writer::new(&mut text, &options, &Default::default()).write(&module, &info, None);
+            let hlsl_entries = written.unwrap_or_else(|error| panic!("{shader:?} as HLSL: {error}")).entry_point_names;
+            assert!(!hlsl_entries.is_empty() && hlsl_entries.iter().all(Result::is_ok), "{shader:?}: {hlsl_entries:?}");
+        }
+    }
+
+    #[test]
+    fn a_fault_in_an_edited_file_is_reported_with_that_file_and_line() {
+        let (_, text) = Shader::Forward.built_in_files().iter().find(|(name, _)| *name == "decals").unwrap();
+        for fault in ["fn broken( {}", "fn broken() -> f32 { return vec2f(); }", "fn broken() -> f32 { }"] {
+            let edits = ShaderEdits::from([("decals".into(), format!("\r\n\r\n{fault}\r\n{text}"))]);
+            let message = Shader::Forward.checked(&edits, 1).unwrap_err().to_string();
+            assert!(message.starts_with("shaders/decals.wgsl, line 3: "), "{message}");
         }
     }
 

@@ -78,7 +78,7 @@ pub fn record(
     }
 }
 
-fn fog_far(world: &World, settings: &Settings, view: &View) -> f32 {
+pub fn fog_far(world: &World, settings: &Settings, view: &View) -> f32 {
     // Less than a hundredth of any light gets through five mean free paths.
     let opaque_depth = view.near + 5.0 / settings.fog_density;
     let automatic = opaque_depth.min(world.live.reach_from(view.eye).map_or(f32::MAX, |reach| 2.0 * reach));

@@ -66,6 +66,10 @@ impl Shadows {
         Ok(())
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.atlas.bytes() + self.cache.as_ref().map_or(0, Texture::bytes)
+    }
+
     /// Carries out the plan, and returns the number of tiles drawn.
     pub fn draw(
         &mut self,

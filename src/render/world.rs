@@ -27,8 +27,8 @@ pub struct World {
 }
 
 impl World {
-    pub fn new(recorder: &mut Recorder, passes: &Passes, scene: Scene, seconds: f64) -> Result<Self, RenderError> {
-        let (live, gpu, mut warnings) = (LiveScene::new(scene, seconds)?, &recorder.gpu, Vec::new());
+    pub fn new(recorder: &mut Recorder, passes: &Passes, live: LiveScene) -> Result<Self, RenderError> {
+        let (gpu, mut warnings) = (&recorder.gpu, Vec::new());
         let (probes, probe_count) = probe_maps(gpu, live.scene(), &mut warnings)?;
         let mut meshes = Meshes::default();
         meshes.follow(gpu, live.scene())?;

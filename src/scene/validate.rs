@@ -197,7 +197,8 @@ impl Scene {
         each("object", &self.objects, |object| self.check_object(object))?;
         each("light", &self.lights, |light| light.check().and(self.check_images([light.texture])))?;
         each("decal", &self.decals, |decal| decal.check().and(self.check_images([decal.texture, decal.normal_map])))?;
-        each("probe", &self.probes, |probe| check_box(&probe.volume))
+        each("probe", &self.probes, |probe| check_box(&probe.volume))?;
+        self.check_brushes()
     }
 
     pub(crate) fn check_object(&self, object: &Object) -> Check {

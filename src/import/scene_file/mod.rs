@@ -5,7 +5,7 @@ mod items;
 mod table;
 
 use super::model::{Model, Placement};
-use super::{Fault, ImportError, LoadOptions, Loaded, extension_of, gltf, images, read_file, settle_cameras, text};
+use super::{Fault, ImportError, LoadOptions, Loaded, images, read_file, read_model, settle_cameras, text};
 use crate::scene::{Environment, ImageId, Material, MaterialId, MeshId, Object, Shape};
 use glam::{Affine3A, Vec3};
 use std::collections::HashMap;
@@ -131,10 +131,7 @@ impl Reader<'_> {
             (None, Some(name)) => {
                 let (path, material) = (self.resolve(name), material.map(|material| self.material(material)));
                 if !self.models.contains_key(&path) {
-                    let model = match extension_of(&path).as_str() {
-                        "gltf" | "glb" => gltf::read(&path, self.options, self.loaded),
-                        _ => Err(ImportError::UnknownFormat { path: path.clone(), expected: "a .gltf or .glb file" }),
-                    };
+                    let model = read_model(&path, self.options, self.loaded);
                     self.models.insert(path.clone(), model.map_err(|error| table.fault_at("model", error))?);
                 }
                 self.models[&path].place(&Placement { world_from_model, material, motion }, &mut self.loaded.scene);

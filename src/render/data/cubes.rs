@@ -38,6 +38,10 @@ impl CubeMaps {
         })
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.specular.bytes() + self.diffuse.bytes() + self.unfiltered.bytes()
+    }
+
     pub fn last_level(&self) -> u32 {
         self.specular.texture.mip_level_count() - 1
     }

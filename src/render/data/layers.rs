@@ -42,6 +42,10 @@ impl Layers {
         Ok(Self { texture, images })
     }
 
+    pub fn len(&self) -> usize {
+        self.images.len()
+    }
+
     /// -1 for no image.
     pub fn layer_of(&self, image: Option<ImageId>) -> i32 {
         let layer =

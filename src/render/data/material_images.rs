@@ -60,6 +60,10 @@ impl MaterialImages {
         Ok(())
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.single.values().chain(self.arrays.values()).map(Texture::bytes).sum()
+    }
+
     /// White for a slot with no image.
     pub fn of_core_slot(&self, material: &Material, slot: usize) -> &Texture {
         material.textures.slots()[slot].map_or(&self.white, |texture| &self.single[&(texture.image, ENCODINGS[slot])])

@@ -98,6 +98,10 @@ impl Materials {
         self.groups = scene.materials().iter().map(group).collect();
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.records.bytes() + self.details.bytes() + self.images.bytes()
+    }
+
     pub fn group(&self, material: MaterialId) -> &wgpu::BindGroup {
         &self.groups[material.index()]
     }

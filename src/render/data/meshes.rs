@@ -63,6 +63,10 @@ impl Meshes {
         }
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.0.iter().map(|mesh| mesh.vertices.bytes() + mesh.indices.bytes()).sum()
+    }
+
     /// The instances must be bound already.
     pub fn draw(&self, pass: &mut wgpu::RenderPass, draw: &Draw) {
         let mesh = &self.0[draw.mesh.index()];

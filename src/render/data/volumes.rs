@@ -73,6 +73,11 @@ impl VolumeBuffers {
         self.lights.write(gpu, &records)
     }
 
+    pub fn bytes(&self) -> u64 {
+        let records = self.lights.bytes() + self.decals.bytes() + self.probes.bytes();
+        records + self.color_layers.texture.bytes() + self.normal_layers.texture.bytes()
+    }
+
     pub fn layers(&self) -> (Layers, Layers) {
         (self.color_layers.clone(), self.normal_layers.clone())
     }

@@ -25,7 +25,7 @@ impl Accumulate {
         let layout =
             Layout::new(gpu, "accumulate", wgpu::ShaderStages::FRAGMENT, &[Slot::Unfiltered(1), Slot::Integers]);
         Self {
-            program: Program::new(gpu, "accumulate", Shader::Accumulate.source(), &[Some(&layout)]),
+            program: Program::new(gpu, "accumulate", Shader::Accumulate.source(gpu), &[Some(&layout)]),
             layout,
             unused: shared.split_sum_table.clone(),
         }

@@ -7,7 +7,7 @@ use glam::UVec2;
 
 /// The picture of the opaque surfaces, ever more blurred in its mip levels, for glass to show.
 #[derive(Debug, Default)]
-pub struct Backdrop(Option<Texture>);
+pub struct Backdrop(pub Option<Texture>);
 
 impl Backdrop {
     /// With no size, a single texel that only fills the binding.

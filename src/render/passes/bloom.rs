@@ -25,7 +25,7 @@ impl Bloom {
     pub fn new(gpu: &Gpu, shared: &Shared) -> Self {
         let layout = Layout::new(gpu, "bloom", wgpu::ShaderStages::FRAGMENT, &[Slot::IMAGE, Slot::Sampler]);
         Self {
-            program: Program::new(gpu, "bloom", Shader::Bloom.source(), &[Some(&layout)]),
+            program: Program::new(gpu, "bloom", Shader::Bloom.source(gpu), &[Some(&layout)]),
             layout,
             sampler: shared.smooth_sampler.clone(),
         }

@@ -39,7 +39,7 @@ impl CubeFilter {
             &[Slot::Sampler, Slot::IMAGE, Slot::Filtered(Cube)],
         );
         Self {
-            program: Program::new(gpu, "cube filter", Shader::Cubes.source(), &[Some(&layout)]),
+            program: Program::new(gpu, "cube filter", Shader::Cubes.source(gpu), &[Some(&layout)]),
             layout,
             smooth_sampler: shared.smooth_sampler.clone(),
             panorama_sampler: shared.panorama_sampler.clone(),

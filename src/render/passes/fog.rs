@@ -22,7 +22,8 @@ impl FogVolume {
         let spec = TextureSpec {
             layers: FOG_SLICES,
             usage: TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING,
-            dimension: TextureViewDimension::D3,
+            // An array, since on OpenGL wgpu lets a shader write only the first slice of a 3D texture.
+            dimension: TextureViewDimension::D2Array,
             ..TextureSpec::target("fog volume", columns, HDR_FORMAT)
         };
         Ok([spec.keep_in(gpu, &mut self.cells)?.clone(), spec.keep_in(gpu, &mut self.sums)?.clone()])
@@ -39,14 +40,18 @@ pub struct Fog {
 
 impl Fog {
     pub fn new(gpu: &Gpu, shared: &Shared) -> Self {
-        let written = Slot::WritableVolume(HDR_FORMAT);
+        let written = Slot::WritableArray(HDR_FORMAT);
         let cells_layout = Layout::new(gpu, "fog cells", ShaderStages::COMPUTE, &[written]);
-        let sum_layout =
-            Layout::new(gpu, "fog sums", ShaderStages::COMPUTE, &[Slot::Filtered(TextureViewDimension::D3), written]);
+        let sum_layout = Layout::new(
+            gpu,
+            "fog sums",
+            ShaderStages::COMPUTE,
+            &[Slot::Filtered(TextureViewDimension::D2Array), written],
+        );
         let groups = [&shared.camera_layout, &shared.lighting_layout, &cells_layout].map(Some);
         Self {
-            light_cells: Program::new(gpu, "fog", Shader::Fog.source(), &groups),
-            sum_cells: Program::new(gpu, "fog sums", Shader::FogSum.source(), &[Some(&sum_layout)]),
+            light_cells: Program::new(gpu, "fog", Shader::Fog.source(gpu), &groups),
+            sum_cells: Program::new(gpu, "fog sums", Shader::FogSum.source(gpu), &[Some(&sum_layout)]),
             cells_layout,
             sum_layout,
         }

@@ -58,7 +58,7 @@ fn is_solid_glass(material: &Material) -> bool {
     material.transmission > 0.0 && material.alpha_mode != AlphaMode::Blend
 }
 
-fn primitive_state(scene: &Scene, draw: &Draw, culls: bool) -> wgpu::PrimitiveState {
+pub fn primitive_state(scene: &Scene, draw: &Draw, culls: bool) -> wgpu::PrimitiveState {
     let material = &scene.materials()[draw.material.index()];
     let topology = match scene.meshes()[draw.mesh.index()].topology() {
         Topology::Points => wgpu::PrimitiveTopology::PointList,
@@ -80,17 +80,17 @@ impl GeometryPrograms {
         let background_layout =
             Layout::new(gpu, "background", wgpu::ShaderStages::FRAGMENT, &[Slot::IMAGE, Slot::Sampler]);
         Self {
-            depth: Program::new(gpu, "depth", Shader::Prepass.source(), &[camera, None, material]),
-            forward: Program::new(gpu, "forward", Shader::Forward.source(), &[camera, lighting, material]),
+            depth: Program::new(gpu, "depth", Shader::Prepass.source(gpu), &[camera, None, material]),
+            forward: Program::new(gpu, "forward", Shader::Forward.source(gpu), &[camera, lighting, material]),
             background: Program::new(
                 gpu,
                 "background",
-                Shader::Background.source(),
+                Shader::Background.source(gpu),
                 &[camera, lighting, Some(&background_layout)],
             ),
             background_layout,
             panorama_sampler: shared.panorama_sampler.clone(),
-            has_sample_masks: gpu.info().backend != wgpu::Backend::Gl,
+            has_sample_masks: !gpu.is_opengl(),
         }
     }
 
@@ -169,7 +169,7 @@ impl GeometryPrograms {
 }
 
 impl Geometry<'_> {
-    fn draw_all(
+    pub fn draw_all(
         self,
         pass: &mut wgpu::RenderPass,
         program: &Program,

@@ -50,7 +50,7 @@ impl Lines {
             let program = Program::new(
                 gpu,
                 "lines",
-                Shader::Lines.source_for_samples(samples),
+                Shader::Lines.source_for_samples(gpu, samples),
                 &[Some(&shared.camera_layout), Some(&layout)],
             );
             (layout, program)

@@ -16,7 +16,7 @@ pub use accumulate::Sums;
 pub use backdrop::Backdrop;
 pub use bloom::BloomLevels;
 pub use fog::{FOG_SLICES, FogVolume};
-pub use geometry::{DepthPass, ForwardPass, Geometry};
+pub use geometry::{DepthPass, ForwardPass, Geometry, primitive_state};
 pub use lines::{LinePoint, LinesInput};
 pub use refine::{RefineInput, RefinedLayout};
 
@@ -25,7 +25,7 @@ use crate::gpu::bindings::{Layout, Slot};
 use crate::gpu::texture::{Texture, smooth_sampler};
 use crate::gpu::{Gpu, GpuError};
 use wgpu::ShaderStages;
-use wgpu::TextureViewDimension::{CubeArray, D2Array, D3};
+use wgpu::TextureViewDimension::{CubeArray, D2Array};
 
 /// What several passes bind.
 #[derive(Debug)]
@@ -76,7 +76,7 @@ impl Passes {
             ][..],
             &[Slot::Storage, Slot::ShadowMap, Slot::ShadowSampler, Slot::Filtered(D2Array), Slot::IMAGE],
             &[Slot::Filtered(CubeArray); 4],
-            &[Slot::Filtered(D3), Slot::IMAGE],
+            &[Slot::Filtered(D2Array), Slot::IMAGE],
         ];
         let shading = ShaderStages::FRAGMENT | ShaderStages::COMPUTE;
         let shared = Shared {

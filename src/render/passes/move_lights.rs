@@ -20,7 +20,7 @@ impl MoveLights {
     pub fn new(gpu: &Gpu) -> Self {
         let layout =
             Layout::new(gpu, "move lights", wgpu::ShaderStages::COMPUTE, &[Slot::Storage, Slot::WritableStorage]);
-        let program = Program::new(gpu, "move lights", Shader::MoveLights.source(), &[Some(&layout)]);
+        let program = Program::new(gpu, "move lights", Shader::MoveLights.source(gpu), &[Some(&layout)]);
         Self { layout, program, moves: GrowingBuffer::new(gpu, "light moves", wgpu::BufferUsages::STORAGE) }
     }
 

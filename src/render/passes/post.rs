@@ -29,7 +29,7 @@ impl Post {
             &[Slot::Uniform, Slot::IMAGE, Slot::IMAGE, Slot::Sampler],
         );
         Self {
-            program: Program::new(gpu, "post", Shader::Post.source(), &[Some(&layout)]),
+            program: Program::new(gpu, "post", Shader::Post.source(gpu), &[Some(&layout)]),
             layout,
             uniform: GrowingBuffer::new(gpu, "post settings", wgpu::BufferUsages::UNIFORM),
             sampler: shared.smooth_sampler.clone(),

@@ -72,7 +72,7 @@ impl Refine {
             let program = Program::new(
                 gpu,
                 "refine",
-                Shader::Refine.source_for_samples(samples),
+                Shader::Refine.source_for_samples(gpu, samples),
                 &[Some(&shared.camera_layout), Some(&layout)],
             );
             (layout, program)

@@ -16,8 +16,8 @@ impl ShadowTileReset {
     pub fn new(gpu: &Gpu) -> Self {
         let cache_layout = Layout::new(gpu, "shadow cache", wgpu::ShaderStages::FRAGMENT, &[Slot::Unfiltered(1)]);
         Self {
-            restore: Program::new(gpu, "restore shadow tile", Shader::ShadowTile.source(), &[Some(&cache_layout)]),
-            clear: Program::new(gpu, "clear shadow tile", Shader::ShadowTile.source(), &[]),
+            restore: Program::new(gpu, "restore shadow tile", Shader::ShadowTile.source(gpu), &[Some(&cache_layout)]),
+            clear: Program::new(gpu, "clear shadow tile", Shader::ShadowTile.source(gpu), &[]),
             cache_layout,
         }
     }
