@@ -19,9 +19,15 @@ impl Aabb {
         Self { min: center - half_extents, max: center + half_extents }
     }
 
+    /// The box that holds just one point.
+    #[inline]
+    pub fn at(point: Vec3) -> Self {
+        Self { min: point, max: point }
+    }
+
     /// The smallest box that holds all the points.
     pub fn from_points(points: impl IntoIterator<Item = Vec3>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(&Self { min: point, max: point }))
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(&Self::at(point)))
     }
 
     /// Whether the corners are finite and in order. Spatial structures take only such boxes.
@@ -53,6 +59,18 @@ impl Aabb {
     #[inline]
     pub fn union(&self, other: &Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// What the boxes share. Its corners are out of order if they do not overlap.
+    #[inline]
+    pub fn intersection(&self, other: &Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    /// The square of the least distance between the boxes: 0 if they overlap.
+    #[inline]
+    pub fn distance_squared(&self, other: &Self) -> f32 {
+        Vec3::ZERO.max((self.min - other.max).max(other.min - self.max)).length_squared()
     }
 
     /// The box with every face moved outward by `margin`.

@@ -18,13 +18,16 @@ pub struct Frustum {
     planes: [Vec4; 6],
     /// The planes transposed, four to a group, so that one SIMD operation serves four of them.
     groups: [[Vec4; 4]; 2],
+    /// For each plane and axis, whether the high side of a box is the one that lies farther inward.
+    pub(crate) faces_up: [[bool; 3]; 6],
 }
 
 impl Frustum {
     /// A point `p` is inside when `plane.dot(p.extend(1.0)) >= 0.0` for every plane.
     pub fn from_planes(planes: [Vec4; 6]) -> Self {
         let transposed = |group: [usize; 4]| std::array::from_fn(|axis| Vec4::from(group.map(|i| planes[i][axis])));
-        Self { planes, groups: [transposed([0, 1, 2, 3]), transposed([4, 5, 4, 5])] }
+        let faces_up = planes.map(|plane| [plane.x > 0.0, plane.y > 0.0, plane.z > 0.0]);
+        Self { planes, faces_up, groups: [transposed([0, 1, 2, 3]), transposed([4, 5, 4, 5])] }
     }
 
     /// The planes given to [`Frustum::from_planes`].

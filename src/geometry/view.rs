@@ -1,4 +1,4 @@
-use super::Frustum;
+use super::{Frustum, Ray};
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
 /// How a view maps space to the picture.
@@ -79,6 +79,13 @@ impl View {
     pub fn point_at(&self, ndc: Vec2, depth: f32) -> Vec3 {
         let across = ndc * self.half_extent * if self.orthographic { 1.0 } else { depth };
         self.eye + across.x * self.right + across.y * self.up + depth * self.forward
+    }
+
+    /// The ray under a place in the picture, from the near plane to the far, with a direction of unit length.
+    pub fn ray_at(&self, ndc: Vec2) -> Ray {
+        let across = if self.orthographic { Vec2::ZERO } else { ndc * self.half_extent };
+        let along = self.forward + across.x * self.right + across.y * self.up;
+        Ray::new(self.point_at(ndc, self.near), along.normalize()).up_to((self.far - self.near) * along.length())
     }
 
     /// Everything in the picture, in world space.

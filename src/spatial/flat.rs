@@ -1,53 +1,122 @@
-use super::{QueryCost, SpatialError, checked};
-use crate::geometry::{Aabb, Frustum};
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+//! The two ways to search with no hierarchy at all.
 
-const LANES: usize = 8;
+use super::lanes::{BoxLanes, LANES, RayLanes, set_lanes, with_simd};
+use super::walk::{OrderedWalk, RegionWalk, Tree};
+use super::{NONE, Observer, QueryCost, Region, SpatialError, SpatialIndex, Step, bytes_of, checked, present};
+use crate::geometry::{Aabb, Frustum, Ray};
+use fearless_simd::Simd;
 
-/// No hierarchy at all: boxes laid out to be tested eight at a time. The baseline that a tree has to beat.
+/// Tests every box, one by one: the answers that every other structure must give.
+///
+/// Box `i` is item `i`. One that is not valid, such as [`Aabb::EMPTY`], is never found.
+#[derive(Clone, Debug, Default)]
+pub struct BruteForce(pub Vec<Aabb>);
+
+impl SpatialIndex for BruteForce {}
+
+impl Tree for BruteForce {
+    fn strays(&self) -> impl Iterator<Item = (u32, Aabb)> {
+        present(&self.0)
+    }
+
+    fn heap_bytes(&self) -> usize {
+        bytes_of(&self.0)
+    }
+}
+
+/// Boxes laid out to be tested eight at a time. The baseline that a tree has to beat.
 #[derive(Clone, Debug, Default)]
 pub struct FlatBoxes {
-    /// Indexed by `[block][min or max][axis][lane]`. Unused lanes hold NaN, which passes no test.
-    blocks: Vec<[[[f32; LANES]; 3]; 2]>,
+    blocks: Vec<BoxLanes>,
 }
 
 impl FlatBoxes {
     /// Adds the item, or moves it. Memory grows with the highest item number.
     pub fn set(&mut self, item: u32, bounds: Aabb) -> Result<(), SpatialError> {
-        let bounds = checked(item, bounds)?;
-        let (block, lane) = (item as usize / LANES, item as usize % LANES);
+        let (bounds, block) = (checked(item, bounds)?, item as usize / LANES);
         if block >= self.blocks.len() {
-            self.blocks.resize(block + 1, [[[f32::NAN; LANES]; 3]; 2]);
+            self.blocks.resize(block + 1, BoxLanes::EMPTY);
         }
-        for axis in 0..3 {
-            self.blocks[block][0][axis][lane] = bounds.min[axis];
-            self.blocks[block][1][axis][lane] = bounds.max[axis];
-        }
+        self.blocks[block].set(item as usize % LANES, item, &bounds);
+        Ok(())
+    }
+
+    /// Takes the item out.
+    pub fn remove(&mut self, item: u32) -> Result<(), SpatialError> {
+        let lane = item as usize % LANES;
+        let block = self.blocks.get_mut(item as usize / LANES).filter(|block| block.numbers[lane] != NONE);
+        block.ok_or(SpatialError::UnknownItem(item))?.set(lane, NONE, &Aabb::EMPTY);
         Ok(())
     }
 
     /// Calls `found` with every item that [`Frustum::overlaps`], in rising order.
     pub fn query(&self, frustum: &Frustum, found: impl FnMut(u32)) -> QueryCost {
-        dispatch!(Level::new(), simd => self.scan(simd, frustum, found));
+        self.overlapping(frustum, (), found);
         QueryCost { nodes_tested: 0, items_tested: self.blocks.len() * LANES }
     }
+}
 
-    #[inline(always)]
-    fn scan<S: Simd>(&self, simd: S, frustum: &Frustum, mut found: impl FnMut(u32)) {
-        // For each plane, only the corner farthest along its normal matters.
-        let planes = frustum.planes().map(|plane| (plane, [0, 1, 2].map(|axis| usize::from(plane[axis] > 0.0))));
-        for (index, block) in self.blocks.iter().enumerate() {
-            let mut lanes = u64::MAX;
-            for (plane, side) in &planes {
-                let x = f32x8::load_array_ref(simd, &block[side[0] & 1][0]) * plane.x;
-                let y = f32x8::load_array_ref(simd, &block[side[1] & 1][1]) * plane.y;
-                let z = f32x8::load_array_ref(simd, &block[side[2] & 1][2]) * plane.z;
-                lanes &= (x + y + z + plane.w).simd_ge(0.0).to_bitmask();
+impl SpatialIndex for FlatBoxes {}
+
+impl Tree for FlatBoxes {
+    fn strays(&self) -> impl Iterator<Item = (u32, Aabb)> {
+        self.blocks.iter().flat_map(BoxLanes::entries)
+    }
+
+    fn heap_bytes(&self) -> usize {
+        bytes_of(&self.blocks)
+    }
+
+    fn search_region<R: Region>(&self, region: &R, walk: &mut RegionWalk<impl Observer, impl FnMut(u32)>) {
+        let blocks = self.blocks.get(walk.first_item as usize / LANES..).unwrap_or_default();
+        with_simd!(simd => for block in blocks {
+            report_touched(simd, block, region, walk);
+        });
+    }
+
+    fn search_ray(&self, ray: &Ray, walk: &mut OrderedWalk<impl Observer, impl FnMut(u32, f32) -> f32>) {
+        with_simd!(simd => {
+            let ray = RayLanes::new(simd, ray);
+            for block in &self.blocks {
+                if offer_entered(&ray, block, walk) < 0.0 {
+                    break;
+                }
             }
-            while lanes != 0 {
-                found((index * LANES) as u32 + lanes.trailing_zeros());
-                lanes &= lanes - 1;
-            }
+        });
+    }
+}
+
+#[inline(always)]
+fn observe_tests(items: &BoxLanes, observer: &mut impl Observer) {
+    items.numbers.iter().filter(|&&item| item != NONE).for_each(|&item| observer.step(Step::Tested(item)));
+}
+
+#[inline(always)]
+pub(super) fn report_touched<S: Simd>(
+    simd: S,
+    items: &BoxLanes,
+    region: &impl Region,
+    walk: &mut RegionWalk<impl Observer, impl FnMut(u32)>,
+) {
+    observe_tests(items, &mut walk.observer);
+    for lane in set_lanes(region.touch_lanes(simd, items)) {
+        if (walk.first_item..NONE).contains(&items.numbers[lane]) {
+            walk.report(items.numbers[lane]);
         }
     }
+}
+
+/// Returns the limit that is left.
+#[inline(always)]
+pub(super) fn offer_entered<S: Simd>(
+    ray: &RayLanes<S>,
+    items: &BoxLanes,
+    walk: &mut OrderedWalk<impl Observer, impl FnMut(u32, f32) -> f32>,
+) -> f32 {
+    observe_tests(items, &mut walk.observer);
+    let (entered, distances) = ray.entries(items, walk.limit);
+    for lane in set_lanes(entered) {
+        walk.offer(items.numbers[lane], distances[lane]);
+    }
+    walk.limit
 }

@@ -1,17 +1,68 @@
-//! Structures that find boxes quickly. Each stores numbered items, and answers exactly as a test of every box would.
+//! Structures that find boxes quickly. Each stores numbered items, and answers exactly as [`BruteForce`] would.
+//!
+//! | Structure | Moving items |
+//! |---|---|
+//! | [`Bvh`], from any [`BvhBuilder`] | `set`, `remove`, `refit` |
+//! | [`WideBvh`] | `refit` |
+//! | [`DynamicBvh`] | `set`, `remove`, `refit_item` |
+//! | [`Octree`], [`Quadtree`], [`Grid`], [`FlatBoxes`] | `set`, `remove` |
+//! | [`LinearOctree`], [`LinearQuadtree`], [`PointQuadtree`], [`KdTree`] | Build again |
+//! | [`AnyIndex`]: one of these, chosen at run time | `update` |
+//!
+//! All of them answer the queries of [`SpatialIndex`]. Each query takes an [`Observer`]: `()` costs nothing, and
+//! [`QueryCost`] counts the work. [`MeshBvh`] and [`TwoLevelBvh`] test triangles, and [`PackedNode`] takes a tree to
+//! the GPU.
+//!
+//! ```
+//! use froxel::geometry::{Aabb, Ray};
+//! use froxel::glam::Vec3;
+//! use froxel::spatial::{Bvh, QueryCost, SpatialIndex};
+//!
+//! let boxes: Vec<_> = (0..100).map(|i| Aabb::around(Vec3::X * i as f32, Vec3::splat(0.25))).collect();
+//! let (bvh, mut cost) = (Bvh::build(&boxes, 2)?, QueryCost::default());
+//! let hit = bvh.closest_hit(&Ray::new(Vec3::new(7.0, 5.0, 0.0), Vec3::NEG_Y), &mut cost);
+//! assert_eq!(hit.map(|hit| (hit.item, hit.distance)), Some((7, 4.75)));
+//! assert!(cost.items_tested <= 2);
+//! # Ok::<(), froxel::spatial::SpatialError>(())
+//! ```
 
+mod any;
 pub mod bsp;
 mod bvh;
 mod flat;
-mod octree;
+mod grid;
+mod index;
+mod kd;
+mod lanes;
+mod morton;
+mod observer;
+mod orthtree;
+mod region;
 pub mod rooms;
+mod sah;
+mod walk;
 
-pub use bvh::Bvh;
+pub use any::{AnyIndex, IndexKind};
 pub(crate) use bvh::BvhBuild;
-pub use flat::FlatBoxes;
-pub use octree::LooseOctree;
+pub use bvh::{
+    Bvh, BvhBuilder, BvhOptions, DynamicBvh, Instance, MeshBvh, PackedNode, SurfaceHit, Touching, TwoLevelBvh, WideBvh,
+};
+pub use flat::{BruteForce, FlatBoxes};
+pub use grid::Grid;
+pub(crate) use index::later_neighbours;
+pub use index::{Hit, NodeInfo, SpatialIndex};
+pub use kd::{KdAxis, KdOptions, KdSplit, KdTree};
+pub use observer::{Observer, QueryCost, Step};
+pub use orthtree::{
+    LinearOctree, LinearOrthtree, LinearQuadtree, LooseOctree, Octree, Orthtree, OrthtreeOptions, PointQuadtree,
+    Quadtree, Straddlers,
+};
+pub use region::{Region, TriangleRegion};
 
-use crate::geometry::{Aabb, Containment, Frustum};
+use crate::geometry::Aabb;
+
+/// Stands for no node, or no item.
+const NONE: u32 = u32::MAX;
 
 /// Why a structure refused its input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,42 +77,56 @@ pub enum SpatialError {
     /// A leaf must be able to hold an item.
     #[error("the leaf size must be at least 1")]
     ZeroLeafSize,
-}
-
-/// A shape that a structure can be searched with.
-pub trait Region {
-    /// Where `bounds` lies. If a box is outside or inside, so must be every box within it.
-    fn classify(&self, bounds: &Aabb) -> Containment;
-}
-
-impl Region for Frustum {
-    #[inline]
-    fn classify(&self, bounds: &Aabb) -> Containment {
-        Frustum::classify(self, bounds)
-    }
-}
-
-impl Region for Aabb {
-    #[inline]
-    fn classify(&self, bounds: &Aabb) -> Containment {
-        match (self.overlaps(bounds), self.contains(bounds)) {
-            (false, _) => Containment::Outside,
-            (true, false) => Containment::Crossing,
-            (true, true) => Containment::Inside,
-        }
-    }
-}
-
-/// The work that one query did.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct QueryCost {
-    /// Nodes whose box was tested.
-    pub nodes_tested: usize,
-    /// Items whose box was tested. Those accepted with a whole subtree are not.
-    pub items_tested: usize,
+    /// A parameter was out of its range, which the text states.
+    #[error("{0}")]
+    InvalidOption(&'static str),
+    /// An instance named a mesh that the structure does not hold.
+    #[error("there is no mesh {0}")]
+    UnknownMesh(u32),
+    /// A refit was given another number of items than the build.
+    #[error("the structure was built from {built} items, but was given {given}")]
+    WrongCount {
+        /// The number at the build.
+        built: usize,
+        /// The number now.
+        given: usize,
+    },
 }
 
 fn checked(item: u32, bounds: Aabb) -> Result<Aabb, SpatialError> {
     if bounds.is_valid() { Ok(bounds) } else { Err(SpatialError::InvalidBounds(item)) }
+}
+
+fn check_all(bounds: &[Aabb]) -> Result<(), SpatialError> {
+    (0..).zip(bounds).try_for_each(|(item, &bounds)| checked(item, bounds).map(drop))
+}
+
+fn check_count(built: usize, given: usize) -> Result<(), SpatialError> {
+    if built == given { Ok(()) } else { Err(SpatialError::WrongCount { built, given }) }
+}
+
+fn check_leaf_size(leaf_size: usize) -> Result<(), SpatialError> {
+    if leaf_size > 0 { Ok(()) } else { Err(SpatialError::ZeroLeafSize) }
+}
+
+/// Numbers the boxes, and leaves out those that are not valid.
+fn present(bounds: &[Aabb]) -> impl Iterator<Item = (u32, Aabb)> + Clone {
+    (0..).zip(bounds.iter().copied()).filter(|(_, bounds)| bounds.is_valid())
+}
+
+fn bytes_of<T>(list: &Vec<T>) -> usize {
+    list.capacity() * size_of::<T>()
+}
+
+/// Moves the elements that go first to the front, and returns their number.
+#[inline]
+fn partition<T>(elements: &mut [T], goes_first: impl Fn(&T) -> bool) -> usize {
+    // Swapping every time avoids a branch that could not be predicted.
+    let mut count = 0;
+    for i in 0..elements.len() {
+        let is_first = goes_first(&elements[i]);
+        elements.swap(i, count);
+        count += usize::from(is_first);
+    }
+    count
 }

@@ -1,14 +1,11 @@
 //! The settings whose value is one of a few words.
 
 use super::value::{Domain, Field, Value};
+use crate::spatial::{BvhBuilder, KdAxis, KdSplit, Straddlers};
 
-macro_rules! choices {
-    ($($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)* })*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum $name { $($(#[$variant_doc])* $variant,)* }
-
+/// Gives each variant of an enum its word, in the order of the variants.
+macro_rules! words {
+    ($($name:ident { $($variant:ident = $word:literal),* $(,)? })*) => {$(
         impl $name {
             /// In the order of the variants.
             pub(crate) const WORDS: &[&str] = &[$($word),*];
@@ -17,14 +14,40 @@ macro_rules! choices {
 
         impl Field for $name {
             fn to_value(&self) -> Value {
-                Value::Word(Self::WORDS[*self as usize].into())
+                Value::Word(match self { $(Self::$variant => $word),* }.into())
             }
             fn from_value(value: &Value) -> Option<Self> {
                 let Value::Word(word) = value else { return None };
-                [$(Self::$variant),*].into_iter().find(|&choice| Self::WORDS[choice as usize].eq_ignore_ascii_case(word))
+                [$(($word, Self::$variant)),*].into_iter().find(|(known, _)| known.eq_ignore_ascii_case(word)).map(|x| x.1)
             }
         }
     )*};
+}
+
+macro_rules! choices {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $name { $($(#[$variant_doc])* $variant,)* }
+
+        words! { $name { $($variant = $word),* } }
+    )*};
+}
+
+words! {
+    BvhBuilder {
+        Sah = "sah",
+        Median = "median",
+        Lbvh = "lbvh",
+        Hlbvh = "hlbvh",
+        Ploc = "ploc",
+        Incremental = "incremental",
+        SpatialSplits = "sbvh",
+    }
+    Straddlers { Kept = "kept", Repeated = "repeated" }
+    KdAxis { RoundRobin = "round-robin", Longest = "longest", Variance = "variance" }
+    KdSplit { Median = "median", Midpoint = "midpoint", Sah = "sah" }
 }
 
 choices! {
@@ -38,12 +61,142 @@ choices! {
 
     /// How objects outside the view are found.
     Culling {
-        /// A loose octree.
+        /// An octree.
         Octree = "octree",
         /// Everything is drawn.
         None = "none",
         /// A SIMD test of every object.
         Flat = "flat",
+        /// A bounding volume hierarchy.
+        Bvh = "bvh",
+        /// A quadtree across X and Z.
+        Quadtree = "quadtree",
+        /// A hashed uniform grid.
+        Grid = "grid",
+        /// A kd-tree.
+        KdTree = "kdtree",
+    }
+
+    /// How the nodes of the culling BVH are stored.
+    BvhForm {
+        /// Two children to a node; refitted, and built again when it has worn.
+        Binary = "binary",
+        /// Eight children to a node, tested at once.
+        Wide = "wide",
+        /// Fat boxes, whose items are inserted again when they leave them.
+        Dynamic = "dynamic",
+    }
+
+    /// How the nodes of the octree are stored.
+    OctreeForm {
+        /// Each knows its children, and items move one by one.
+        Pointers = "pointers",
+        /// In Morton order, and built again when anything moves.
+        Linear = "linear",
+    }
+
+    /// How the nodes of the quadtree are stored.
+    QuadtreeForm {
+        /// Each knows its children, and items move one by one.
+        Pointers = "pointers",
+        /// In Morton order, and built again when anything moves.
+        Linear = "linear",
+        /// Each holds one item, and divides its cell there.
+        Point = "point",
+    }
+
+    /// Where scattered objects go.
+    ScatterLayout {
+        /// Evenly through a box.
+        Uniform = "uniform",
+        /// On the surface of a ball.
+        Shell = "shell",
+        /// In a few dense clouds.
+        Clumps = "clumps",
+    }
+
+    /// Which of a tree node's boxes is drawn.
+    NodeBounds {
+        /// Its cell, or the box around its items.
+        Tight = "tight",
+        /// The box that its items may move in.
+        Loose = "loose",
+        /// The two together.
+        Both = "both",
+    }
+
+    /// The shape of the query tool.
+    QueryShape {
+        /// The tool is off.
+        None = "none",
+        /// A point.
+        Point = "point",
+        /// A cube.
+        Box = "box",
+        /// A ball.
+        Sphere = "sphere",
+        /// A segment with a radius.
+        Capsule = "capsule",
+        /// A segment.
+        Ray = "ray",
+    }
+
+    /// What the query tool looks for.
+    QueryFind {
+        /// Every item that the shape touches.
+        Overlaps = "overlaps",
+        /// The items closest to its position.
+        Nearest = "nearest",
+        /// Every two items that are close to each other.
+        Pairs = "pairs",
+        /// The first item on the way from its position to its end.
+        ClosestHit = "closest-hit",
+        /// Any item on that way.
+        AnyHit = "any-hit",
+    }
+
+    /// Whose boxes the query tool searches.
+    QueryItems {
+        /// The objects'.
+        Objects = "objects",
+        /// Those of the lights' volumes.
+        Lights = "lights",
+    }
+
+    /// What the query tool steps through.
+    QueryPlay {
+        /// The query.
+        Traversal = "traversal",
+        /// The building of the tree.
+        Build = "build",
+    }
+
+    /// How two frames are shown together.
+    CompareMode {
+        /// There is only one.
+        Off = "off",
+        /// One on each side of a line.
+        Split = "split",
+        /// Their difference.
+        Difference = "difference",
+    }
+
+    /// A panel of the overlay.
+    Panel {
+        /// A control for every setting.
+        Settings = "settings",
+        /// The scene editor.
+        Edit = "edit",
+        /// The query tool.
+        Query = "query",
+        /// The pixel inspector.
+        Pixel = "pixel",
+        /// Two frames together.
+        Compare = "compare",
+        /// Where the time goes.
+        Timings = "timings",
+        /// No panel is open.
+        None = "none",
     }
 
     /// How rooms out of sight are found.
@@ -116,12 +269,14 @@ choices! {
         Probes = "probes",
         /// Surfaces drawn at each pixel, hidden or not.
         Overdraw = "overdraw",
+        /// BVH nodes visited by a ray through each pixel.
+        Traversal = "traversal",
     }
 }
 
 impl ViewMode {
     /// Whether the picture is a count, shown through the heat palette.
     pub(crate) fn is_heat_map(self) -> bool {
-        matches!(self, Self::Lights | Self::Decals | Self::Probes | Self::Overdraw)
+        matches!(self, Self::Lights | Self::Decals | Self::Probes | Self::Overdraw | Self::Traversal)
     }
 }

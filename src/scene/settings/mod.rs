@@ -15,8 +15,10 @@ pub(super) mod public {
 }
 
 use super::limits;
-use Domain::{AutoOrCount, AutoOrNumber, Count, Grid, Number, OneOf, Switch};
+use crate::spatial::{BvhBuilder, KdAxis, KdSplit, Straddlers};
+use Domain::{AutoOrCount, AutoOrNumber, Count, Grid, Number, OneOf, Point, Switch};
 use choices::*;
+use glam::Vec3;
 use value::{Auto, Field, Value};
 
 macro_rules! settings {
@@ -51,14 +53,6 @@ settings! {
         "view" view: ViewMode = ViewMode::Lit, ViewMode::DOMAIN;
         /// The count at the top of the heat maps' scale.
         "heat_max" heat_max: u32 = 64, Count(1, 16_384);
-        /// Draws the tile borders, and the slice boundaries where they meet surfaces.
-        "draw.grid" draw_grid: bool = false, Switch;
-        /// Draws the BVHs over lights, decals and probes, with a colour for each depth.
-        "draw.bvh" draw_bvh: bool = false, Switch;
-        /// Draws the cells of the culling octree, with a colour for each depth.
-        "draw.octree" draw_octree: bool = false, Switch;
-        /// Draws the volumes of lights, decals and probes.
-        "draw.volumes" draw_volumes: bool = false, Switch;
     }
     "Scatter" {
         /// Extra moving lights, spread through the scene.
@@ -67,6 +61,12 @@ settings! {
         "scatter.decals" scatter_decals: u32 = 0, Count(0, limits::DECALS);
         /// Extra probes, which divide the scene between them.
         "scatter.probes" scatter_probes: u32 = 0, Count(0, limits::PROBES);
+        /// Extra small objects, which fill the scene's box.
+        "scatter.objects" scatter_objects: u32 = 0, Count(0, 1 << 20);
+        /// Where the extra objects go.
+        "scatter.layout" scatter_layout: ScatterLayout = ScatterLayout::Uniform, ScatterLayout::DOMAIN;
+        /// Whether the extra objects move.
+        "scatter.moving" scatter_moving: bool = false, Switch;
         /// The same seed scatters the same items.
         "scatter.seed" scatter_seed: u32 = 0, Count(0, u32::MAX);
     }
@@ -83,6 +83,86 @@ settings! {
         "specialize" specialize: bool = true, Switch;
         /// Threads for the cluster builder; 0 is all cores.
         "threads" threads: u32 = 0, Count(0, 256);
+    }
+    "Draw" {
+        /// Draws the tile borders, and the slice boundaries where they meet surfaces.
+        "draw.grid" draw_grid: bool = false, Switch;
+        /// Draws the BVHs over lights, decals and probes, with a colour for each depth.
+        "draw.bvh" draw_bvh: bool = false, Switch;
+        /// Draws the structure that `culling` names, with a colour for each depth.
+        "draw.culling" draw_octree: bool = false, Switch;
+        /// Draws the volumes of lights, decals and probes.
+        "draw.volumes" draw_volumes: bool = false, Switch;
+        /// Keeps culling and clustering as they are now, so that they can be looked at from outside.
+        "freeze" freeze: bool = false, Switch;
+        /// Draws the BVHs over the triangles of the objects in view.
+        "draw.mesh_bvh" draw_mesh_bvh: bool = false, Switch;
+        /// Draws only the tree nodes at this depth. Auto draws all.
+        "draw.depth" draw_depth: Option<u32> = None, AutoOrCount(64);
+        /// Which of a node's boxes is drawn.
+        "draw.bounds" draw_bounds: NodeBounds = NodeBounds::Tight, NodeBounds::DOMAIN;
+        /// While frozen, draws only the clusters of this depth slice. Auto draws all.
+        "draw.slice" draw_slice: Option<u32> = None, AutoOrCount(255);
+        /// While frozen, outlines the objects and marks the lights that were culled.
+        "draw.culled" draw_culled: bool = true, Switch;
+    }
+    "Structures" {
+        /// How the BVHs over objects and triangles are built. Only triangles are cut by `sbvh`.
+        "bvh.builder" bvh_builder: BvhBuilder = BvhBuilder::Sah, BvhBuilder::DOMAIN;
+        /// The most items in a leaf of those BVHs. A wide leaf takes at most 8, and a dynamic one 1.
+        "bvh.leaf_size" bvh_leaf_size: u32 = 4, Count(1, 256);
+        /// Whether the BVH over objects has two children to a node, eight, or fat boxes and reinsertion.
+        "bvh.form" bvh_form: BvhForm = BvhForm::Binary, BvhForm::DOMAIN;
+        /// How far a dynamic BVH's fat boxes reach beyond their objects, in metres.
+        "bvh.margin" bvh_margin: f32 = 0.2, Number(0.0, 1000.0);
+        /// Whether the octree's nodes point to their children, or are sorted by Morton code.
+        "octree.form" octree_form: OctreeForm = OctreeForm::Pointers, OctreeForm::DOMAIN;
+        /// Likewise for the quadtree, which can also divide each cell at an item.
+        "quadtree.form" quadtree_form: QuadtreeForm = QuadtreeForm::Pointers, QuadtreeForm::DOMAIN;
+        /// A node of the octree or quadtree splits when it has more items than this. Auto and 0 follow their number.
+        "octree.capacity" octree_capacity: Option<u32> = None, AutoOrCount(4096);
+        /// The most times that the octree or quadtree halves its root. The linear forms stop at 10.
+        "octree.depth" octree_depth: u32 = 16, Count(0, 32);
+        /// A node of the octree or quadtree takes items within this multiple of its cell; 1 is a plain tree.
+        "octree.looseness" octree_looseness: f32 = 2.0, Number(1.0, 8.0);
+        /// Whether an item that fits no child stays in the parent, or is listed by each plain cell that it touches.
+        "octree.straddlers" octree_straddlers: Straddlers = Straddlers::Kept, Straddlers::DOMAIN;
+        /// How the kd-tree chooses the axis of each split.
+        "kdtree.axis" kdtree_axis: KdAxis = KdAxis::Longest, KdAxis::DOMAIN;
+        /// Where on that axis the kd-tree splits.
+        "kdtree.split" kdtree_split: KdSplit = KdSplit::Midpoint, KdSplit::DOMAIN;
+        /// The most items in a leaf of the kd-tree.
+        "kdtree.leaf_size" kdtree_leaf_size: u32 = 8, Count(1, 256);
+        /// The side of a cell of the uniform grid, in metres.
+        "grid.cell_size" grid_cell_size: Auto = Auto::Auto, AutoOrNumber(1e-3, 1e9);
+    }
+    "Query" {
+        /// The shape that the query tool moves through the scene.
+        "query" query: QueryShape = QueryShape::None, QueryShape::DOMAIN;
+        /// What the query looks for.
+        "query.find" query_find: QueryFind = QueryFind::Overlaps, QueryFind::DOMAIN;
+        /// The structure that answers, with the parameters that it has for culling.
+        "query.structure" query_structure: Culling = Culling::Bvh, Culling::DOMAIN;
+        /// Whose boxes the structure holds.
+        "query.items" query_items: QueryItems = QueryItems::Objects, QueryItems::DOMAIN;
+        /// The shape's centre, or where a ray or capsule starts.
+        "query.position" query_position: Vec3 = Vec3::ZERO, Point;
+        /// Where a ray or capsule ends.
+        "query.end" query_end: Vec3 = Vec3::X, Point;
+        /// The radius of a sphere or capsule, half the side of a box, or the gap within which two items are a pair, in metres.
+        "query.size" query_size: f32 = 1.0, Number(0.0, 1e6);
+        /// How many nearest items are wanted.
+        "query.count" query_count: u32 = 5, Count(1, 256);
+        /// Whether the steps are those of the query or of building the tree.
+        "query.play" query_play: QueryPlay = QueryPlay::Traversal, QueryPlay::DOMAIN;
+        /// Shows the work up to this step. Auto shows all of it.
+        "query.step" query_step: Option<u32> = None, AutoOrCount(u32::MAX);
+    }
+    "Compare" {
+        /// Shows the frame beside one drawn with other settings, or their difference.
+        "compare" compare: CompareMode = CompareMode::Off, CompareMode::DOMAIN;
+        /// Where the two frames meet, as a share of the width.
+        "compare.split" compare_split: f32 = 0.5, Number(0.0, 1.0);
     }
     "Rooms" {
         /// In a scene that has a level, how rooms out of sight are found.
@@ -193,6 +273,14 @@ settings! {
         "pause" pause: bool = false, Switch;
         /// Whether dragging circles the point looked at, or turns the camera where it stands.
         "orbit_camera" orbit_camera: bool = false, Switch;
+        /// Whether the camera walks: it stands on floors, climbs stairs and slides along walls.
+        "walk" walk: bool = false, Switch;
+        /// The overlay's open panel.
+        "panel" panel: Panel = Panel::Settings, Panel::DOMAIN;
+        /// The inspected pixel, as a share of the picture's width.
+        "pixel.x" pixel_x: f32 = 0.5, Number(0.0, 1.0);
+        /// The inspected pixel, as a share of the picture's height.
+        "pixel.y" pixel_y: f32 = 0.5, Number(0.0, 1.0);
     }
 }
 
@@ -243,6 +331,8 @@ pub enum SettingError {
 impl Settings {
     /// Changes one setting by its key, such as `clusters.grid`.
     pub fn set(&mut self, key: &str, value: &Value) -> Result<(), SettingError> {
+        // Scene files may have been written when the octree was the only structure to draw.
+        let key = if key == "draw.octree" { "draw.culling" } else { key };
         let definition = DEFINITIONS.iter().find(|definition| definition.key == key).ok_or_else(|| {
             let nearest = nearest_word(key, DEFINITIONS.iter().map(|definition| definition.key));
             SettingError::UnknownKey { key: key.into(), nearest }

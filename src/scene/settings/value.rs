@@ -1,3 +1,5 @@
+use crate::scene::limits::METRES;
+use glam::Vec3;
 use std::fmt;
 
 /// A setting's value, as the scene file, the command line and the overlay exchange it.
@@ -70,6 +72,8 @@ pub(crate) enum Domain {
     /// Auto, or a whole number from 0 to this.
     AutoOrCount(u32),
     Grid,
+    /// A place in the scene.
+    Point,
 }
 
 pub(crate) const MAX_GRID_SIDE: u32 = 256;
@@ -97,6 +101,7 @@ impl Domain {
             (Self::AutoOrCount(high), &Value::Number(n)) => is_count(n, 0, high),
             (Self::AutoOrNumber(..) | Self::AutoOrCount(_), Value::Word(word)) => word.eq_ignore_ascii_case("auto"),
             (Self::Grid, Value::List(sides)) => sides.as_slice().try_into().is_ok_and(Self::is_grid),
+            (Self::Point, Value::List(place)) => place.len() == 3 && place.iter().all(|x| x.abs() <= METRES.into()),
             _ => false,
         }
     }
@@ -114,6 +119,7 @@ impl fmt::Display for Domain {
             Self::Number(low, high) => write!(f, "a number from {low} to {high}"),
             Self::AutoOrNumber(low, high) => write!(f, "auto, or a number from {low} to {high}"),
             Self::AutoOrCount(high) => write!(f, "auto, or a whole number from 0 to {high}"),
+            Self::Point => write!(f, "three numbers"),
             Self::Grid => write!(f, "three counts from 1 to {MAX_GRID_SIDE} whose product is at most {MAX_CLUSTERS}"),
         }
     }
@@ -143,10 +149,14 @@ impl Field for u32 {
     }
 }
 
+/// By way of text, so that 0.1 does not come out as 0.10000000149.
+fn as_typed(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or(f64::NAN)
+}
+
 impl Field for f32 {
     fn to_value(&self) -> Value {
-        // By way of text, so that 0.1 does not come out as 0.10000000149.
-        Value::Number(self.to_string().parse().unwrap_or(f64::NAN))
+        Value::Number(as_typed(*self))
     }
     fn from_value(value: &Value) -> Option<Self> {
         if let Value::Number(number) = value { Some(*number as f32) } else { None }
@@ -178,5 +188,15 @@ impl Field for [u32; 3] {
     fn from_value(value: &Value) -> Option<Self> {
         let Value::List(list) = value else { return None };
         <[f64; 3]>::try_from(list.as_slice()).ok().map(|sides| sides.map(|side| side as u32))
+    }
+}
+
+impl Field for Vec3 {
+    fn to_value(&self) -> Value {
+        Value::List(self.to_array().map(as_typed).to_vec())
+    }
+    fn from_value(value: &Value) -> Option<Self> {
+        let Value::List(list) = value else { return None };
+        <[f64; 3]>::try_from(list.as_slice()).ok().map(|place| glam::DVec3::from(place).as_vec3())
     }
 }

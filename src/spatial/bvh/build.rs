@@ -1,187 +1,144 @@
-use super::{Bvh, MAX_DEPTH, NONE, Node, Place};
+//! Every builder only puts the items in order and ranks the seams between them. One function then makes the nodes.
+
+use super::{Bvh, Node, bottom_up, top_down};
 use crate::geometry::Aabb;
-use glam::Vec3A;
+use crate::spatial::{NONE, SpatialError, check_all, check_leaf_size, present, sah};
 
-const BINS: usize = 16;
-/// Below this depth every split is at the median, which ends within 31 more levels for any `u32` count.
-const SAH_DEPTH: usize = MAX_DEPTH - 33;
+/// How a BVH is built. The trees give the same answers, at different costs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BvhBuilder {
+    /// Splits where the surface area heuristic is lowest, among bins on all three axes.
+    Sah,
+    /// Halves the items along the longest axis.
+    Median,
+    /// Sorts by Morton code, and splits where the codes first differ. The quickest to build.
+    Lbvh,
+    /// Like `Lbvh` within coarse cells, with the surface area heuristic above them.
+    Hlbvh,
+    /// Merges mutual nearest neighbours from the bottom up (parallel locally ordered clustering).
+    Ploc,
+    /// Inserts the items one by one into a [`DynamicBvh`](super::DynamicBvh).
+    Incremental,
+    /// Like `Sah`, but may cut a triangle in two, so that both children list it (SBVH). Boxes are never cut.
+    SpatialSplits,
+}
 
-/// A binned SAH build that can be paused, so that a large one can be spread over frames.
-///
-/// It works on its own copy of the boxes, and keeps its memory from one build to the next.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct BvhBuild {
-    primitives: Vec<Primitive>,
-    nodes: Vec<Node>,
-    /// Nodes that have yet to be split, with their depth.
-    pending: Vec<(u32, usize)>,
-    leaf_size: usize,
-    cost: f64,
+/// The parameters of a BVH.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BvhOptions {
+    /// The method.
+    pub builder: BvhBuilder,
+    /// The most items in a leaf. The wide forms take at most 8.
+    pub leaf_size: usize,
+    /// Whether a large build shares its work among the threads of the current Rayon pool. The tree is the same.
+    pub threads: bool,
+    /// Whether a [`MeshBvh`](super::MeshBvh) keeps a wide form as well, for its rays.
+    pub wide_rays: bool,
+}
+
+impl BvhOptions {
+    /// With threads and wide rays.
+    pub fn new(builder: BvhBuilder, leaf_size: usize) -> Self {
+        Self { builder, leaf_size, threads: true, wide_rays: true }
+    }
+
+    /// Whether this many items are worth sharing among threads.
+    pub(super) fn shares(&self, count: usize) -> bool {
+        self.threads && count > 8192
+    }
+}
+
+impl Default for BvhOptions {
+    fn default() -> Self {
+        Self::new(BvhBuilder::Sah, 8)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Primitive {
-    bounds: Aabb,
-    item: u32,
+pub(super) struct Primitive {
+    pub bounds: Aabb,
+    pub item: u32,
 }
 
-#[derive(Clone, Copy)]
-struct Bin {
-    min: Vec3A,
-    max: Vec3A,
-    count: usize,
+pub(super) fn primitives(bounds: &[Aabb]) -> Vec<Primitive> {
+    let mut primitives = Vec::with_capacity(bounds.len());
+    primitives.extend(present(bounds).map(|(item, bounds)| Primitive { bounds, item }));
+    primitives
 }
 
-impl Bin {
-    const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY, count: 0 };
-
-    fn of(primitive: &Primitive) -> Self {
-        Self { min: primitive.bounds.min.into(), max: primitive.bounds.max.into(), count: 1 }
-    }
-
-    fn merged(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max), count: self.count + other.count }
-    }
-
-    fn bounds(&self) -> Aabb {
-        Aabb { min: self.min.into(), max: self.max.into() }
-    }
-
-    fn cost(&self) -> f32 {
-        self.bounds().surface_area() * self.count as f32
-    }
+/// Primitives in the order of the leaves. Each range of them splits at its highest seam.
+#[derive(Default)]
+pub(super) struct Order {
+    pub primitives: Vec<Primitive>,
+    /// The rank of the seam before each primitive. Zero leaves the choice open.
+    pub seams: Vec<u8>,
 }
 
-impl BvhBuild {
-    /// Replaces `tree` with one over valid boxes, without pausing.
-    pub fn build_at_once(&mut self, bounds: &[Aabb], leaf_size: usize, tree: &mut Bvh) {
-        self.start(bounds, leaf_size);
-        self.advance(usize::MAX);
-        self.finish(bounds, tree);
-    }
+/// The rank of the seam between the children of a node at this depth.
+pub(super) fn seam_at(depth: usize) -> u8 {
+    u8::MAX - depth.min(usize::from(u8::MAX)) as u8
+}
 
-    /// Gives this build and `tree` room for half as many nodes again as `tree` has.
-    pub fn reserve_like(&mut self, tree: &mut Bvh) {
-        tree.nodes.reserve(tree.nodes.len() / 2);
-        self.nodes.reserve(tree.nodes.capacity());
-        self.pending.reserve(MAX_DEPTH + 1);
-    }
-
-    pub fn is_complete(&self) -> bool {
-        self.pending.is_empty()
-    }
-
-    /// Begins a tree over valid boxes, dropping any build in progress.
-    pub fn start(&mut self, bounds: &[Aabb], leaf_size: usize) {
-        self.primitives.clear();
-        self.primitives.extend((0..).zip(bounds).map(|(item, &bounds)| Primitive { bounds, item }));
-        self.nodes.clear();
-        self.pending.clear();
-        (self.leaf_size, self.cost) = (leaf_size, 0.0);
-        if !bounds.is_empty() {
-            self.push_node(NONE, 0, bounds.len(), 0);
-        }
-    }
-
-    /// Splits nodes until about `item_budget` items have been sorted.
-    pub fn advance(&mut self, mut item_budget: usize) {
-        while item_budget > 0
-            && let Some((index, depth)) = self.pending.pop()
-        {
-            let range = self.nodes[index as usize].item_range();
-            let primitives = &mut self.primitives[range.clone()];
-            item_budget = item_budget.saturating_sub(primitives.len());
-            let (bounds, centers) = measure(primitives);
-            if primitives.len() > self.leaf_size {
-                let by_sah = if depth < SAH_DEPTH { split_by_sah(primitives, &centers) } else { None };
-                let left_count = by_sah.unwrap_or_else(|| split_at_median(primitives, &centers));
-                self.nodes[index as usize].left_child = self.nodes.len() as u32;
-                self.push_node(index, range.start, left_count, depth + 1);
-                self.push_node(index, range.start + left_count, range.len() - left_count, depth + 1);
+impl Order {
+    /// See [`sah::Bin::cost`] for `packet_bits`.
+    pub fn of(bounds: &[Aabb], options: BvhOptions, packet_bits: u32) -> Self {
+        match options.builder {
+            BvhBuilder::Sah | BvhBuilder::SpatialSplits | BvhBuilder::Median => {
+                top_down::order(primitives(bounds), options, packet_bits)
             }
-            self.nodes[index as usize].bounds = bounds;
-            self.cost += self.nodes[index as usize].cost();
+            BvhBuilder::Lbvh => bottom_up::by_morton_code(bounds, options),
+            BvhBuilder::Hlbvh => bottom_up::by_cells(bounds, options),
+            BvhBuilder::Ploc => bottom_up::by_clustering(bounds, options),
+            BvhBuilder::Incremental => bottom_up::by_insertion(bounds),
         }
     }
 
-    /// Replaces `tree` with the completed build, fitted to where the items are now.
-    pub fn finish(&mut self, bounds_now: &[Aabb], tree: &mut Bvh) {
-        std::mem::swap(&mut self.nodes, &mut tree.nodes);
-        tree.items.clear();
-        tree.items.extend(self.primitives.iter().map(|primitive| primitive.item));
-        tree.item_bounds.clear();
-        tree.item_bounds.extend(tree.items.iter().map(|&item| bounds_now[item as usize]));
-        tree.places.resize(tree.items.len(), Place { leaf: NONE, position: 0 });
-        (tree.cost, tree.cost_when_built) = (0.0, self.cost);
-        // Children follow their parent in the array, so this order is bottom-up.
-        for index in (0..tree.nodes.len()).rev() {
-            tree.nodes[index].bounds = tree.fitted_bounds(&tree.nodes[index]);
-            let node = tree.nodes[index];
-            tree.cost += node.cost();
-            for position in node.item_range().take_while(|_| node.left_child == NONE) {
-                tree.places[tree.items[position] as usize] = Place { leaf: index as u32, position: position as u32 };
+    /// `item_count` is more than any item's number.
+    pub fn into_tree(self, item_count: usize, leaf_size: usize) -> Bvh {
+        let Self { mut primitives, seams } = self;
+        let mut nodes = Vec::with_capacity(3 * primitives.len() / leaf_size);
+        let mut pending = Vec::new();
+        if !primitives.is_empty() {
+            nodes.push(Node::over(0..primitives.len(), NONE));
+            pending.push((0, 0));
+        }
+        while let Some((index, depth)) = pending.pop() {
+            let range = nodes[index].item_range();
+            if range.len() <= leaf_size {
+                continue;
             }
+            let inner_seams = &seams[range.start + 1..range.end];
+            let highest = inner_seams.iter().fold(0, |highest, &seam| highest.max(seam));
+            let low_count = match highest > 0 && !sah::must_halve(depth, range.len()) {
+                true => 1 + inner_seams.iter().position(|&seam| seam == highest).unwrap_or(0),
+                false => top_down::split(&mut primitives[range], depth, 0),
+            };
+            let left = Node::split(&mut nodes, index, low_count);
+            pending.extend([(left + 1, depth + 1), (left, depth + 1)]);
         }
-    }
-
-    fn push_node(&mut self, parent: u32, first_item: usize, item_count: usize, depth: usize) {
-        self.pending.push((self.nodes.len() as u32, depth));
-        let (first_item, item_count) = (first_item as u32, item_count as u32);
-        self.nodes.push(Node { bounds: Aabb::EMPTY, left_child: NONE, parent, first_item, item_count });
+        let mut tree = Bvh { nodes, ..Bvh::default() };
+        tree.take_items(primitives.iter().copied(), item_count);
+        tree.cost_when_built = tree.cost;
+        tree
     }
 }
 
-/// The box around the primitives, and the box around their centres.
-fn measure(primitives: &[Primitive]) -> (Aabb, Aabb) {
-    let (mut all, mut centers) = (Bin::EMPTY, Bin::EMPTY);
-    for bin in primitives.iter().map(Bin::of) {
-        let center = 0.5 * bin.min + 0.5 * bin.max;
-        all = all.merged(bin);
-        centers = centers.merged(Bin { min: center, max: center, count: 1 });
-    }
-    (all.bounds(), centers.bounds())
-}
-
-/// Partitions at the cheapest bin boundary of the longest axis, and returns the count on the left.
-/// Gives up when the centres cannot be told apart.
-fn split_by_sah(primitives: &mut [Primitive], centers: &Aabb) -> Option<usize> {
-    let axis = centers.size().max_position();
-    let (low, bins_per_metre) = (centers.min[axis], BINS as f32 / centers.size()[axis]);
-    let bin_of = |primitive: &Primitive| {
-        let center = 0.5 * primitive.bounds.min[axis] + 0.5 * primitive.bounds.max[axis];
-        (((center - low) * bins_per_metre) as u32 as usize).min(BINS - 1)
-    };
-    let mut bins = [Bin::EMPTY; BINS];
-    for primitive in primitives.iter() {
-        let bin = &mut bins[bin_of(primitive)];
-        *bin = bin.merged(Bin::of(primitive));
+impl Bvh {
+    /// Builds a tree in which `bounds[i]` is item `i`, with at most `leaf_size` items in a leaf, by binned SAH.
+    pub fn build(bounds: &[Aabb], leaf_size: usize) -> Result<Self, SpatialError> {
+        Self::with_options(bounds, BvhOptions::new(BvhBuilder::Sah, leaf_size))
     }
 
-    let mut from_right = bins;
-    for i in (0..BINS - 1).rev() {
-        from_right[i] = from_right[i].merged(from_right[i + 1]);
-    }
-    let (mut left, mut best_cost, mut best_boundary) = (Bin::EMPTY, f32::INFINITY, None);
-    for boundary in 1..BINS {
-        left = left.merged(bins[boundary - 1]);
-        let (right, cost) = (from_right[boundary], left.cost() + from_right[boundary].cost());
-        if left.count > 0 && right.count > 0 && cost < best_cost {
-            (best_cost, best_boundary) = (cost, Some(boundary));
-        }
+    /// Builds a tree in which `bounds[i]` is item `i`.
+    pub fn with_options(bounds: &[Aabb], options: BvhOptions) -> Result<Self, SpatialError> {
+        check_all(bounds)?;
+        Self::of_present(bounds, options)
     }
 
-    // Swapping every time avoids a branch that could not be predicted.
-    let (boundary, mut left_count) = (best_boundary?, 0);
-    for i in 0..primitives.len() {
-        let goes_left = bin_of(&primitives[i]) < boundary;
-        primitives.swap(i, left_count);
-        left_count += usize::from(goes_left);
+    pub(crate) fn of_present(bounds: &[Aabb], options: BvhOptions) -> Result<Self, SpatialError> {
+        check_leaf_size(options.leaf_size)?;
+        Ok(Order::of(bounds, options, 0).into_tree(bounds.len(), options.leaf_size))
     }
-    Some(left_count)
-}
-
-fn split_at_median(primitives: &mut [Primitive], centers: &Aabb) -> usize {
-    let (axis, middle) = (centers.size().max_position(), primitives.len() / 2);
-    primitives.select_nth_unstable_by(middle, |a, b| a.bounds.center()[axis].total_cmp(&b.bounds.center()[axis]));
-    middle
 }

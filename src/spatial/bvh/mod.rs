@@ -1,16 +1,33 @@
+mod bottom_up;
 mod build;
+mod dynamic;
+mod mesh;
+mod packed;
+mod packets;
+mod paused;
+mod query;
+mod spatial_splits;
+mod top_down;
+mod two_level;
+mod wide;
+mod wide_nodes;
 
-pub(crate) use build::BvhBuild;
+pub use build::{BvhBuilder, BvhOptions};
+pub use dynamic::DynamicBvh;
+pub use mesh::{MeshBvh, SurfaceHit};
+pub use packed::PackedNode;
+pub(crate) use paused::BvhBuild;
+pub use query::Touching;
+pub use two_level::{Instance, TwoLevelBvh};
+pub use wide::WideBvh;
 
-use super::{QueryCost, Region, SpatialError, checked};
-use crate::geometry::{Aabb, Containment};
+use super::sah::MAX_DEPTH;
+use super::{NONE, SpatialError, SpatialIndex, check_all, check_count, checked};
+use crate::geometry::Aabb;
+use build::Primitive;
 use std::ops::Range;
 
-/// The builder never makes a deeper tree, so a traversal stack of this size cannot overflow.
-const MAX_DEPTH: usize = 64;
-const NONE: u32 = u32::MAX;
-
-/// A bounding volume hierarchy, built by the binned surface area heuristic (SAH).
+/// A bounding volume hierarchy: a binary tree in which each node has the box around its items.
 ///
 /// Nodes lie in one flat array, and the items of every subtree are packed together. Moving an item refits the
 /// boxes above it; [`Bvh::degradation`] tells when a rebuild would pay.
@@ -43,6 +60,21 @@ struct Place {
 }
 
 impl Node {
+    /// A leaf that has yet to be fitted.
+    fn over(items: Range<usize>, parent: u32) -> Self {
+        let (first_item, item_count) = (items.start as u32, items.len() as u32);
+        Self { bounds: Aabb::EMPTY, left_child: NONE, parent, first_item, item_count }
+    }
+
+    /// Gives a leaf two children, and returns the index of the left one.
+    #[inline]
+    fn split(nodes: &mut Vec<Self>, index: usize, left_count: usize) -> usize {
+        let (Range { start, end }, left) = (nodes[index].item_range(), nodes.len());
+        nodes[index].left_child = left as u32;
+        nodes.extend([start..start + left_count, start + left_count..end].map(|items| Self::over(items, index as u32)));
+        left
+    }
+
     fn item_range(&self) -> Range<usize> {
         self.first_item as usize..(self.first_item + self.item_count) as usize
     }
@@ -55,15 +87,15 @@ impl Node {
 }
 
 impl Bvh {
-    /// Builds a tree in which `bounds[i]` is item `i`, with at most `leaf_size` items in a leaf.
-    pub fn build(bounds: &[Aabb], leaf_size: usize) -> Result<Self, SpatialError> {
-        if leaf_size == 0 {
-            return Err(SpatialError::ZeroLeafSize);
+    /// Moves every item at once, and refits the whole tree. Items that were removed stay out.
+    pub fn refit(&mut self, bounds: &[Aabb]) -> Result<(), SpatialError> {
+        check_count(self.places.len(), bounds.len())?;
+        check_all(bounds)?;
+        for (slot, &item) in self.item_bounds.iter_mut().zip(&self.items) {
+            *slot = bounds.get(item as usize).copied().unwrap_or(Aabb::EMPTY);
         }
-        (0..).zip(bounds).try_for_each(|(item, &bounds)| checked(item, bounds).map(drop))?;
-        let mut tree = Self::default();
-        BvhBuild::default().build_at_once(bounds, leaf_size, &mut tree);
-        Ok(tree)
+        self.fit_all();
+        Ok(())
     }
 
     /// Moves an item, and refits the nodes above it.
@@ -89,33 +121,9 @@ impl Bvh {
         if self.cost_when_built > 0.0 { (self.cost / self.cost_when_built) as f32 } else { 1.0 }
     }
 
-    /// Calls `found` once with every item whose box is not outside `region`.
-    pub fn query(&self, region: &impl Region, mut found: impl FnMut(u32)) -> QueryCost {
-        let mut items_tested = 0;
-        let nodes_tested = self.traverse(region, |range, containment| {
-            let is_inside = containment == Containment::Inside;
-            items_tested += if is_inside { 0 } else { range.len() };
-            for (&item, bounds) in self.items[range.clone()].iter().zip(&self.item_bounds[range]) {
-                if item != NONE && (is_inside || region.classify(bounds) != Containment::Outside) {
-                    found(item);
-                }
-            }
-        });
-        QueryCost { nodes_tested, items_tested }
-    }
-
-    /// Like [`Bvh::query`], but reports every item of a leaf that it reaches, for callers with a finer test.
-    pub(crate) fn query_leaves(&self, region: &impl Region, mut found: impl FnMut(u32)) {
-        self.traverse(region, |range, _| self.items[range].iter().filter(|&&i| i != NONE).for_each(|&i| found(i)));
-    }
-
     /// Calls `visit` with the box and the depth of every node, parents first.
     pub fn for_each_node(&self, mut visit: impl FnMut(Aabb, u32)) {
-        let mut queue: std::collections::VecDeque<_> = self.nodes.first().map(|root| (root, 0)).into_iter().collect();
-        while let Some((node, depth)) = queue.pop_front() {
-            visit(node.bounds, depth);
-            queue.extend(self.children(node).iter().map(|child| (child, depth + 1)));
-        }
+        self.nodes().into_iter().for_each(|node| visit(node.bounds, node.depth));
     }
 
     /// Checks the tree's invariants, and names the first that is broken.
@@ -124,7 +132,7 @@ impl Bvh {
             if node.bounds != self.fitted_bounds(node) {
                 return Err("a node's box does not fit what is below it");
             }
-            if let [left, right] = self.children(node) {
+            if let [left, right] = self.child_nodes(node) {
                 let (left_items, right_items) = (left.item_range(), right.item_range());
                 if left_items.end != right_items.start || node.item_range() != (left_items.start..right_items.end) {
                     return Err("two children do not share out their parent's items");
@@ -143,24 +151,31 @@ impl Bvh {
         if (deepest as usize) < MAX_DEPTH { Ok(()) } else { Err("the tree is deeper than the traversal stack") }
     }
 
-    /// Reports the items of each subtree inside `region` and each leaf crossing it. Returns the nodes tested.
-    fn traverse(&self, region: &impl Region, mut reached: impl FnMut(Range<usize>, Containment)) -> usize {
-        let mut stack = [0; MAX_DEPTH + 1];
-        let (mut height, mut nodes_tested) = (self.nodes.len().min(1), 0);
-        while height > 0 {
-            height -= 1;
-            let node = &self.nodes[stack[height] as usize];
-            nodes_tested += 1;
-            match region.classify(&node.bounds) {
-                Containment::Outside => {}
-                Containment::Crossing if node.left_child != NONE => {
-                    (stack[height], stack[height + 1]) = (node.left_child + 1, node.left_child);
-                    height += 2;
-                }
-                containment => reached(node.item_range(), containment),
+    /// Fills a tree that has only its nodes. `item_count` is more than any item's number.
+    fn take_items(&mut self, primitives: impl Iterator<Item = Primitive> + Clone, item_count: usize) {
+        self.items.clear();
+        self.items.extend(primitives.clone().map(|primitive| primitive.item));
+        self.item_bounds.clear();
+        self.item_bounds.extend(primitives.map(|primitive| primitive.bounds));
+        self.places.clear();
+        self.places.resize(item_count, Place { leaf: NONE, position: 0 });
+        for (leaf, node) in (0..).zip(&self.nodes).filter(|(_, node)| node.left_child == NONE) {
+            for position in node.item_range() {
+                self.places[self.items[position] as usize] = Place { leaf, position: position as u32 };
             }
         }
-        nodes_tested
+        self.fit_all();
+    }
+
+    fn fit_all(&mut self) {
+        let mut cost = 0.0;
+        // Children follow their parent in the array, so this order is bottom-up.
+        for index in (0..self.nodes.len()).rev() {
+            let node = Node { bounds: self.fitted_bounds(&self.nodes[index]), ..self.nodes[index] };
+            self.nodes[index].bounds = node.bounds;
+            cost += node.cost();
+        }
+        self.cost = cost;
     }
 
     fn place_of(&self, item: u32) -> Result<Place, SpatialError> {
@@ -171,12 +186,13 @@ impl Bvh {
             .ok_or(SpatialError::UnknownItem(item))
     }
 
-    fn children(&self, node: &Node) -> &[Node] {
+    fn child_nodes(&self, node: &Node) -> &[Node] {
         if node.left_child == NONE { &[] } else { &self.nodes[node.left_child as usize..][..2] }
     }
 
+    #[inline]
     fn fitted_bounds(&self, node: &Node) -> Aabb {
-        match self.children(node) {
+        match self.child_nodes(node) {
             [left, right] => left.bounds.union(&right.bounds),
             _ => self.item_bounds[node.item_range()].iter().copied().collect(),
         }

@@ -1,0 +1,106 @@
+//! Extra objects, lights, decals and probes, fitted to whatever the scene holds.
+
+mod decals;
+mod objects;
+mod surfaces;
+mod tree;
+
+use super::paint::{self, StampImages};
+use super::random::Random;
+use super::{Light, LightKind, Motion, Probe, ScatterLayout, Scene};
+use crate::geometry::{Aabb, OrientedBox};
+use glam::{Quat, Vec3};
+use surfaces::Surfaces;
+
+/// About this many scattered lights of a flat scene reach each point. Where surfaces crowd together, several more do.
+const LIGHT_OVERLAP: f32 = 1.3;
+
+/// What an earlier scatter left at the ends of the scene's lists.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Scattered {
+    /// Objects, lights, decals and probes.
+    counts: [u32; 4],
+    seed: u32,
+    /// The objects' layout and whether they move, if there are any.
+    arrangement: Option<(ScatterLayout, bool)>,
+    stamps: StampImages,
+}
+
+impl Scene {
+    /// Brings the scattered items in line with the settings, and returns whether any changed.
+    pub(crate) fn scatter(&mut self) -> bool {
+        let (settings, old) = (self.settings, &self.scattered);
+        let counts =
+            [settings.scatter_objects, settings.scatter_lights, settings.scatter_decals, settings.scatter_probes];
+        let ([object_count, light_count, decal_count, probe_count], seed) = (counts, settings.scatter_seed);
+        let arrangement = (object_count > 0).then_some((settings.scatter_layout, settings.scatter_moving));
+        if counts == old.counts && (counts == [0; 4] || (seed, arrangement) == (old.seed, old.arrangement)) {
+            return false;
+        }
+        self.unscatter();
+        let mut stamps = std::mem::take(&mut self.scattered.stamps);
+        if let Some((layout, are_moving)) = arrangement {
+            objects::add(self, object_count, layout, are_moving, &mut Random::new(seed, 2));
+        }
+        let (surfaces, mut random) = (Surfaces::of(self), Random::new(seed, 0));
+        let lights: Vec<_> = (0..light_count).map(|_| light(self, &surfaces, light_count, &mut random)).collect();
+        self.lights.extend(lights);
+        decals::add(self, &surfaces, decal_count, &mut stamps, &mut Random::new(seed, 1));
+        divide_between_probes(surfaces.bounds, probe_count, &mut self.probes);
+        self.scattered = Scattered { counts, seed, arrangement, stamps };
+        true
+    }
+
+    /// Takes the scattered items out again.
+    pub(crate) fn unscatter(&mut self) {
+        let [objects, lights, decals, probes] = std::mem::take(&mut self.scattered.counts).map(|count| count as usize);
+        self.objects.truncate(self.objects.len().saturating_sub(objects));
+        self.lights.truncate(self.lights.len().saturating_sub(lights));
+        self.decals.truncate(self.decals.len().saturating_sub(decals));
+        self.probes.truncate(self.probes.len().saturating_sub(probes));
+    }
+
+    /// The environment's radiance, or its map's multiplier. A stand-in steps back so that scattered lights show.
+    pub fn environment_tint(&self) -> Vec3 {
+        let is_dimmed = self.environment.is_stand_in && self.settings.scatter_lights > 0;
+        let share = f32::from(self.settings.environment) * if is_dimmed { 0.12 } else { 1.0 };
+        self.environment.color * self.environment.intensity * share
+    }
+}
+
+fn light(scene: &Scene, surfaces: &Surfaces, count: u32, random: &mut Random) -> Light {
+    let range = surfaces.patch_radius(LIGHT_OVERLAP, count).min(0.4 * surfaces.diagonal()) * random.between(0.9, 1.5);
+    let (point, normal) = surfaces.sample(scene, random);
+    let position = point + normal * range * random.between(0.25, 0.5);
+    let period_seconds = random.between(4.0, 12.0) * random.pick([-1.0, 1.0]);
+    let point_light = Light {
+        color: paint::hue(random.unit()).lerp(Vec3::new(1.0, 0.8, 0.6), 0.25),
+        range: Some(range),
+        motion: Some(Motion::orbit(range * random.between(0.1, 0.25), period_seconds, random.between(0.0, 360.0))),
+        ..Light::new(LightKind::Point, position, 0.7 * range * range)
+    };
+    let (outer_degrees, lean) = (random.between(25.0, 50.0), random.in_box(-Vec3::ONE, Vec3::ONE));
+    if random.unit() < 0.75 {
+        return point_light;
+    }
+    let kind = LightKind::Spot { inner_degrees: 0.7 * outer_degrees, outer_degrees };
+    Light { kind, direction: 0.55 * lean - normal, range: Some(1.5 * range), intensity: range * range, ..point_light }
+}
+
+/// Cuts the box across its longest level side until each probe has a part. The parts overlap, so that they blend.
+fn divide_between_probes(bounds: Aabb, count: u32, probes: &mut Vec<Probe>) {
+    let size = bounds.size();
+    if count == 1 {
+        let size = 1.3 * size.max(Vec3::splat(0.2 * size.max_element()));
+        // Above the middle of a flat scene, or the probe would be in its floor.
+        let center = bounds.center().with_y(bounds.min.y + size.y / 2.6);
+        probes.push(Probe::new(OrientedBox { center, rotation: Quat::IDENTITY, size }));
+    } else if count > 1 {
+        let axis = (size * Vec3::new(1.0, 0.7, 1.0)).max_position();
+        let (mut low, mut high) = (bounds, bounds);
+        low.max[axis] = bounds.min[axis] + size[axis] * (count / 2) as f32 / count as f32;
+        high.min[axis] = low.max[axis];
+        divide_between_probes(low, count / 2, probes);
+        divide_between_probes(high, count - count / 2, probes);
+    }
+}

@@ -1,0 +1,186 @@
+use super::walk::{OrderedWalk, RegionWalk, Tree};
+use super::*;
+use crate::geometry::Ray;
+use glam::Vec3;
+
+/// A refitted tree is built again once it costs this many times what it did.
+pub(super) const REBUILD_ABOVE_DEGRADATION: f32 = 1.5;
+
+/// A structure and its parameters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum IndexKind {
+    /// [`BruteForce`].
+    BruteForce,
+    /// [`FlatBoxes`].
+    Flat,
+    /// [`Bvh`].
+    Bvh(BvhOptions),
+    /// [`WideBvh`].
+    WideBvh(BvhOptions),
+    /// [`DynamicBvh`], with this margin.
+    DynamicBvh(f32),
+    /// [`Octree`].
+    Octree(OrthtreeOptions),
+    /// [`Quadtree`].
+    Quadtree(OrthtreeOptions),
+    /// [`LinearOctree`].
+    LinearOctree(OrthtreeOptions),
+    /// [`LinearQuadtree`].
+    LinearQuadtree(OrthtreeOptions),
+    /// [`PointQuadtree`].
+    PointQuadtree,
+    /// [`KdTree`].
+    KdTree(KdOptions),
+    /// [`Grid`], with this cell size, or else the one from [`Grid::cell_size_for`].
+    Grid(Option<f32>),
+}
+
+/// Any structure over a list of boxes, chosen at run time, and kept up with them in the way that suits it.
+///
+/// Box `i` is item `i`, and [`Aabb::EMPTY`] stands for an item that is absent.
+#[derive(Clone, Debug)]
+pub struct AnyIndex {
+    kind: IndexKind,
+    structure: Structure,
+    is_present: Vec<bool>,
+}
+
+macro_rules! structures {
+    ($($name:ident),*) => {
+        #[derive(Clone, Debug)]
+        enum Structure { $($name($name)),* }
+
+        macro_rules! with_structure {
+            ($index:expr, $structure:ident => $work:expr) => {
+                match &$index.structure { $(Structure::$name($structure) => $work),* }
+            };
+        }
+    };
+}
+
+structures! {
+    BruteForce, FlatBoxes, Bvh, WideBvh, DynamicBvh, Octree, Quadtree, LinearOctree, LinearQuadtree, PointQuadtree,
+    KdTree, Grid
+}
+
+fn check_or_absent(item: u32, bounds: Aabb) -> Result<(), SpatialError> {
+    if bounds == Aabb::EMPTY { Ok(()) } else { checked(item, bounds).map(drop) }
+}
+
+impl AnyIndex {
+    /// Builds the structure.
+    pub fn new(kind: IndexKind, bounds: &[Aabb]) -> Result<Self, SpatialError> {
+        (0..).zip(bounds).try_for_each(|(item, &bounds)| check_or_absent(item, bounds))?;
+        let all = || bounds.iter().copied().collect();
+        let structure = match kind {
+            IndexKind::BruteForce => Structure::BruteForce(BruteForce(bounds.to_vec())),
+            IndexKind::Flat => Structure::FlatBoxes(FlatBoxes::default()),
+            IndexKind::Bvh(options) => Structure::Bvh(Bvh::of_present(bounds, options)?),
+            IndexKind::WideBvh(options) => Structure::WideBvh(WideBvh::of_present(bounds, options)?),
+            IndexKind::DynamicBvh(margin) => Structure::DynamicBvh(DynamicBvh::new(margin)?),
+            IndexKind::Octree(options) => Structure::Octree(Octree::with_options(all(), options)?),
+            IndexKind::Quadtree(options) => Structure::Quadtree(Quadtree::with_options(all(), options)?),
+            IndexKind::LinearOctree(options) => Structure::LinearOctree(LinearOctree::of_present(bounds, options)?),
+            IndexKind::LinearQuadtree(options) => {
+                Structure::LinearQuadtree(LinearQuadtree::of_present(bounds, options)?)
+            }
+            IndexKind::PointQuadtree => Structure::PointQuadtree(PointQuadtree::of_present(bounds)),
+            IndexKind::KdTree(options) => Structure::KdTree(KdTree::of_present(bounds, options)?),
+            IndexKind::Grid(size) => Structure::Grid(Grid::new(size.unwrap_or_else(|| Grid::cell_size_for(bounds)))?),
+        };
+        let mut index = Self { kind, structure, is_present: bounds.iter().map(Aabb::is_valid).collect() };
+        if !matches!(kind, IndexKind::Bvh(_)) {
+            present(bounds).all(|(item, bounds)| index.change(item, bounds));
+        }
+        Ok(index)
+    }
+
+    /// What it was built as.
+    pub fn kind(&self) -> IndexKind {
+        self.kind
+    }
+
+    /// Follows the items in `changed`, which have moved, come or gone. `bounds` is the whole list as it is now.
+    ///
+    /// After an error the structure is as it was.
+    pub fn update(&mut self, bounds: &[Aabb], changed: &[u32]) -> Result<(), SpatialError> {
+        check_count(self.is_present.len(), bounds.len())?;
+        for &item in changed {
+            check_or_absent(item, *bounds.get(item as usize).ok_or(SpatialError::UnknownItem(item))?)?;
+        }
+        let (mut is_current, mut has_same_items) = (true, true);
+        for &item in changed {
+            let (bounds, was_present) = (bounds[item as usize], self.is_present[item as usize]);
+            self.is_present[item as usize] = bounds.is_valid();
+            has_same_items &= was_present == bounds.is_valid();
+            is_current = is_current && (!(was_present || bounds.is_valid()) || self.change(item, bounds));
+        }
+        is_current = match &mut self.structure {
+            Structure::Bvh(bvh) => is_current && bvh.degradation() <= REBUILD_ABOVE_DEGRADATION,
+            Structure::WideBvh(wide) if !is_current && has_same_items => {
+                wide.fit(bounds);
+                wide.degradation() <= REBUILD_ABOVE_DEGRADATION
+            }
+            _ => is_current,
+        };
+        if !is_current {
+            *self = Self::new(self.kind, bounds)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn octree(&self) -> Option<&Octree> {
+        if let Structure::Octree(octree) = &self.structure { Some(octree) } else { None }
+    }
+
+    /// Adds, moves or removes one item, and returns whether the structure was able to.
+    fn change(&mut self, item: u32, bounds: Aabb) -> bool {
+        macro_rules! in_place {
+            ($($name:ident),*) => {
+                match &mut self.structure {
+                    $(Structure::$name(structure) if bounds.is_valid() => structure.set(item, bounds).is_ok(),)*
+                    $(Structure::$name(structure) => structure.remove(item).is_ok(),)*
+                    Structure::BruteForce(all) => {
+                        all.0[item as usize] = bounds;
+                        true
+                    }
+                    _ => false,
+                }
+            };
+        }
+        in_place!(FlatBoxes, Bvh, DynamicBvh, Octree, Quadtree, Grid)
+    }
+}
+
+impl SpatialIndex for AnyIndex {}
+
+impl Tree for AnyIndex {
+    fn repeats_items(&self) -> bool {
+        with_structure!(self, structure => structure.repeats_items())
+    }
+
+    fn heap_bytes(&self) -> usize {
+        with_structure!(self, structure => structure.heap_bytes())
+    }
+
+    fn search_region<R: Region>(&self, region: &R, walk: &mut RegionWalk<impl Observer, impl FnMut(u32)>) {
+        with_structure!(self, structure => structure.search_region(region, walk));
+    }
+
+    fn search_ray(&self, ray: &Ray, walk: &mut OrderedWalk<impl Observer, impl FnMut(u32, f32) -> f32>) {
+        with_structure!(self, structure => structure.search_ray(ray, walk));
+    }
+
+    fn search_point(&self, point: Vec3, walk: &mut OrderedWalk<impl Observer, impl FnMut(u32, f32) -> f32>) {
+        with_structure!(self, structure => structure.search_point(point, walk));
+    }
+
+    fn for_each_item(&self, visit: &mut dyn FnMut(u32, Aabb)) {
+        with_structure!(self, structure => structure.for_each_item(visit));
+    }
+
+    fn list_nodes(&self) -> Vec<NodeInfo> {
+        with_structure!(self, structure => structure.list_nodes())
+    }
+}

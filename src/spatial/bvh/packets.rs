@@ -1,0 +1,102 @@
+//! Rays against a mesh, eight boxes or eight triangles at a time.
+
+use super::Bvh;
+use super::wide_nodes::{Leaves, WideNodes};
+use crate::geometry::{Ray, Shear, Triangle};
+use crate::spatial::lanes::{LANES, RayLanes, set_lanes, with_simd};
+use crate::spatial::{NONE, Observer, Step, bytes_of};
+use fearless_simd::{f32x8, prelude::*};
+
+#[derive(Clone, Debug)]
+pub(super) struct WideTriangles {
+    inner: WideNodes,
+    packets: Vec<Packet>,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+struct Packet {
+    /// Indexed by `[axis][corner][lane]`.
+    coordinates: [[[f32; LANES]; 3]; 3],
+    /// `NONE` in the unused lanes.
+    triangles: [u32; LANES],
+}
+
+impl WideTriangles {
+    /// No leaf of `binary` may have more than eight triangles.
+    pub fn of(binary: &Bvh, triangles: &[Triangle]) -> Self {
+        let mut packets = Vec::with_capacity(binary.nodes.len().div_ceil(2));
+        let inner = WideNodes::collapse(binary, |positions| {
+            let packet = packets.push_mut(Packet { coordinates: [[[0.0; LANES]; 3]; 3], triangles: [NONE; LANES] });
+            for (lane, &triangle) in (0..LANES).zip(&binary.items[positions]) {
+                packet.triangles[lane] = triangle;
+                for (corner, point) in triangles[triangle as usize].corners.iter().enumerate() {
+                    (0..3).for_each(|axis| packet.coordinates[axis][corner][lane] = point[axis]);
+                }
+            }
+        });
+        Self { inner, packets }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        bytes_of(&self.inner.nodes) + bytes_of(&self.packets)
+    }
+
+    /// The distance and number of the closest triangle that the ray crosses, or else of any.
+    #[inline]
+    pub fn cast<const IS_CLOSEST: bool>(&self, ray: &Ray, observer: impl Observer) -> Option<(f32, u32)> {
+        let (packets, shear, best) = (&self.packets[..], Shear::of(ray), (ray.reach(), NONE));
+        let mut search = Search::<_, IS_CLOSEST> { packets, shear, best, observer };
+        with_simd!(simd => self.inner.cast::<IS_CLOSEST, _>(simd, ray, &mut search));
+        (search.best.1 != NONE).then_some(search.best)
+    }
+}
+
+struct Search<'a, O, const IS_CLOSEST: bool> {
+    packets: &'a [Packet],
+    shear: Shear,
+    best: (f32, u32),
+    observer: O,
+}
+
+impl<S: Simd, O: Observer, const IS_CLOSEST: bool> Leaves<S> for Search<'_, O, IS_CLOSEST> {
+    #[inline(always)]
+    fn observer(&mut self) -> &mut impl Observer {
+        &mut self.observer
+    }
+
+    #[inline(always)]
+    fn test(&mut self, simd: S, leaf: usize, _: &RayLanes<S>, mut limit: f32) -> f32 {
+        let packet = &self.packets[leaf];
+        packet.triangles.iter().filter(|&&one| one != NONE).for_each(|&one| self.observer.step(Step::Tested(one)));
+        let [x, y, z] = self.shear.axes;
+        let axes = [&packet.coordinates[x], &packet.coordinates[y], &packet.coordinates[z]];
+        let used = fearless_simd::u32x8::load_array_ref(simd, &packet.triangles).simd_ne(NONE);
+        for lane in set_lanes((used & !surely_missed(simd, axes, &self.shear)).to_bitmask() as u32) {
+            let corner = |corner: usize| [axes[0][corner][lane], axes[1][corner][lane], axes[2][corner][lane]];
+            let Some(crossing) = self.shear.crossing([corner(0), corner(1), corner(2)], self.best.0) else { continue };
+            let hit = (crossing.distance, packet.triangles[lane]);
+            if hit < self.best {
+                self.observer.step(Step::Hit(hit.1));
+                (self.best, limit) = (hit, limit.min(hit.0 * Ray::SLACK));
+                if !IS_CLOSEST {
+                    return -1.0;
+                }
+            }
+        }
+        limit
+    }
+}
+
+/// The edge tests of [`Shear::crossing`] in single precision, where rounding can make a sign zero but never wrong.
+#[inline(always)]
+fn surely_missed<S: Simd>(simd: S, axes: [&[[f32; LANES]; 3]; 3], shear: &Shear) -> fearless_simd::mask32x8<S> {
+    let [mut x, mut y] = [[f32x8::splat(simd, 0.0); 3]; 2];
+    for corner in 0..3 {
+        let z = f32x8::load_array_ref(simd, &axes[2][corner]) - shear.origin[2];
+        x[corner] = f32x8::load_array_ref(simd, &axes[0][corner]) - shear.origin[0] - z * shear.slopes[0];
+        y[corner] = f32x8::load_array_ref(simd, &axes[1][corner]) - shear.origin[1] - z * shear.slopes[1];
+    }
+    let (u, v, w) = (x[2] * y[1] - y[2] * x[1], x[0] * y[2] - y[0] * x[2], x[1] * y[0] - y[1] * x[0]);
+    u.min(v).min(w).simd_lt(0.0) & u.max(v).max(w).simd_gt(0.0)
+}

@@ -1,0 +1,150 @@
+//! Eight boxes at a time.
+//!
+//! Whatever touches a vector is `#[inline(always)]`, since only inlined code is compiled for the instruction set that
+//! is chosen at run time. Each test rounds exactly as its counterpart for one box does.
+
+use super::NONE;
+use crate::geometry::{Aabb, Frustum, Ray};
+use fearless_simd::{f32x8, prelude::*};
+use glam::Vec3;
+
+pub const LANES: usize = 8;
+
+/// Runs an expression with the best instruction set at hand.
+///
+/// Each set is another copy of every query, so on x86-64 there are only two: AVX2, and what every processor has.
+macro_rules! with_simd {
+    ($simd:ident => $work:expr) => {{
+        let level = fearless_simd::Level::new();
+        #[cfg(target_arch = "x86_64")]
+        match (level.as_avx2(), level.as_sse2()) {
+            (Some($simd), _) => fearless_simd::Simd::vectorize(
+                $simd,
+                #[inline(always)]
+                || $work,
+            ),
+            (None, Some($simd)) => $work,
+            (None, None) => unreachable!("SSE2 is part of x86-64"),
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        fearless_simd::dispatch!(level, $simd => $work);
+    }};
+}
+pub(super) use with_simd;
+
+/// Eight boxes, each with the number of what it holds. Unused lanes have an empty box and `NONE`.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
+pub struct BoxLanes {
+    /// Indexed by `[axis][is the high side][lane]`.
+    sides: [[[f32; LANES]; 2]; 3],
+    pub numbers: [u32; LANES],
+}
+
+/// The positions of the bits that are set, from the lowest.
+#[inline(always)]
+pub fn set_lanes(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % LANES);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
+}
+
+impl BoxLanes {
+    pub const EMPTY: Self =
+        Self { sides: [[[f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]]; 3], numbers: [NONE; LANES] };
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Aabb {
+        let [x, y, z] = &self.sides;
+        let corner = |side: usize| Vec3::new(x[side][lane], y[side][lane], z[side][lane]);
+        Aabb { min: corner(0), max: corner(1) }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, number: u32, bounds: &Aabb) {
+        for (axis, [low, high]) in self.sides.iter_mut().enumerate() {
+            (low[lane], high[lane]) = (bounds.min[axis], bounds.max[axis]);
+        }
+        self.numbers[lane] = number;
+    }
+
+    /// The number and box of each lane in use.
+    #[inline(always)]
+    pub fn entries(&self) -> impl Iterator<Item = (u32, Aabb)> {
+        (0..LANES).filter(|&lane| self.numbers[lane] != NONE).map(|lane| (self.numbers[lane], self.get(lane)))
+    }
+
+    #[inline(always)]
+    fn side<S: Simd>(&self, simd: S, axis: usize, is_high: bool) -> f32x8<S> {
+        f32x8::load_array_ref(simd, &self.sides[axis][usize::from(is_high)])
+    }
+
+    /// A bit for each box that overlaps `other`, and a bit for each that lies within it.
+    #[inline(always)]
+    pub fn against_box<S: Simd>(&self, simd: S, other: &Aabb) -> [u32; 2] {
+        let [mut overlaps, mut within] = [fearless_simd::mask32x8::splat(simd, true); 2];
+        for axis in 0..3 {
+            let (low, high) = (self.side(simd, axis, false), self.side(simd, axis, true));
+            overlaps &= low.simd_le(other.max[axis]) & high.simd_ge(other.min[axis]);
+            within &= low.simd_ge(other.min[axis]) & high.simd_le(other.max[axis]);
+        }
+        [overlaps.to_bitmask() as u32, within.to_bitmask() as u32]
+    }
+
+    /// A bit for each box whose innermost corner, or else its outermost, is inside every plane.
+    #[inline(always)]
+    pub fn inside_planes<S: Simd>(&self, simd: S, frustum: &Frustum, is_innermost: bool) -> u32 {
+        let mut inside = fearless_simd::mask32x8::splat(simd, true);
+        for (plane, faces_up) in frustum.planes().iter().zip(&frustum.faces_up) {
+            let x = self.side(simd, 0, faces_up[0] == is_innermost) * plane.x;
+            let y = self.side(simd, 1, faces_up[1] == is_innermost) * plane.y;
+            let z = self.side(simd, 2, faces_up[2] == is_innermost) * plane.z;
+            inside &= (x + y + z + plane.w).simd_ge(0.0);
+        }
+        inside.to_bitmask() as u32
+    }
+}
+
+/// A ray, ready to be tested against eight boxes.
+pub struct RayLanes<S: Simd> {
+    simd: S,
+    origin: [f32x8<S>; 3],
+    inverse: [f32x8<S>; 3],
+    slack_inverse: [f32x8<S>; 3],
+    is_falling: [bool; 3],
+}
+
+impl<S: Simd> RayLanes<S> {
+    #[inline(always)]
+    pub fn new(simd: S, ray: &Ray) -> Self {
+        Self {
+            simd,
+            origin: splat(simd, ray.origin()),
+            inverse: splat(simd, ray.inverse),
+            slack_inverse: splat(simd, ray.inverse * Ray::SLACK),
+            is_falling: ray.inverse.cmplt(Vec3::ZERO).into(),
+        }
+    }
+
+    /// A bit for each box that the ray enters within `limit`, and the distances at which it does.
+    #[inline(always)]
+    pub fn entries(&self, boxes: &BoxLanes, limit: f32) -> (u32, [f32; LANES]) {
+        let (mut enters, mut leaves) = (f32x8::splat(self.simd, 0.0), f32x8::splat(self.simd, limit));
+        for axis in 0..3 {
+            let (origin, is_falling) = (self.origin[axis], self.is_falling[axis]);
+            let near = (boxes.side(self.simd, axis, is_falling) - origin) * self.inverse[axis];
+            let far = (boxes.side(self.simd, axis, !is_falling) - origin) * self.slack_inverse[axis];
+            // Unlike `max` and `min`, these pass over a NaN on every processor.
+            enters = near.simd_gt(enters).select(near, enters);
+            leaves = far.simd_lt(leaves).select(far, leaves);
+        }
+        (enters.simd_le(leaves).to_bitmask() as u32, enters.to_array())
+    }
+}
+
+#[inline(always)]
+pub fn splat<S: Simd>(simd: S, vector: Vec3) -> [f32x8<S>; 3] {
+    [f32x8::splat(simd, vector.x), f32x8::splat(simd, vector.y), f32x8::splat(simd, vector.z)]
+}

@@ -1,0 +1,120 @@
+use crate::geometry::Aabb;
+use crate::scene::{BvhForm, Culling, OctreeForm, QuadtreeForm, Settings};
+use crate::spatial::{AnyIndex, BvhBuilder, BvhOptions, IndexKind, KdOptions, NodeInfo, OrthtreeOptions, SpatialIndex};
+
+/// A list of boxes, and one of the structures of the `culling` setting over them.
+#[derive(Clone, Debug)]
+pub(crate) struct Structure {
+    /// For each item; empty for one that is absent.
+    pub bounds: Vec<Aabb>,
+    index: AnyIndex,
+    /// The items that were set since the last commit.
+    changed: Vec<u32>,
+}
+
+pub(super) fn bvh_options(settings: &Settings) -> BvhOptions {
+    let options = BvhOptions::new(settings.bvh_builder, settings.bvh_leaf_size as usize);
+    BvhOptions { threads: settings.threads != 1, ..options }
+}
+
+/// The structure with the parameters that the settings give it.
+pub(super) fn kind_of(structure: Culling, settings: &Settings, item_count: usize) -> IndexKind {
+    // Large nodes spare a large scene its cache misses; a small scene would get no tree at all from them.
+    let fitting_capacity = (item_count / 256).clamp(8, 96);
+    let cells = OrthtreeOptions {
+        capacity: settings.octree_capacity.filter(|&count| count > 0).map_or(fitting_capacity, |count| count as usize),
+        max_depth: settings.octree_depth,
+        looseness: settings.octree_looseness,
+        straddlers: settings.octree_straddlers,
+    };
+    match structure {
+        Culling::None => IndexKind::BruteForce,
+        Culling::Flat => IndexKind::Flat,
+        Culling::Bvh => match settings.bvh_form {
+            BvhForm::Binary => IndexKind::Bvh(bvh_options(settings)),
+            BvhForm::Wide => IndexKind::WideBvh(bvh_options(settings)),
+            BvhForm::Dynamic => IndexKind::DynamicBvh(settings.bvh_margin),
+        },
+        Culling::Octree => match settings.octree_form {
+            OctreeForm::Pointers => IndexKind::Octree(cells),
+            OctreeForm::Linear => IndexKind::LinearOctree(cells),
+        },
+        Culling::Quadtree => match settings.quadtree_form {
+            QuadtreeForm::Pointers => IndexKind::Quadtree(cells),
+            QuadtreeForm::Linear => IndexKind::LinearQuadtree(cells),
+            QuadtreeForm::Point => IndexKind::PointQuadtree,
+        },
+        Culling::Grid => IndexKind::Grid(settings.grid_cell_size.fixed()),
+        Culling::KdTree => {
+            let leaf_size = settings.kdtree_leaf_size as usize;
+            IndexKind::KdTree(KdOptions::new(settings.kdtree_axis, settings.kdtree_split, leaf_size))
+        }
+    }
+}
+
+fn valid_or_absent(bounds: Aabb) -> Aabb {
+    if bounds.is_valid() { bounds } else { Aabb::EMPTY }
+}
+
+impl Structure {
+    /// The settings must be valid. An item whose box is not is absent.
+    pub fn new(structure: Culling, settings: &Settings, mut bounds: Vec<Aabb>) -> Self {
+        bounds.iter_mut().for_each(|bounds| *bounds = valid_or_absent(*bounds));
+        let index = AnyIndex::new(kind_of(structure, settings, bounds.len()), &bounds);
+        Self { index: index.expect("valid settings suit every structure"), bounds, changed: Vec::new() }
+    }
+
+    /// Builds it again if it is another structure, or has other parameters.
+    pub fn reshape(&mut self, structure: Culling, settings: &Settings) {
+        if kind_of(structure, settings, self.bounds.len()) != self.index.kind() {
+            *self = Self::new(structure, settings, std::mem::take(&mut self.bounds));
+        }
+    }
+
+    /// Moves an item. An empty box takes it out.
+    pub fn set(&mut self, item: u32, bounds: Aabb) {
+        let bounds = valid_or_absent(bounds);
+        if std::mem::replace(&mut self.bounds[item as usize], bounds) != bounds {
+            self.changed.push(item);
+        }
+    }
+
+    /// Ends a frame's calls to [`Structure::set`]. It must come before the next query.
+    pub fn commit(&mut self) {
+        let updated = self.index.update(&self.bounds, &self.changed);
+        debug_assert!(updated.is_ok(), "every box is valid or absent");
+        self.changed.clear();
+    }
+
+    /// Becomes this structure over these boxes, with as little work as it can.
+    pub fn follow(&mut self, structure: Culling, settings: &Settings, bounds: &[Aabb]) {
+        if bounds.len() != self.bounds.len() || kind_of(structure, settings, bounds.len()) != self.index.kind() {
+            return *self = Self::new(structure, settings, bounds.to_vec());
+        }
+        (0..).zip(bounds).for_each(|(item, &bounds)| self.set(item, bounds));
+        self.commit();
+    }
+
+    pub fn index(&self) -> &AnyIndex {
+        &self.index
+    }
+
+    /// Each item that is there, with its box.
+    pub fn present(&self) -> impl Iterator<Item = (u32, Aabb)> {
+        (0..).zip(self.bounds.iter().copied()).filter(|(_, bounds)| bounds.is_valid())
+    }
+
+    /// The nodes level by level: from the root for a builder that splits, and toward it for one that merges.
+    pub fn nodes_in_build_order(&self) -> Vec<NodeInfo> {
+        let mut nodes = self.index.nodes();
+        if matches!(self.index.kind(), IndexKind::Bvh(BvhOptions { builder: BvhBuilder::Ploc, .. })) {
+            let mut heights = vec![0; nodes.len()];
+            for node in nodes.iter().rev() {
+                let Some(parent) = node.parent else { continue };
+                heights[parent as usize] = heights[parent as usize].max(heights[node.number as usize] + 1);
+            }
+            nodes.sort_by_key(|node| heights[node.number as usize]);
+        }
+        nodes
+    }
+}

@@ -1,0 +1,67 @@
+use super::structure::bvh_options;
+use crate::geometry::Ray;
+use crate::spatial::{BvhOptions, TwoLevelBvh};
+use crate::visibility::LiveScene;
+use glam::Vec3;
+
+/// The two-level BVH over the triangles of one [`LiveScene`]: built when first asked for, and kept up with what moves.
+///
+/// Instance `i` is object `i`. Hidden objects, lines and points are left out. Another scene needs a new one.
+#[derive(Clone, Debug, Default)]
+pub struct Surfaces {
+    tree: TwoLevelBvh,
+    /// The revision of the objects that the tree was built from, and how.
+    built: Option<(u64, BvhOptions)>,
+    /// The time and the revision of the pose that it is fitted to.
+    fitted: (f64, u64),
+    /// Each rises when its part of the tree changes: the meshes' trees, and the instances.
+    pub(crate) revisions: [u64; 2],
+}
+
+/// Where a ray meets an object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pick {
+    /// Its position among the scene's objects.
+    pub object: u32,
+    /// Its position in the object's mesh.
+    pub triangle: u32,
+    /// Along the ray.
+    pub distance: f32,
+    /// The place.
+    pub point: Vec3,
+    /// The triangle's unit normal, on the side that the ray came from.
+    pub normal: Vec3,
+}
+
+impl Surfaces {
+    /// The tree for the scene as it is now, built as its `bvh.*` settings say.
+    pub fn tree(&mut self, live: &LiveScene) -> &TwoLevelBvh {
+        let (scene, seconds, options) = (live.scene(), live.seconds(), bvh_options(&live.scene().settings));
+        let is_built = self.built.replace((live.revisions.objects, options)) == Some((live.revisions.objects, options));
+        let (old_seconds, old_pose) = std::mem::replace(&mut self.fitted, (seconds, live.revisions.pose));
+        let deformed = if old_pose == live.revisions.pose { &[][..] } else { &scene.animation.meshes };
+        let moved = if (old_seconds, old_pose) == self.fitted { &[][..] } else { &live.moving_objects };
+
+        let is_refitted = is_built
+            && deformed.iter().all(|&mesh| self.tree.refit_mesh(mesh.0, scene.triangles_of(mesh.index())).is_ok())
+            && self.tree.update(moved.iter().map(|&id| (id, scene.objects[id as usize].instance_at(seconds)))).is_ok();
+        if !is_refitted {
+            self.tree = scene.surface_tree(scene.objects.iter().map(|one| one.instance_at(seconds)).collect(), options);
+        }
+        self.revisions[0] += u64::from(!is_refitted || !deformed.is_empty());
+        self.revisions[1] += u64::from(!is_refitted || !deformed.is_empty() || !moved.is_empty());
+        &self.tree
+    }
+
+    /// The first surface along a ray, such as one from [`View::ray_at`](crate::geometry::View::ray_at).
+    ///
+    /// Both sides of a triangle count, and so do the parts that an alpha mask cuts away.
+    pub fn pick(&mut self, live: &LiveScene, ray: &Ray) -> Option<Pick> {
+        let tree = self.tree(live);
+        let hit = tree.closest_hit(ray, ())?;
+        let front = tree.triangle(hit.instance, hit.triangle)?.normal();
+        let normal = if front.dot(ray.direction()) > 0.0 { -front } else { front };
+        Some(Pick { object: hit.instance, triangle: hit.triangle, distance: hit.distance, point: hit.point, normal })
+    }
+}
