@@ -37,6 +37,8 @@ pub mod catalog;
 #[cfg(feature = "app")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "app")]
+mod editor;
 pub mod geometry;
 #[cfg(feature = "render")]
 pub mod gpu;
@@ -49,6 +51,8 @@ pub mod render;
 pub mod scene;
 pub mod spatial;
 pub mod visibility;
+#[cfg(feature = "app")]
+mod workbench;
 
 pub use glam;
 #[cfg(feature = "render")]

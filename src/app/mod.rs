@@ -1,28 +1,26 @@
 //! The window.
 
-mod navigate;
 mod surface;
 mod viewer;
 
 use crate::gpu::GpuError;
 use crate::render::RenderError;
-use crate::scene::{Camera, Scene};
+use crate::scene::Value;
+use crate::workbench::Opened;
 use std::io::Write;
-use std::time::Instant;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use viewer::Viewer;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 
 pub struct Launch {
-    pub title: String,
-    pub scene: Scene,
-    pub camera: Option<Camera>,
-    pub seconds: f64,
+    pub opened: Opened,
+    /// The second side of a comparison.
+    pub second_changes: Vec<(String, Value)>,
     pub size: Option<glam::UVec2>,
     pub adapter: Option<String>,
-    /// The settings that the user chose, which the window must not choose for itself.
-    pub stated_keys: Vec<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -63,9 +61,9 @@ pub fn warn(warning: &str) {
     say(format_args!("warning: {warning}"));
 }
 
-/// Shows the scene until the window is closed.
-pub fn run(launch: Launch) -> Result<(), WindowError> {
-    let mut app = App { launch: Some(launch), viewer: None, outcome: Ok(()) };
+/// Shows the scene until the window is closed, or `is_interrupted` is set.
+pub fn run(launch: Launch, is_interrupted: Arc<AtomicBool>) -> Result<(), WindowError> {
+    let mut app = App { launch: Some(launch), viewer: None, is_interrupted, outcome: Ok(()) };
     EventLoop::new().and_then(|event_loop| event_loop.run_app(&mut app)).map_err(WindowError::display)?;
     app.outcome
 }
@@ -73,6 +71,7 @@ pub fn run(launch: Launch) -> Result<(), WindowError> {
 struct App {
     launch: Option<Launch>,
     viewer: Option<Viewer>,
+    is_interrupted: Arc<AtomicBool>,
     outcome: Result<(), WindowError>,
 }
 
@@ -83,31 +82,32 @@ impl ApplicationHandler for App {
         }
     }
 
-    fn window_event(&mut self, _: &ActiveEventLoop, _: winit::window::WindowId, event: WindowEvent) {
-        if let Some(viewer) = self.viewer.as_mut().filter(|viewer| self.outcome.is_ok() && !viewer.wants_to_quit) {
-            self.outcome = viewer.handle(&event);
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: winit::window::WindowId, event: WindowEvent) {
+        if matches!(event, WindowEvent::Destroyed) {
+            event_loop.exit();
+        } else if let Some(viewer) =
+            self.viewer.as_mut().filter(|viewer| self.outcome.is_ok() && !viewer.wants_to_quit())
+        {
+            self.outcome = viewer.handle(event_loop, &event);
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        match &self.viewer {
-            _ if self.outcome.is_err() => event_loop.exit(),
-            Some(viewer) if viewer.wants_to_quit => event_loop.exit(),
-            Some(Viewer { next_frame: Some(moment), .. }) if *moment > Instant::now() => {
-                event_loop.set_control_flow(ControlFlow::WaitUntil(*moment))
-            }
-            viewer => {
-                viewer
-                    .iter()
-                    .filter(|viewer| viewer.next_frame.is_some())
-                    .for_each(|viewer| viewer.surface.window.request_redraw());
-                event_loop.set_control_flow(ControlFlow::Wait);
-            }
+        match &mut self.viewer {
+            _ if self.outcome.is_err() || self.is_interrupted.load(Ordering::Relaxed) => event_loop.exit(),
+            Some(viewer) if viewer.wants_to_quit() => event_loop.exit(),
+            Some(viewer) => event_loop.set_control_flow(ControlFlow::WaitUntil(viewer.wake())),
+            None => {}
         }
     }
 
     /// The surface has to go while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.viewer = None;
+        let unasked = self.viewer.take().filter(|viewer| !viewer.wants_to_quit());
+        match unasked.map(|mut viewer| viewer.bench.rescue_edits()) {
+            Some(Ok(Some(path))) => say(format_args!("Your unsaved edits are in {}", path.display())),
+            Some(Err(error)) => say(format_args!("error: your unsaved edits could not be kept: {error}")),
+            _ => {}
+        }
     }
 }

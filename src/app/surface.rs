@@ -7,7 +7,7 @@ use winit::window::Window;
 
 /// The window's swap chain, kept in step with its size.
 pub struct Surface {
-    pub window: Arc<Window>,
+    window: Arc<Window>,
     pub gpu: Gpu,
     instance: wgpu::Instance,
     surface: wgpu::Surface<'static>,
@@ -16,8 +16,11 @@ pub struct Surface {
 }
 
 impl Surface {
-    pub fn new(event_loop: &ActiveEventLoop, window: Window, adapter_name: Option<&str>) -> Result<Self, WindowError> {
-        let window = Arc::new(window);
+    pub fn new(
+        event_loop: &ActiveEventLoop,
+        window: Arc<Window>,
+        adapter_name: Option<&str>,
+    ) -> Result<Self, WindowError> {
         let display = Box::new(event_loop.owned_display_handle());
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
         let surface = instance.create_surface(window.clone()).map_err(WindowError::display)?;
@@ -68,6 +71,7 @@ impl Surface {
                 return Ok(Some(texture));
             }
             CurrentSurfaceTexture::Lost => {
+                self.gpu.check()?;
                 self.surface = self.instance.create_surface(self.window.clone()).map_err(WindowError::display)?
             }
             _ => self.gpu.check()?,

@@ -5,6 +5,7 @@ use glam::{UVec2, Vec4};
 use image::{ExtendedColorType, ImageFormat};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Why a file could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -73,10 +74,23 @@ fn save_encoded(
     write_whole(path, encoded.get_ref())
 }
 
+/// Held while a temporary file exists.
+static WRITING: Mutex<()> = Mutex::new(());
+
+/// Waits until no temporary file exists, and keeps any more from being made.
+pub(crate) fn stop_writing() -> MutexGuard<'static, ()> {
+    WRITING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Writes beside the file, and then renames.
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     let write = || {
-        let Some((mut temporary, destination)) = stage(path)? else { return std::fs::write(path, bytes) };
+        let writing = stop_writing();
+        let Some((mut temporary, destination)) = stage(path)? else {
+            // A pipe may block for ever.
+            drop(writing);
+            return std::fs::write(path, bytes);
+        };
         temporary.write_all(bytes)?;
         temporary.as_file().sync_all()?;
         temporary.persist(destination).map(drop).map_err(|failure| failure.error)
@@ -86,6 +100,7 @@ pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
 
 /// Finds out, before any long work, whether a file could be written.
 pub(crate) fn check_writable(path: &Path) -> Result<(), FileError> {
+    let _writing = stop_writing();
     stage(path).map(drop).map_err(|source| FileError::writing(path, source))
 }
 

@@ -39,6 +39,15 @@ impl Offscreen {
 
     /// Fails if the size is zero, or beyond the device.
     pub fn new(gpu: &Gpu, size: UVec2) -> Result<Self, RenderError> {
+        Self::check_size(size)?;
+        Ok(Self {
+            gpu: gpu.clone(),
+            target: TextureSpec::target("picture", size, Self::FORMAT).readable().create(gpu)?,
+        })
+    }
+
+    /// What can be said without a device.
+    pub(crate) fn check_size(size: UVec2) -> Result<(), RenderError> {
         // A frame takes about 60 bytes for each pixel, so this is some gigabytes.
         const MOST_PIXELS: u64 = 1 << 26;
         match u64::from(size.x) * u64::from(size.y) {
@@ -46,10 +55,7 @@ impl Offscreen {
             needed if needed > MOST_PIXELS => {
                 Err(GpuError::TooLarge { what: "the picture, in pixels,".into(), needed, limit: MOST_PIXELS }.into())
             }
-            _ => Ok(Self {
-                gpu: gpu.clone(),
-                target: TextureSpec::target("picture", size, Self::FORMAT).readable().create(gpu)?,
-            }),
+            _ => Ok(()),
         }
     }
 

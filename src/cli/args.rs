@@ -1,6 +1,6 @@
 use crate::scene::Value;
 use clap::{Args, Parser, Subcommand};
-use glam::{UVec2, Vec3};
+use glam::UVec2;
 use std::path::PathBuf;
 
 /// A clustered forward renderer that shows what thousands of lights cost, and why. With no command, opens a window.
@@ -39,6 +39,9 @@ pub enum Command {
         /// Frames to time, 1/60 s apart
         #[arg(long, value_name = "N", default_value = "60", value_parser = frame_count)]
         frames: u32,
+        /// Times each spatial structure on the scene's own objects, lights and triangles instead, with no GPU
+        #[arg(long)]
+        structures: bool,
     },
     /// Builds the cluster lists with no GPU, and writes the last frame's as JSON
     Clusters {
@@ -76,7 +79,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Common {
-    /// A scene file (.toml), a model (.gltf, .glb) or a built-in name [default: foundry]
+    /// A scene file (.toml), a model (.gltf, .glb, .obj) or a built-in name [default: foundry]
     pub scene: Option<PathBuf>,
     /// The picture's size in pixels [default: 1920x1080, or 1280x720 for a window]
     #[arg(long, value_name = "WxH", value_parser = size)]
@@ -90,6 +93,18 @@ pub struct Common {
     /// A position and a point to look at, the name of a model's camera, or `inside`
     #[arg(long, value_name = "px,py,pz,tx,ty,tz|NAME", allow_hyphen_values = true)]
     pub camera: Option<String>,
+    /// Makes the view orthographic, and this many metres tall
+    #[arg(long, value_name = "METRES")]
+    pub ortho_height: Option<f32>,
+    /// Plays this one of a model's animations, by name or number
+    #[arg(long, value_name = "NAME")]
+    pub clip: Option<String>,
+    /// Opens this one of a glTF file's scenes, by name or number
+    #[arg(long = "scene", value_name = "NAME")]
+    pub model_scene: Option<String>,
+    /// Changes a setting for the second side of `compare.mode`
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    pub versus: Vec<(String, Value)>,
     /// Scatters this many moving lights
     #[arg(long, value_name = "N")]
     pub lights: Option<u32>,
@@ -131,12 +146,6 @@ impl Common {
             .cloned()
             .chain(short.into_iter().filter_map(|(key, count)| Some((key.into(), Value::Number(count?.into())))))
     }
-}
-
-/// The position and the target, if the text is six numbers.
-pub fn camera_points(text: &str) -> Option<(Vec3, Vec3)> {
-    let numbers: Vec<f32> = text.split(',').map(|part| part.trim().parse().ok()).collect::<Option<_>>()?;
-    (numbers.len() == 6).then(|| (Vec3::from_slice(&numbers), Vec3::from_slice(&numbers[3..])))
 }
 
 fn size(text: &str) -> Result<UVec2, String> {

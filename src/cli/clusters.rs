@@ -1,19 +1,19 @@
 //! `clusters`.
 
 use super::args::Common;
-use super::open::{Opened, open};
+use super::open::open;
 use super::{Failure, print, warn_of_unused_report};
 use crate::capture::{Summary, check_writable, write_whole};
-use crate::visibility::{ClusterBuilder, LiveScene, VolumeKind};
+use crate::visibility::{ClusterBuilder, VolumeKind};
+use crate::workbench::Opened;
 use std::path::Path;
 use std::time::Instant;
 
 pub fn run(common: &Common, output: &Path, frames: u32) -> Result<(), Failure> {
     warn_of_unused_report(common)?;
     check_writable(output)?;
-    let Opened { scene, camera, .. } = open(common)?;
-    let (size, settings) = (common.headless_size(), scene.settings);
-    let (mut live, mut builder) = (LiveScene::new(scene, common.time)?, ClusterBuilder::default());
+    let Opened { mut live, camera, .. } = open(common)?;
+    let (size, settings, mut builder) = (common.headless_size(), live.scene().settings, ClusterBuilder::default());
     let mut timed_build = |seconds| {
         live.set_time(seconds);
         let view = camera.unwrap_or_else(|| live.scene().camera_at(seconds)).view(size);

@@ -1,33 +1,28 @@
 //! `capture` and `bench`.
 
 use super::args::Common;
-use super::open::{Opened, open};
+use super::open::open;
 use super::{Failure, print, progress_bar, warn};
 use crate::capture::{self, Measurement, Offscreen, check_writable, write_whole};
 use crate::gpu::Gpu;
-use crate::overlay::Overlay;
-use crate::render::Renderer;
+use crate::overlay::{Overlay, Painter};
+use crate::scene::{CompareMode, Panel};
+use crate::workbench::Workbench;
 use std::path::{Path, PathBuf};
 
 const WARM_UP_FRAMES: u32 = 3;
 
-struct Session {
-    title: String,
-    renderer: Renderer,
-    target: Offscreen,
-}
-
-fn start(common: &Common) -> Result<Session, Failure> {
+fn start(common: &Common) -> Result<(Workbench, Offscreen), Failure> {
     common.report.iter().try_for_each(|report| check_writable(report))?;
-    let Opened { title, scene, camera, .. } = open(common)?;
+    Offscreen::check_size(common.headless_size())?;
+    let opened = open(common)?;
     let gpu = Gpu::new(common.adapter.as_deref())?;
     let target = Offscreen::new(&gpu, common.headless_size())?;
-    let mut renderer = Renderer::new(&gpu, scene)?;
-    renderer.set_camera(camera);
-    renderer.set_time(common.time);
-    renderer.settle(common.headless_size())?;
-    warn(common, renderer.take_warnings())?;
-    Ok(Session { title, renderer, target })
+    let mut bench = Workbench::new(&gpu, opened, None)?;
+    (bench.size, bench.tools.second_changes) = (common.headless_size(), common.versus.clone());
+    bench.renderer.settle(common.headless_size())?;
+    warn(common, bench.renderer.take_warnings())?;
+    Ok((bench, target))
 }
 
 pub fn capture(common: &Common, output: &Path, frames: Option<u32>, with_overlay: bool) -> Result<(), Failure> {
@@ -46,23 +41,27 @@ pub fn capture(common: &Common, output: &Path, frames: Option<u32>, with_overlay
     };
     let path_of = |frame| if frames.is_some() { numbered(output, frame) } else { output.to_owned() };
     check_writable(&path_of(0))?;
-    let Session { title, mut renderer, target } = start(common)?;
-    let mut overlay = with_overlay.then(|| Overlay::new(renderer.gpu(), Offscreen::FORMAT, title));
+    let (mut bench, target) = start(common)?;
+    let mut overlay = with_overlay.then(|| (Overlay::default(), Painter::new(bench.renderer.gpu(), Offscreen::FORMAT)));
     let mut measurement = Measurement::default();
 
     for frame in progress_bar("Rendering", frames.unwrap_or(1).into()).wrap_iter(0..frames.unwrap_or(1)) {
-        measurement.render(&mut renderer, &target, common.seconds_at(frame))?;
-        if let Some(overlay) = &mut overlay {
-            overlay.record_frame(&mut renderer, measurement.frame_time().map_or(0.0, |summary| summary.median_ms));
-            overlay.paint_without_input(&renderer, target.texture());
+        measurement.render(&mut bench.renderer, &target, common.seconds_at(frame))?;
+        if bench.settings().compare != CompareMode::Off || with_overlay && bench.settings().panel == Panel::Pixel {
+            bench.render_with_tools(target.texture())?;
+        }
+        if let Some((overlay, painter)) = &mut overlay {
+            bench.record_frame(measurement.frame_time().map_or(0.0, |summary| summary.median_ms));
+            painter.paint_without_input(overlay, &mut bench, target.texture());
         }
         if is_exr {
-            let (size, radiance) = renderer.read_radiance()?;
+            let (size, radiance) = bench.renderer.read_radiance()?;
             capture::save_exr(&path_of(frame), size, &radiance)?;
         } else {
             capture::save_png(&path_of(frame), &target.read()?)?;
         }
     }
+    let mut renderer = bench.renderer;
     if let Some(report) = &common.report {
         let lights_per_pixel = renderer.count_lights(common.headless_size())?;
         write_whole(report, measurement.json(&renderer, lights_per_pixel).as_bytes())?;
@@ -71,7 +70,7 @@ pub fn capture(common: &Common, output: &Path, frames: Option<u32>, with_overlay
 }
 
 pub fn bench(common: &Common, frames: u32) -> Result<(), Failure> {
-    let Session { mut renderer, target, .. } = start(common)?;
+    let (Workbench { mut renderer, .. }, target) = start(common)?;
     let (mut warm_up, mut measurement) = (Measurement::default(), Measurement::default());
     for frames_left in (1..=WARM_UP_FRAMES).rev() {
         warm_up.render(&mut renderer, &target, common.time - f64::from(frames_left) / 60.0)?;

@@ -1,12 +1,12 @@
 //! `info`.
 
 use super::args::Common;
-use super::open::{Opened, open};
-use super::{Failure, print, warn_of_unused_report};
+use super::open::open;
+use super::{Failure, print, warn, warn_of_unused_report};
 use crate::gpu::{GpuError, adapters, describe_adapter};
 use crate::scene::settings::DEFINITIONS;
 use crate::scene::{LightKind, Settings};
-use crate::visibility::LiveScene;
+use crate::workbench::Opened;
 
 pub fn run(common: &Common, lists_settings: bool) -> Result<(), Failure> {
     warn_of_unused_report(common)?;
@@ -41,8 +41,8 @@ fn machine() -> Result<Vec<String>, GpuError> {
 }
 
 fn scene(common: &Common) -> Result<Vec<String>, Failure> {
-    let Opened { title, scene, warnings, .. } = open(common)?;
-    let live = LiveScene::new(scene, common.time)?;
+    let Opened { live, record, .. } = open(common)?;
+    warn(common, Vec::from_iter(live.range_warning()))?;
     let (scene, bounds) = (live.scene(), live.bounds());
     let triangles: usize =
         scene.objects.iter().map(|object| scene.meshes()[object.mesh.index()].triangle_count()).sum();
@@ -53,7 +53,7 @@ fn scene(common: &Common) -> Result<Vec<String>, Failure> {
     let rows = [
         ("objects", scene.objects.len().to_string()),
         ("triangles", triangles.to_string()),
-        ("meshes", scene.meshes().len().to_string()),
+        ("meshes", scene.own_mesh_count().to_string()),
         ("materials", scene.materials().len().to_string()),
         ("images", format!("{} ({:.1} MB decoded)", scene.images().len(), image_bytes as f64 / 1e6)),
         (
@@ -67,8 +67,21 @@ fn scene(common: &Common) -> Result<Vec<String>, Failure> {
         ("decals", scene.decals.len().to_string()),
         ("probes", scene.probes.len().to_string()),
         ("cameras", or_none(scene.named_cameras.iter().map(|(name, _)| name.as_str()).collect(), ", ")),
+        ("clips", numbered(scene.clips().map(|(name, seconds)| format!("{name} ({seconds:.2} s)")))),
+        ("scenes", numbered(record.scene_names.iter().cloned())),
+        (
+            "level",
+            scene.level().map_or("none".into(), |level| {
+                format!("{} brushes, {} cells", scene.brushes.len(), level.cells().cells().len())
+            }),
+        ),
         ("bounds", if bounds.is_valid() { format!("{:.3} to {:.3}", bounds.min, bounds.max) } else { "none".into() }),
-        ("unsupported", or_none(warnings.iter().map(String::as_str).collect(), "\n               ")),
+        ("unsupported", or_none(record.warnings.iter().map(String::as_str).collect(), "\n               ")),
     ];
-    Ok([title].into_iter().chain(rows.map(|(name, value)| format!("  {name:<13}{value}"))).collect())
+    Ok([record.request.title()].into_iter().chain(rows.map(|(name, value)| format!("  {name:<13}{value}"))).collect())
+}
+
+fn numbered(names: impl Iterator<Item = String>) -> String {
+    let names: Vec<_> = names.enumerate().map(|(number, name)| format!("{number} {name}").trim().to_owned()).collect();
+    if names.is_empty() { "none".into() } else { names.join(", ") }
 }

@@ -5,15 +5,17 @@ mod clusters;
 mod compare;
 mod headless;
 mod info;
+mod interrupt;
 mod open;
+mod structures;
 
 use crate::app::{self, Launch, WindowError};
 use crate::capture::FileError;
 use crate::gpu::GpuError;
-use crate::import::ImportError;
 use crate::render::RenderError;
 use crate::scene::{SceneError, SettingError};
 use crate::visibility::ClusterError;
+use crate::workbench::OpenError;
 use args::{Arguments, Command, Common};
 use clap::Parser;
 use std::io::Write;
@@ -28,6 +30,8 @@ enum Failure {
     BadInput(String),
     #[error("error: {0}")]
     Device(String),
+    #[error("interrupted")]
+    Interrupted,
 }
 
 macro_rules! bad_input_from {
@@ -40,7 +44,7 @@ macro_rules! bad_input_from {
     )*};
 }
 
-bad_input_from!(ImportError, FileError, SceneError, SettingError, ClusterError);
+bad_input_from!(OpenError, FileError, SceneError, SettingError, ClusterError);
 
 impl From<GpuError> for Failure {
     fn from(error: GpuError) -> Self {
@@ -63,12 +67,16 @@ impl From<RenderError> for Failure {
 /// Runs the program with the process's arguments.
 pub fn run() -> ExitCode {
     let Arguments { command, common } = Arguments::parse();
+    if command.is_some() {
+        interrupt::catch(false);
+    }
     let outcome = match command {
         None => window(&common),
         Some(Command::Capture { common, output, frames, overlay }) => {
             headless::capture(&common, &output, frames, overlay)
         }
-        Some(Command::Bench { common, frames }) => headless::bench(&common, frames),
+        Some(Command::Bench { common, structures: true, .. }) => structures::run(&common),
+        Some(Command::Bench { common, frames, .. }) => headless::bench(&common, frames),
         Some(Command::Clusters { common, output, frames }) => clusters::run(&common, &output, frames),
         Some(Command::Compare { a, b, diff, tolerance }) => compare::run(&a, &b, diff.as_deref(), tolerance),
         Some(Command::Info { common, settings }) => info::run(&common, settings),
@@ -79,25 +87,24 @@ pub fn run() -> ExitCode {
         Failure::Differs(_) => 1,
         Failure::BadInput(_) => 2,
         Failure::Device(_) => 3,
+        Failure::Interrupted => interrupt::EXIT_STATUS,
     })
 }
 
 fn window(common: &Common) -> Result<(), Failure> {
     warn_of_unused_report(common)?;
-    let open::Opened { title, scene, camera, stated_keys, .. } = open::open(common)?;
     let launch = Launch {
-        title,
-        scene,
-        camera,
-        seconds: common.time,
+        opened: open::open(common)?,
+        second_changes: common.versus.clone(),
         size: common.size,
         adapter: common.adapter.clone(),
-        stated_keys,
     };
-    app::run(launch).map_err(|error| match error {
+    let is_interrupted = interrupt::catch(true);
+    app::run(launch, is_interrupted.clone()).map_err(|error| match error {
         WindowError::Render(error) => error.into(),
         WindowError::Display(_) => Failure::Device(error.to_string()),
-    })
+    })?;
+    if is_interrupted.load(std::sync::atomic::Ordering::Relaxed) { Err(Failure::Interrupted) } else { Ok(()) }
 }
 
 /// The other commands take `--report`, as they take every common option, but have nothing to put in it.

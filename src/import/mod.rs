@@ -13,7 +13,11 @@ mod reading;
 mod scene_file;
 mod text;
 
-use crate::scene::{Auto, Camera, Environment, Scene};
+pub(crate) use scene_file::Source;
+#[cfg(feature = "app")]
+pub(crate) use scene_file::{Address, ItemKind};
+
+use crate::scene::{Camera, Scene};
 use model::Model;
 use reading::Reading;
 use std::collections::BTreeSet;
@@ -37,12 +41,31 @@ pub struct Loaded {
     pub unsupported_extensions: Vec<String>,
     /// What counts toward [`LoadOptions::decoded_bytes_limit`].
     decoded_bytes: u64,
+    pub(crate) source: Source,
 }
 
 impl From<Scene> for Loaded {
     fn from(scene: Scene) -> Self {
         let (warnings, stated_settings, files, scene_names, unsupported_extensions, decoded_bytes) = Default::default();
-        Self { scene, warnings, stated_settings, files, scene_names, unsupported_extensions, decoded_bytes }
+        Self {
+            scene,
+            warnings,
+            stated_settings,
+            files,
+            scene_names,
+            unsupported_extensions,
+            decoded_bytes,
+            source: Source::default(),
+        }
+    }
+}
+
+impl Loaded {
+    fn budget(&self, options: LoadOptions) -> limits::Budget {
+        limits::Budget {
+            spent_bytes: self.decoded_bytes,
+            limit_bytes: options.decoded_bytes_limit.unwrap_or(limits::DECODED_BYTES),
+        }
     }
 }
 
@@ -117,20 +140,10 @@ pub fn load(path: &Path, options: LoadOptions) -> Result<Loaded, ImportError> {
     match extension_of(path).as_str() {
         "toml" => {
             loaded.files.push(path.into());
-            scene_file::read(path, LoadOptions { scene: None, ..options }, &mut loaded)?;
+            scene_file::read(path, options, &mut loaded)?;
             loaded.scene_names.clear();
         }
-        "gltf" | "glb" | "obj" => {
-            let model = read_model(path, options, &mut loaded)?;
-            let scene = &mut loaded.scene;
-            model.place(&model::Placement::default(), scene);
-            settle_cameras(scene, None);
-            if scene.lights.is_empty() {
-                scene.environment = Environment::studio();
-            } else {
-                scene.settings.exposure = Auto::Auto;
-            }
-        }
+        "gltf" | "glb" | "obj" => scene_file::read_bare_model(path, options, &mut loaded)?,
         _ => {
             return Err(ImportError::UnknownFormat {
                 path: path.into(),
@@ -142,6 +155,12 @@ pub fn load(path: &Path, options: LoadOptions) -> Result<Loaded, ImportError> {
     drop_repeats(&mut loaded.files);
     drop_repeats(&mut loaded.unsupported_extensions);
     Ok(loaded)
+}
+
+/// A built-in scene, as the base of a scene file that is yet to be written.
+pub(crate) fn built_in(name: &str) -> Option<Result<Loaded, ImportError>> {
+    let (scene, mut loaded) = (crate::catalog::scene(name)?, Loaded::from(Scene::default()));
+    Some(scene_file::read_built_in(&name.to_lowercase(), scene, &mut loaded).map(|()| loaded))
 }
 
 fn drop_repeats<T: Clone + Ord>(items: &mut Vec<T>) {
@@ -160,12 +179,12 @@ fn read_model(path: &Path, options: LoadOptions, loaded: &mut Loaded) -> Result<
     if file.starts_with(b"version https://git-lfs") {
         return Err(Fault::new("line 1", "this is a Git LFS pointer, not the model; run `git lfs pull`").in_file(path));
     }
-    let limit_bytes = options.decoded_bytes_limit.unwrap_or(limits::DECODED_BYTES);
+    let budget = loaded.budget(options);
     let mut reading = Reading {
         options,
         scene: &mut loaded.scene,
         folder: folder::Folder::of(path, options.allow_outside_files),
-        budget: limits::Budget { spent_bytes: loaded.decoded_bytes, limit_bytes },
+        budget,
         warnings: Vec::new(),
         scene_names: Vec::new(),
         unsupported_extensions: Vec::new(),

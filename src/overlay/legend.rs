@@ -6,9 +6,11 @@ use egui::{Align2, Color32, FontId, Mesh, Sense, pos2, vec2};
 pub fn show(ui: &mut egui::Ui, settings: &Settings) {
     ui.label(match settings.view {
         ViewMode::Overdraw => "Surfaces drawn at each pixel",
+        ViewMode::Traversal => "BVH nodes visited by the ray through each pixel",
+        ViewMode::Lights => "Lights visited at each pixel",
         ViewMode::Decals => "Decals visited at each pixel",
         ViewMode::Probes => "Probes visited at each pixel",
-        _ => "Lights visited at each pixel",
+        _ => "Entries in each frozen cluster. Red outlines were culled.",
     });
     let (area, _) = ui.allocate_exact_size(vec2(300.0, 30.0), Sense::hover());
     let bar = area.shrink2(vec2(10.0, 0.0)).with_max_y(area.top() + 12.0);

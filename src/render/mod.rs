@@ -1,6 +1,8 @@
 //! The back end of a frame: it draws what [`crate::visibility`] decided.
 
+mod access;
 mod data;
+pub(crate) mod debug;
 mod exposure;
 #[cfg(feature = "app")]
 pub(crate) mod instruments;
@@ -15,7 +17,6 @@ mod shading;
 mod shadows;
 mod stats;
 mod traversal;
-mod wireframes;
 mod world;
 
 pub use renderer::Renderer;

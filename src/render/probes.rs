@@ -88,6 +88,7 @@ impl ProbeCapture {
         };
         let request = Request {
             view,
+            frozen_view: None,
             size: UVec2::splat(probe_resolution),
             settings,
             exposure: self.exposure,

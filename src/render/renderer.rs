@@ -1,11 +1,12 @@
+use super::debug::{Drawings, Frozen};
 use super::exposure::{Meter, Reading};
 use super::passes::{BloomLevels, Passes};
 use super::probes::ProbeCapture;
 use super::scene_view::{Drawn, Purpose, Request, SceneView};
 use super::shaders::COUNT_RADIX;
-use super::wireframes::wireframes;
 use super::world::World;
 use super::{CpuStage, FrameStats, GpuTimes, LightsPerPixel, Recorder, RenderError};
+use crate::geometry::View;
 use crate::gpu::Gpu;
 use crate::gpu::readback::{read_half_floats, read_texture};
 use crate::gpu::texture::{Texture, size_of_texture};
@@ -25,13 +26,15 @@ pub struct Renderer {
     pub(super) world: World,
     pub(super) main_view: SceneView,
     probe_capture: ProbeCapture,
+    pub(crate) drawings: Drawings,
     pub(super) bloom_levels: BloomLevels,
     pub(super) meter: Meter,
     automatic_stops: f32,
     is_adapting: bool,
     /// Ranges are judged once for each scene, when its exposure is known.
     has_judged_ranges: bool,
-    camera: Option<Camera>,
+    pub(super) camera: Option<Camera>,
+    last_view: Option<View>,
     stats: FrameStats,
     /// Collects the time spent between frames.
     next_stats: FrameStats,
@@ -41,8 +44,12 @@ pub struct Renderer {
 impl Renderer {
     /// Checks the scene and uploads it. Time starts at 0.
     pub fn new(gpu: &Gpu, scene: Scene) -> Result<Self, RenderError> {
+        Self::with_live_scene(gpu, LiveScene::new(scene, 0.0)?)
+    }
+
+    pub(crate) fn with_live_scene(gpu: &Gpu, live: LiveScene) -> Result<Self, RenderError> {
         let (mut recorder, passes) = (Recorder::new(gpu), Passes::new(gpu)?);
-        let world = World::new(&mut recorder, &passes, LiveScene::new(scene, 0.0)?)?;
+        let world = World::new(&mut recorder, &passes, live)?;
         gpu.check()?;
         Ok(Self {
             recorder,
@@ -52,10 +59,12 @@ impl Renderer {
             world,
             main_view: SceneView::new(gpu),
             probe_capture: ProbeCapture::new(gpu),
+            drawings: Drawings::default(),
             bloom_levels: BloomLevels::new(),
             meter: Meter::new(gpu),
             is_adapting: false,
             camera: None,
+            last_view: None,
             stats: FrameStats::default(),
             next_stats: FrameStats::default(),
             gpu_times: None,
@@ -70,6 +79,9 @@ impl Renderer {
         self.collect_results();
         let request = self.request(size_of_texture(target))?;
         let settings = request.settings;
+        self.drawings.frozen =
+            request.frozen_view.map(|view| self.drawings.frozen.take().unwrap_or_else(|| Frozen::new(view)));
+        self.drawings.frozen.iter_mut().try_for_each(|frozen| frozen.build(&mut self.world.live))?;
 
         let probe_faces = if self.gpu().is_software() { 1 } else { 6 };
         self.prepare_world(&request, probe_faces, &mut stats)?;
@@ -84,12 +96,12 @@ impl Renderer {
             .then(|| self.passes.bloom.run(&mut self.recorder, &mut self.bloom_levels, &drawn.picture));
         let target = Texture { texture: target.clone(), view: target.create_view(&Default::default()) };
         self.passes.post.run(&mut self.recorder, &drawn.picture, bloom.transpose()?.as_ref(), &target, &settings);
-        let lines = wireframes(&self.world.live, &request.view);
-        if settings.draw_grid || !lines.is_empty() {
+        let pen = self.drawings.draw(&mut self.world, &self.main_view, &request.view);
+        if settings.draw_grid || !pen.lines.is_empty() {
             self.passes.lines.run(
                 &mut self.recorder,
                 self.main_view.lines_input(&drawn),
-                &lines,
+                &pen,
                 settings.draw_grid,
                 &target,
             )?;
@@ -98,7 +110,7 @@ impl Renderer {
         stats.lap(CpuStage::Encode, clock);
 
         (stats.size, stats.exposure_stops) = (request.size, self.exposure_stops());
-        self.stats = stats;
+        (self.stats, self.last_view) = (stats, Some(request.view));
         self.gpu().check()?;
         Ok(stats)
     }
@@ -164,7 +176,7 @@ impl Renderer {
         let world = World::new(&mut self.recorder, &self.passes, live)?;
         self.gpu().check()?;
         (self.automatic_stops, self.has_judged_ranges) = (world.live.cutoff_stops(), false);
-        self.world = world;
+        (self.world, self.drawings, self.last_view) = (world, Drawings::default(), None);
         self.main_view.forget_last_frame();
         self.recapture_probes();
         Ok(())
@@ -187,6 +199,9 @@ impl Renderer {
         }
         if outdated.is_err() {
             self.world.set_settings(gpu, &self.passes, old)?;
+        }
+        if outdated.is_ok() && settings.freeze && !old.freeze {
+            self.drawings.frozen = self.last_view.map(Frozen::new);
         }
         outdated.map(drop)
     }
@@ -279,6 +294,7 @@ impl Renderer {
         let size = (target_size.as_vec2() * settings.render_scale).round().as_uvec2().max(UVec2::ONE);
         Ok(Request {
             view: camera.view(target_size),
+            frozen_view: settings.freeze.then(|| self.culling_view(target_size)),
             size,
             settings,
             exposure: self.exposure_stops().exp2(),

@@ -35,6 +35,8 @@ pub enum Purpose {
 #[derive(Clone, Copy, Debug)]
 pub struct Request {
     pub view: View,
+    /// Objects are culled by this view instead.
+    pub frozen_view: Option<View>,
     pub size: UVec2,
     pub settings: Settings,
     pub exposure: f32,
@@ -130,10 +132,10 @@ impl SceneView {
         stats: &mut FrameStats,
     ) -> Result<Drawn, RenderError> {
         let (Request { view, settings, .. }, clock) = (request, &mut Instant::now());
-        let live = &world.live;
-        self.sight.look(live, view, settings);
+        let (live, culling_view) = (&world.live, request.frozen_view.as_ref().unwrap_or(view));
+        self.sight.look(live, culling_view, settings);
         self.sight.allow_for_fog(fog_columns(request), FOG_SLICES, shading::fog_far(world, settings, view));
-        self.draw_list.fill(live, view, |object| {
+        self.draw_list.fill(live, culling_view, |object| {
             (settings.transparency || !live.is_see_through(object)) && self.sight.sees(&live.object_bounds(object))
         });
         stats.lap(CpuStage::Cull, clock);
@@ -197,6 +199,10 @@ impl SceneView {
         LinesInput { camera: &drawn.camera, shading: &self.shading, lists: &self.lists, depth: &drawn.depth }
     }
 
+    pub fn drawn_objects(&self) -> &[u32] {
+        self.draw_list.objects()
+    }
+
     pub fn last_frame(&self) -> Option<(&Drawn, &DrawList)> {
         Some((self.last.as_ref()?, &self.draw_list))
     }
@@ -229,12 +235,19 @@ impl SceneView {
     fn build_clusters(
         &mut self,
         world: &mut World,
-        Request { view, settings, .. }: &Request,
+        Request { view, frozen_view, settings, .. }: &Request,
     ) -> Result<(), RenderError> {
         let shows_grid =
             settings.draw_grid || settings.draw_bvh || matches!(settings.view, ViewMode::Slices | ViewMode::Depth);
         if settings.lighting == Lighting::Clustered || shows_grid {
-            world.live.build_clusters_in(&self.sight, &mut self.clusters, view, settings)?;
+            // With the walls that the frozen view culled, any room may be in sight.
+            let everything = Sight::default();
+            world.live.build_clusters_in(
+                if frozen_view.is_some() { &everything } else { &self.sight },
+                &mut self.clusters,
+                view,
+                settings,
+            )?;
         } else {
             self.clusters.build(&mut Default::default(), view, settings, f32::INFINITY)?;
         }
@@ -245,7 +258,7 @@ impl SceneView {
     }
 
     fn upload(&mut self, gpu: &Gpu, passes: &Passes, world: &World, request: &Request) -> Result<Setup, RenderError> {
-        let &Request { ref view, size, ref settings, exposure, purpose } = request;
+        let &Request { ref view, size, ref settings, exposure, purpose, .. } = request;
         let (lists, is_counting) = (self.clusters.lists(), purpose == Purpose::CountingLights);
         let (longest, batch_size) = match settings.lighting {
             Lighting::Clustered => (lists.longest(VolumeKind::Light), MOST_LIGHTS_IN_A_PASS),

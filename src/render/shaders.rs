@@ -87,6 +87,15 @@ shared_constants! { "", CONSTANTS:
 pub const HEAT_PALETTE: [[u8; 3]; 6] =
     [[8, 8, 28], [52, 36, 140], [24, 140, 170], [90, 200, 90], [250, 210, 50], [240, 50, 35]];
 
+/// The display colour of a count, as post.wgsl has it.
+pub fn heat_color(count: usize, heat_max: u32) -> glam::Vec3 {
+    let last = HEAT_PALETTE.len() - 1;
+    let place = ((1.0 + count as f32).log2() / (1.0 + heat_max as f32).log2()).min(1.0) * last as f32;
+    let below = (place as usize).min(last - 1);
+    let [low, high] = [below, below + 1].map(|index| glam::Vec3::from(HEAT_PALETTE[index].map(f32::from)) / 255.0);
+    low.lerp(high, place - below as f32)
+}
+
 macro_rules! shaders {
     ($($name:ident: $($file:literal)+,)*) => {
         #[derive(Clone, Copy, Debug)]

@@ -5,12 +5,15 @@ use super::{Recorder, RenderError};
 use crate::geometry::View;
 use crate::gpu::{Gpu, GpuError};
 use crate::scene::{Scene, Settings};
+use crate::visibility::queries::Surfaces;
 use crate::visibility::{LiveScene, Revisions};
 
 /// A scene on both the CPU and the GPU: everything that all its views share.
 #[derive(Debug)]
 pub struct World {
     pub live: LiveScene,
+    /// Built when something first picks, walks or traces.
+    pub surfaces: Surfaces,
     pub meshes: Meshes,
     pub materials: Materials,
     pub volumes: VolumeBuffers,
@@ -33,6 +36,7 @@ impl World {
         let mut meshes = Meshes::default();
         meshes.follow(gpu, live.scene())?;
         let world = Self {
+            surfaces: Surfaces::default(),
             meshes,
             materials: Materials::new(gpu, live.scene(), &passes.shared.material_layout, &mut warnings)?,
             volumes: VolumeBuffers::new(gpu, &live, None)?,

@@ -43,6 +43,8 @@ pub struct Light {
     pub motion: Option<Motion>,
     /// The position in [`Scene::model_nodes`](super::Scene::model_nodes) of the node that it came from.
     pub(crate) model_node: Option<u32>,
+    /// glTF cannot say whether a light casts shadows, so for a model's lights a setting decides, unless this is set.
+    pub(crate) is_shadow_stated: bool,
 }
 
 impl Light {
@@ -60,7 +62,12 @@ impl Light {
             texture: None,
             motion: None,
             model_node: None,
+            is_shadow_stated: false,
         }
+    }
+
+    pub(crate) fn casts_shadow(&self, settings: &super::Settings) -> bool {
+        self.shadow || self.model_node.is_some() && !self.is_shadow_stated && settings.shadow_model_lights
     }
 
     /// Its place at a moment.

@@ -56,6 +56,12 @@ impl Motion {
         away.cos() * unit_direction + away.sin() * (around.cos() * first + around.sin() * second)
     }
 
+    /// The radius, period and phase, if it is an orbit.
+    pub(crate) fn as_orbit(&self) -> Option<[f32; 3]> {
+        let Path::Orbit { radius } = self.path else { return None };
+        Some([radius, self.period_seconds, self.phase_degrees])
+    }
+
     pub(crate) fn turns(&self) -> bool {
         matches!(self.path, Path::Sweep { .. })
     }

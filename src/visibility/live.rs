@@ -281,6 +281,10 @@ impl LiveScene {
         self.light(id).volume_at(self.seconds, self.scene.settings.light_cutoff)
     }
 
+    pub(crate) fn look_through(&mut self, named_camera: usize) {
+        self.scene.look_through(named_camera);
+    }
+
     pub(crate) fn cutoff_stops(&self) -> f32 {
         self.cutoff_stops
     }

@@ -24,20 +24,27 @@ const OPERATIONS: [(&str, Operation); 3] =
 
 impl Reader<'_> {
     pub(super) fn brushes(&mut self, tables: &[Table]) -> Result<(), Fault> {
-        self.loaded.scene.brushes = tables.iter().map(|&table| self.brush(table)).collect::<Result<_, _>>()?;
-        let brushes = &self.loaded.scene.brushes;
+        let (of_base, own) = (
+            self.loaded.scene.brushes.len(),
+            tables.iter().map(|&table| self.brush(table)).collect::<Result<Vec<_>, _>>()?,
+        );
+        if own.is_empty() {
+            return Ok(());
+        }
+        self.loaded.scene.brushes.extend(own);
+        let brushes = &self.loaded.scene.brushes[of_base..];
         let fault = |index: usize, problem: &str| {
             let name = &brushes[index].name;
             let name = if name.is_empty() { String::new() } else { format!(" ({name:?})") };
             tables[index].fault(format!("brush {index}{name}: {problem}"))
         };
         self.loaded.scene.check_brushes().map_err(|error| match error {
-            SceneError::Item { index, problem, .. } => fault(index, problem),
+            SceneError::Item { index, problem, .. } => fault(index.saturating_sub(of_base), problem),
             _ => tables[tables.len() - 1].fault(error),
         })?;
-        if brushes.first().is_some_and(|first| first.operation != Operation::Union) {
+        if of_base == 0 && brushes[0].operation != Operation::Union {
             let warning = fault(0, "there is nothing yet for it to cut; a level starts empty, so add a block first");
-            self.loaded.warnings.push(warning.in_file(self.path).to_string());
+            self.warn(warning);
         }
         Ok(())
     }
@@ -67,6 +74,6 @@ impl Reader<'_> {
         let mut material = table.table("material")?.map(items::material).transpose()?.unwrap_or_default();
         material.textures.base_color = self.image(table, "texture")?.map(Texture::from);
         material.textures.normal = self.image(table, "normal_map")?.map(Texture::from);
-        Ok(self.material(material))
+        Ok(self.material(material, None))
     }
 }

@@ -1,12 +1,12 @@
 //! The tables that need nothing but their own keys.
 
+use super::source::ItemKind;
 use super::table::{Extent, Table};
 use crate::geometry::{OrientedBox, Projection};
 use crate::import::{Fault, Loaded};
-use crate::scene::validate::check_box;
-use crate::scene::{AlphaMode, Camera, Decal, Light, LightKind, Material, Motion, Probe, Tour};
+use crate::scene::{AlphaMode, Camera, Decal, Light, LightKind, Material, Motion, Tour};
 use crate::scene::{Value, rotation_from_degrees};
-use glam::{Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 
 /// A camera with no `far` gets an infinite one, to be settled once the scene's size is known.
 pub fn camera(table: Table) -> Result<Camera, Fault> {
@@ -57,92 +57,120 @@ pub fn settings(table: Table, prefix: &str, into: &mut Loaded) -> Result<(), Fau
     Ok(())
 }
 
+pub const UNIT_BOX: OrientedBox = OrientedBox { center: Vec3::ZERO, rotation: Quat::IDENTITY, size: Vec3::ONE };
+
+/// The keys that an item's own table and an override of it share.
+pub fn keys_of(kind: ItemKind) -> &'static [&'static str] {
+    match kind {
+        ItemKind::Object => &["position", "rotation", "scale", "material", "orbit"],
+        ItemKind::Light => &[
+            "kind",
+            "position",
+            "direction",
+            "color",
+            "intensity",
+            "range",
+            "inner_angle",
+            "outer_angle",
+            "shadow",
+            "orbit",
+            "texture",
+        ],
+        ItemKind::Decal => {
+            &["position", "rotation", "size", "color", "texture", "normal_map", "roughness", "metallic", "emissive"]
+        }
+        ItemKind::Probe => &["position", "rotation", "size"],
+    }
+}
+
 pub fn material(table: Table) -> Result<Material, Fault> {
+    material_over(table, Material::default())
+}
+
+/// Here and below, the table's keys replace the values of `start`.
+pub fn material_over(table: Table, start: Material) -> Result<Material, Fault> {
     table.allow_only(&["base_color", "metallic", "roughness", "emissive", "alpha"])?;
-    let default = Material::default();
-    let color = table.get_or("base_color", default.base_color)?;
-    let alpha = color.w * table.get_or("alpha", 1.0)?;
+    let color = table.get::<Vec4>("base_color")?;
+    let alphas = [color.map(|color| color.w).filter(|&alpha| alpha != 1.0), table.get("alpha")?];
+    let alpha = alphas.into_iter().flatten().reduce(|a, b| a * b);
     let material = Material {
-        base_color: color.with_w(alpha),
-        metallic: table.get_or("metallic", default.metallic)?,
-        roughness: table.get_or("roughness", default.roughness)?,
-        emissive: table.get_or("emissive", default.emissive)?,
-        alpha_mode: if alpha < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
-        ..default
+        base_color: color.unwrap_or(start.base_color).with_w(alpha.unwrap_or(start.base_color.w)),
+        metallic: table.get_or("metallic", start.metallic)?,
+        roughness: table.get_or("roughness", start.roughness)?,
+        emissive: table.get_or("emissive", start.emissive)?,
+        alpha_mode: if alpha.is_some_and(|alpha| alpha < 1.0) { AlphaMode::Blend } else { start.alpha_mode },
+        ..start
     };
     table.check(material.check()).map(|()| material)
 }
 
-pub fn orbit(owner: Table) -> Result<Option<Motion>, Fault> {
-    let Some(table) = owner.table("orbit")? else { return Ok(None) };
+pub fn orbit_over(owner: Table, start: Option<Motion>) -> Result<Option<Motion>, Fault> {
+    if owner.is_false("orbit") {
+        return Ok(None);
+    }
+    let Some(table) = owner.table("orbit")? else { return Ok(start) };
     table.allow_only(&["radius", "period", "phase"])?;
     Ok(Some(Motion::orbit(table.require("radius")?, table.require("period")?, table.get_or("phase", 0.0)?)))
 }
 
+/// `false` takes the value away.
+fn optional_over(table: Table, key: &str, start: Option<f32>) -> Result<Option<f32>, Fault> {
+    Ok(if table.is_false(key) { None } else { table.get(key)?.or(start) })
+}
+
 /// Leaves `texture` to the caller.
-pub fn light(table: Table) -> Result<Light, Fault> {
-    table.allow_only(&[
-        "kind",
-        "position",
-        "direction",
-        "color",
-        "intensity",
-        "range",
-        "inner_angle",
-        "outer_angle",
-        "shadow",
-        "orbit",
-        "texture",
-    ])?;
+pub fn light_over(table: Table, start: Light, world_from_owner: Affine3A) -> Result<Light, Fault> {
+    let (inner_degrees, outer_degrees) = match start.kind {
+        LightKind::Spot { inner_degrees, outer_degrees } => (inner_degrees, outer_degrees),
+        _ => (0.0, 45.0),
+    };
     let spot = LightKind::Spot {
-        inner_degrees: table.get_or("inner_angle", 0.0)?,
-        outer_degrees: table.get_or("outer_angle", 45.0)?,
+        inner_degrees: table.get_or("inner_angle", inner_degrees)?,
+        outer_degrees: table.get_or("outer_angle", outer_degrees)?,
     };
     let kinds = [("point", LightKind::Point), ("spot", spot), ("directional", LightKind::Directional)];
-    let kind = table.choice("kind", &kinds)?.unwrap_or(LightKind::Point);
+    let kept_kind = if matches!(start.kind, LightKind::Spot { .. }) { spot } else { start.kind };
     Ok(Light {
-        direction: table.get_or("direction", Vec3::NEG_Y)?,
-        color: table.get_or("color", Vec3::ONE)?,
-        range: table.get("range")?,
-        shadow: table.get_or("shadow", false)?,
-        motion: orbit(table)?,
-        ..Light::new(kind, table.get_or("position", Vec3::ZERO)?, table.get_or("intensity", 1.0)?)
+        kind: table.choice("kind", &kinds)?.unwrap_or(kept_kind),
+        position: table.get("position")?.map_or(start.position, |point| world_from_owner.transform_point3(point)),
+        direction: table.get("direction")?.map_or(start.direction, |way| world_from_owner.transform_vector3(way)),
+        color: table.get_or("color", start.color)?,
+        intensity: table.get_or("intensity", start.intensity)?,
+        range: optional_over(table, "range", start.range)?,
+        shadow: table.get_or("shadow", start.shadow)?,
+        is_shadow_stated: table.has("shadow"),
+        motion: orbit_over(table, start.motion)?,
+        ..start
     })
 }
 
 /// Reads `position`, `rotation`, and the extent under `size_key`.
-pub fn placed_box(table: Table, size_key: &str) -> Result<OrientedBox, Fault> {
+pub fn box_over(table: Table, size_key: &str, start: OrientedBox) -> Result<OrientedBox, Fault> {
     Ok(OrientedBox {
-        center: table.get_or("position", Vec3::ZERO)?,
-        rotation: rotation_from_degrees(table.get_or("rotation", Vec3::ZERO)?),
-        size: table.get_or(size_key, Extent(Vec3::ONE))?.0,
+        center: table.get_or("position", start.center)?,
+        rotation: table.get("rotation")?.map_or(start.rotation, rotation_from_degrees),
+        size: table.get_or(size_key, Extent(start.size))?.0,
     })
 }
 
-/// Leaves `texture` and `normal_map` to the caller.
-pub fn decal(table: Table) -> Result<Decal, Fault> {
-    table.allow_only(&[
-        "position",
-        "rotation",
-        "size",
-        "color",
-        "texture",
-        "normal_map",
-        "roughness",
-        "metallic",
-        "emissive",
-    ])?;
-    let decal = Decal {
-        roughness: table.get("roughness")?,
-        metallic: table.get("metallic")?,
-        emissive: table.get_or("emissive", Vec3::ZERO)?,
-        ..Decal::new(placed_box(table, "size")?, table.get_or("color", Vec4::ONE)?)
-    };
-    table.check(decal.check()).map(|()| decal)
+pub fn placed_box(table: Table, size_key: &str) -> Result<OrientedBox, Fault> {
+    box_over(table, size_key, UNIT_BOX)
 }
 
-pub fn probe(table: Table) -> Result<Probe, Fault> {
-    table.allow_only(&["position", "rotation", "size"])?;
-    let volume = placed_box(table, "size")?;
-    table.check(check_box(&volume)).map(|()| Probe::new(volume))
+pub fn transform(table: Table) -> Result<Affine3A, Fault> {
+    placed_box(table, "scale")
+        .map(|place| Affine3A::from_scale_rotation_translation(place.size, place.rotation, place.center))
+}
+
+/// Leaves `texture` and `normal_map` to the caller.
+pub fn decal_over(table: Table, start: Decal) -> Result<Decal, Fault> {
+    let decal = Decal {
+        volume: box_over(table, "size", start.volume)?,
+        color: table.get_or("color", start.color)?,
+        roughness: optional_over(table, "roughness", start.roughness)?,
+        metallic: optional_over(table, "metallic", start.metallic)?,
+        emissive: table.get_or("emissive", start.emissive)?,
+        ..start
+    };
+    table.check(decal.check()).map(|()| decal)
 }

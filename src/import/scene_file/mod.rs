@@ -1,98 +1,210 @@
 //! The scene file, version 1.
 
+mod assets;
+mod base;
 mod brushes;
 mod items;
+mod overrides;
+mod source;
 mod table;
 
-use super::model::{Model, Placement};
-use super::{Fault, ImportError, LoadOptions, Loaded, images, read_file, read_model, settle_cameras, text};
-use crate::scene::{Environment, ImageId, Material, MaterialId, MeshId, Object, Shape};
-use glam::{Affine3A, Vec3};
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+pub use source::{Address, ItemKind, Source};
+
+use super::model::Placement;
+use super::{Fault, ImportError, LoadOptions, Loaded, images, read_file, settle_cameras, text};
+use crate::scene::validate::check_box;
+use crate::scene::{Camera, Decal, Environment, Light, LightKind, Material, Object, Probe, Scene, Shape, limits};
+use assets::Assets;
+use base::Base;
+use glam::{Affine3A, Vec3, Vec4};
+use overrides::Placed;
+use source::Origins;
+use std::path::Path;
 use table::Table;
 
 const VERSION: f32 = 1.0;
+const KEYS: [&str; 13] = [
+    "version",
+    "base",
+    "base_scene",
+    "override",
+    "camera",
+    "tour",
+    "environment",
+    "settings",
+    "brush",
+    "object",
+    "light",
+    "decal",
+    "probe",
+];
 const SHAPES: [(&str, Shape); 4] =
     [("box", Shape::Box), ("sphere", Shape::Sphere), ("cylinder", Shape::Cylinder), ("plane", Shape::Plane)];
 
 pub fn read(path: &Path, options: LoadOptions, loaded: &mut Loaded) -> Result<(), ImportError> {
     let bytes = read_file(path)?;
-    let (meshes, materials, images, models) = Default::default();
-    let mut reader = Reader { path, options, loaded, meshes, materials, images, models };
-    reader.read(&bytes).map_err(|fault| fault.in_file(path))
+    let text = text::decode(&bytes).map_err(|fault| fault.in_file(path))?.into();
+    read_source(Source { path: path.into(), is_on_disk: true, text, ..Default::default() }, options, loaded)
 }
 
-/// The bits of the factors, whether it is two-sided, and the images.
-type MaterialKey = ([u32; 9], bool, [Option<ImageId>; 2]);
+/// A model opened by itself is a scene file that has nothing but that `base`.
+pub fn read_bare_model(path: &Path, options: LoadOptions, loaded: &mut Loaded) -> Result<(), ImportError> {
+    let base = Base::of_model(path, options, loaded)?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let mut source = Source::on_base(path, &name, base);
+    source.text.extend(options.scene.map(|scene| format!("base_scene = {}\n", serde_json::Value::from(scene))));
+    read_source(source, options, loaded).map_err(|error| match error {
+        ImportError::Invalid { problem, .. } => Fault::new("scene", problem).in_file(path),
+        other => other,
+    })
+}
 
-/// Remembers what it has added to the scene, so that equal things are stored once and can be instanced.
+pub fn read_built_in(name: &str, scene: Scene, loaded: &mut Loaded) -> Result<(), ImportError> {
+    let source = Source::on_base(Path::new(name), name, Base::of_built_in(scene, loaded));
+    read_source(source, LoadOptions::default(), loaded)
+}
+
+fn read_source(mut source: Source, options: LoadOptions, loaded: &mut Loaded) -> Result<(), ImportError> {
+    source.allow_outside_files = options.allow_outside_files;
+    let (options, Source { path, text, assets, origins, .. }) = (LoadOptions { scene: None, ..options }, &mut source);
+    parse(text, |root| Reader { path, options, loaded, assets, origins }.read(root))
+        .map_err(|fault| fault.in_file(path))?;
+    loaded.source = source;
+    Ok(())
+}
+
+fn parse(text: &str, read: impl FnOnce(Table) -> Result<(), Fault>) -> Result<(), Fault> {
+    let document = toml::de::DeTable::parse(text).map_err(|error| {
+        let offset = error.span().map_or(0, |span| span.start);
+        let is_escape =
+            text.get(..offset).is_some_and(|before| before.lines().last().is_some_and(|line| line.contains('\\')));
+        let remedy = if is_escape { "; write a Windows path in 'single quotes', or with /" } else { "" };
+        Fault::new(
+            text::line_at(text.as_bytes(), offset),
+            format!("this is not valid TOML: {}{remedy}", error.message()),
+        )
+    })?;
+    let root = Table::root(text, document.get_ref());
+    match root.get::<f32>("version")? {
+        Some(VERSION) => root.allow_only(&KEYS).and_then(|()| read(root)),
+        Some(other) => Err(root.fault_at("version", format!("this Froxel reads `version` {VERSION}, not {other}"))),
+        None => Err(root.fault(format!("`version` is missing; begin the file with `version = {VERSION}`"))),
+    }
+}
+
 struct Reader<'a> {
     path: &'a Path,
     options: LoadOptions<'a>,
     loaded: &'a mut Loaded,
-    meshes: HashMap<Shape, MeshId>,
-    materials: HashMap<MaterialKey, MaterialId>,
-    images: HashMap<PathBuf, Option<ImageId>>,
-    models: HashMap<PathBuf, Model>,
+    assets: &'a mut Assets,
+    origins: &'a mut Origins,
 }
 
 impl Reader<'_> {
-    fn read(&mut self, bytes: &[u8]) -> Result<(), Fault> {
-        let text = text::decode(bytes)?;
-        let document = toml::de::DeTable::parse(&text).map_err(|error| {
-            let line = text::line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
-            Fault::new(line, format!("this is not valid TOML: {}", error.message()))
-        })?;
-        let root = Table::root(&text, document.get_ref());
-        match root.get::<f32>("version")? {
-            Some(VERSION) => {}
-            Some(other) => {
-                return Err(root.fault_at("version", format!("this Froxel reads `version` {VERSION}, not {other}")));
-            }
-            None => return Err(root.fault(format!("`version` is missing; begin the file with `version = {VERSION}`"))),
-        }
-        root.allow_only(&[
-            "version",
-            "camera",
-            "tour",
-            "environment",
-            "settings",
-            "brush",
-            "object",
-            "light",
-            "decal",
-            "probe",
-        ])?;
-
+    fn read(&mut self, root: Table) -> Result<(), Fault> {
+        self.load_base(root)?;
         if let Some(table) = root.table("settings")? {
             items::settings(table, "", self.loaded)?;
             self.loaded.scene.settings.validate().map_err(|error| table.fault(error))?;
         }
-        let camera = root.table("camera")?.map(items::camera).transpose()?;
-        self.loaded.scene.tour = root.table("tour")?.map(items::tour).transpose()?;
-        // Lights come before objects, so that the lights of models follow the file's own.
-        for table in root.tables("light")? {
-            let light = crate::scene::Light { texture: self.image(table, "texture")?, ..items::light(table)? };
-            table.check(light.check())?;
-            self.loaded.scene.lights.push(light);
-        }
-        for table in root.tables("decal")? {
-            let mut decal = items::decal(table)?;
-            (decal.texture, decal.normal_map) = (self.image(table, "texture")?, self.image(table, "normal_map")?);
-            self.loaded.scene.decals.push(decal);
-        }
-        self.loaded.scene.probes = root.tables("probe")?.into_iter().map(items::probe).collect::<Result<_, _>>()?;
+        let camera = self.camera(root)?;
+        self.items(root)?;
         self.brushes(&root.tables("brush")?)?;
-        root.tables("object")?.into_iter().try_for_each(|table| self.object(table))?;
         if let Some(table) = root.table("environment")? {
             self.loaded.scene.environment = self.environment(table)?;
         }
         settle_cameras(&mut self.loaded.scene, camera);
+        self.origins.camera = camera.map(|_| self.loaded.scene.camera);
         Ok(())
     }
 
-    fn environment(&self, table: Table) -> Result<Environment, Fault> {
+    /// Reads only what the editor changes. The view stays where it is.
+    fn read_again(&mut self, root: Table) -> Result<(), Fault> {
+        let scene = &mut self.loaded.scene;
+        let (view, followed) = (scene.camera, scene.named_cameras.iter().position(|(_, named)| *named == scene.camera));
+        (scene.objects, scene.lights, scene.decals, scene.probes, scene.named_cameras, scene.model_nodes) =
+            Default::default();
+        scene.animation.remove_copies();
+        let settled = |stated: Camera| if stated.far.is_finite() { stated } else { Camera { far: view.far, ..stated } };
+        self.origins.camera = self.camera(root)?.map(settled);
+        self.items(root)?;
+        settle_cameras(&mut self.loaded.scene, Some(view));
+        followed.into_iter().for_each(|named| self.loaded.scene.look_through(named));
+        Ok(())
+    }
+
+    fn camera(&self, root: Table) -> Result<Option<Camera>, Fault> {
+        Ok(root.table("camera")?.map(items::camera).transpose()?.or(self
+            .assets
+            .base
+            .as_ref()
+            .and_then(|base| base.camera)))
+    }
+
+    fn items(&mut self, root: Table) -> Result<(), Fault> {
+        self.loaded.scene.tour = match root.has("tour") {
+            false => self.assets.base.as_ref().and_then(|base| base.tour.clone()),
+            true if root.is_false("tour") => None,
+            true => root.table("tour")?.map(items::tour).transpose()?,
+        };
+        self.place_base(root)?;
+        // Objects come last, so that the lights of models follow the file's own.
+        for kind in [ItemKind::Light, ItemKind::Decal, ItemKind::Probe, ItemKind::Object] {
+            let keys = [
+                items::keys_of(kind),
+                &["name"],
+                if kind == ItemKind::Object { &["shape", "model", "override"] } else { &[] },
+            ]
+            .concat();
+            for (index, table) in (0..).zip(root.tables(kind.key())?) {
+                table.allow_only(&keys)?;
+                let address = Address::Table { kind, index };
+                self.origins.names.extend(table.get::<&str>("name")?.map(|name| (address, name.into())));
+                self.item(table, kind, index)?;
+                self.origins.addresses[kind as usize].resize(kind.count_in(&self.loaded.scene), Some(address));
+            }
+        }
+        Ok(())
+    }
+
+    fn item(&mut self, table: Table, kind: ItemKind, index: u32) -> Result<(), Fault> {
+        match kind {
+            ItemKind::Object => return self.object(table, index),
+            ItemKind::Light => {
+                let light = self.light(table, Light::new(LightKind::Point, Vec3::ZERO, 1.0), Affine3A::IDENTITY)?;
+                self.loaded.scene.lights.push(light);
+            }
+            ItemKind::Decal => {
+                let decal = self.decal(table, Decal::new(items::UNIT_BOX, Vec4::ONE))?;
+                self.loaded.scene.decals.push(decal);
+            }
+            ItemKind::Probe => {
+                let volume = items::placed_box(table, "size")?;
+                table.check(check_box(&volume))?;
+                self.loaded.scene.probes.push(Probe::new(volume));
+            }
+        }
+        Ok(())
+    }
+
+    /// The table's keys replace the values of `start`.
+    fn light(&mut self, table: Table, start: Light, world_from_owner: Affine3A) -> Result<Light, Fault> {
+        let light = items::light_over(table, start, world_from_owner)?;
+        let kept_texture = start.texture.filter(|_| matches!(light.kind, LightKind::Spot { .. }));
+        let light = Light { texture: self.image(table, "texture")?.or(kept_texture), ..light };
+        table.check(light.check()).map(|()| light)
+    }
+
+    fn decal(&mut self, table: Table, start: Decal) -> Result<Decal, Fault> {
+        let (texture, normal_map) = (self.image(table, "texture")?, self.image(table, "normal_map")?);
+        Ok(Decal {
+            texture: texture.or(start.texture),
+            normal_map: normal_map.or(start.normal_map),
+            ..items::decal_over(table, start)?
+        })
+    }
+
+    fn environment(&mut self, table: Table) -> Result<Environment, Fault> {
         table.allow_only(&["color", "map", "intensity", "background"])?;
         let mut environment = match table.get::<&str>("map")? {
             None => Environment::uniform(Vec3::ONE),
@@ -102,6 +214,7 @@ impl Reader<'_> {
             }
             Some(name) => {
                 let path = self.resolve(name);
+                self.loaded.files.push(path.clone());
                 let bytes = read_file(&path).map_err(|error| table.fault_at("map", error))?;
                 let fault = |problem| table.fault_at("map", format!("cannot use {}: {problem}", path.display()));
                 Environment::from_map(images::decode_panorama(&bytes).map_err(fault)?)
@@ -115,26 +228,41 @@ impl Reader<'_> {
         table.check(environment.check()).map(|()| environment)
     }
 
-    fn object(&mut self, table: Table) -> Result<(), Fault> {
-        table.allow_only(&["shape", "model", "position", "rotation", "scale", "material", "orbit"])?;
-        let place = items::placed_box(table, "scale")?;
-        let world_from_model = Affine3A::from_scale_rotation_translation(place.size, place.rotation, place.center);
-        let (material, motion) = (table.table("material")?.map(items::material).transpose()?, items::orbit(table)?);
+    fn object(&mut self, table: Table, index: u32) -> Result<(), Fault> {
+        let (world_from_model, motion) = (items::transform(table)?, items::orbit_over(table, None)?);
+        let material = table.table("material")?.map(items::material).transpose()?;
         let first_new = self.loaded.scene.objects.len();
         match (table.choice("shape", &SHAPES)?, table.get::<&str>("model")?) {
+            (Some(_), None) if table.has("override") => {
+                return Err(table.fault_at("override", "only a `model` has parts to override"));
+            }
             (Some(shape), None) => {
-                let material =
-                    self.material(Material { double_sided: shape == Shape::Plane, ..material.unwrap_or_default() });
-                let mesh = *self.meshes.entry(shape).or_insert_with(|| self.loaded.scene.add_mesh(shape.mesh()));
+                let material = Material { double_sided: shape == Shape::Plane, ..material.unwrap_or_default() };
+                let (mesh, material) = (self.mesh(shape), self.material(material, None));
                 self.loaded.scene.objects.push(Object { motion, ..Object::new(mesh, material, world_from_model) });
             }
             (None, Some(name)) => {
-                let (path, material) = (self.resolve(name), material.map(|material| self.material(material)));
-                if !self.models.contains_key(&path) {
-                    let model = read_model(&path, self.options, self.loaded);
-                    self.models.insert(path.clone(), model.map_err(|error| table.fault_at("model", error))?);
-                }
-                self.models[&path].place(&Placement { world_from_model, material, motion }, &mut self.loaded.scene);
+                let (key, material) =
+                    (self.model(table, name)?, material.map(|material| self.material(material, None)));
+                let model = &self.assets.models[&key];
+                self.make_room(
+                    table,
+                    ItemKind::Object,
+                    model.objects.len().max(model.nodes.len()).max(model.cameras.len()),
+                )?;
+                self.make_room(table, ItemKind::Light, model.lights.len())?;
+                model.place(&Placement { world_from_model, material, motion }, &mut self.loaded.scene);
+                let placed = Placed {
+                    owner: Some(index),
+                    world_from_owner: world_from_model,
+                    is_animated: model.player.is_some(),
+                };
+                self.origins.world_from_models.insert(index, world_from_model);
+                self.origins
+                    .names
+                    .entry(Address::Table { kind: ItemKind::Object, index })
+                    .or_insert_with(|| name.into());
+                self.take_parts(placed, table.tables("override")?)?;
             }
             _ => return Err(table.fault("an object needs either `shape` or `model`")),
         }
@@ -142,34 +270,18 @@ impl Reader<'_> {
         scene.objects[first_new..].iter().try_for_each(|object| table.check(scene.check_object(object)))
     }
 
-    fn material(&mut self, material: Material) -> MaterialId {
-        let ([r, g, b, a], [x, y, z]) = (material.base_color.to_array(), material.emissive.to_array());
-        let images = [material.textures.base_color, material.textures.normal].map(|texture| Some(texture?.image));
-        let key = (
-            [r, g, b, a, x, y, z, material.metallic, material.roughness].map(f32::to_bits),
-            material.double_sided,
-            images,
-        );
-        *self.materials.entry(key).or_insert_with(|| self.loaded.scene.add_material(material))
+    /// A short file could otherwise repeat a large model until memory ends.
+    fn make_room(&self, table: Table, kind: ItemKind, count: usize) -> Result<(), Fault> {
+        let limit = [limits::OBJECTS, limits::LIGHTS, limits::DECALS, limits::PROBES][kind as usize];
+        match kind.count_in(&self.loaded.scene) + count {
+            total if total > limit as usize => {
+                Err(table.fault(format!("this makes {total} {}s, and the limit is {limit}", kind.key())))
+            }
+            _ => Ok(()),
+        }
     }
 
-    /// An image that cannot be read gets a warning, and its owner goes without.
-    fn image(&mut self, table: Table, key: &str) -> Result<Option<ImageId>, Fault> {
-        let Some(name) = table.get::<&str>(key)? else { return Ok(None) };
-        Ok(*self.images.entry(self.resolve(name)).or_insert_with_key(|path| {
-            let bytes = read_file(path).map_err(|error| error.to_string());
-            let decode = |bytes: Vec<u8>| {
-                images::decode_image(&bytes).map_err(|why| format!("cannot decode {}: {why}", path.display()))
-            };
-            let warn = |why| {
-                let warning = table.fault_at(key, format!("{why}; going on without it")).in_file(self.path);
-                self.loaded.warnings.push(warning.to_string());
-            };
-            bytes.and_then(decode).map_err(warn).ok().map(|image| self.loaded.scene.add_image(image))
-        }))
-    }
-
-    fn resolve(&self, name: &str) -> PathBuf {
-        self.path.with_file_name("").join(name.replace('\\', "/"))
+    fn warn(&mut self, warning: Fault) {
+        self.loaded.warnings.push(warning.in_file(self.path).to_string());
     }
 }

@@ -50,6 +50,10 @@ impl<'a> Table<'a> {
         self.entries.contains_key(key)
     }
 
+    pub fn is_false(&self, key: &str) -> bool {
+        self.entries.get(key).is_some_and(|value| value.get_ref().as_bool() == Some(false))
+    }
+
     pub fn get<T: FromToml<'a>>(&self, key: &str) -> Result<Option<T>, Fault> {
         let read = |value: &'a Spanned<DeValue>| {
             T::from_toml(value.get_ref()).ok_or_else(|| {
@@ -134,6 +138,13 @@ impl FromToml<'_> for f32 {
     const EXPECTED: &'static str = "a finite number";
     fn from_toml(value: &DeValue) -> Option<Self> {
         number(value).map(|number| number as f32).filter(|number| number.is_finite())
+    }
+}
+
+impl FromToml<'_> for u32 {
+    const EXPECTED: &'static str = "a whole number, from 0";
+    fn from_toml(value: &DeValue) -> Option<Self> {
+        number(value).filter(|&number| f64::from(number as u32) == number).map(|number| number as u32)
     }
 }
 

@@ -22,7 +22,7 @@ const HEADER_BYTES: usize = 16;
 const ENTRY_ROOM: usize = 7 * MOST_INSPECTED_ENTRIES as usize;
 
 /// What the nearest surface at a pixel is, and what was listed for it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Inspection {
     pub object: u32,
     pub position: Vec3,
@@ -40,7 +40,7 @@ pub struct Inspection {
     pub is_cut_short: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contribution {
     /// Its number in the scene.
     pub item: u32,

@@ -3,6 +3,8 @@
 mod inspect;
 mod memory;
 mod preview;
+mod versus;
 
 pub use inspect::{Contribution, Inspection, Inspector};
 pub use preview::{Preview, Previews};
+pub use versus::Versus;

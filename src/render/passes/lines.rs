@@ -5,6 +5,7 @@ use crate::gpu::pipeline::{Program, RenderState};
 use crate::gpu::recorder::Attachments;
 use crate::gpu::texture::Texture;
 use crate::gpu::{Gpu, GpuError};
+use crate::render::debug::Pen;
 use crate::render::shaders::Shader;
 use crate::render::{GpuStage, Recorder};
 use glam::Vec3;
@@ -58,16 +59,15 @@ impl Lines {
         Self { variants, points: GrowingBuffer::new(gpu, "debug lines", wgpu::BufferUsages::VERTEX) }
     }
 
-    /// `points` holds both ends of each line.
     pub fn run(
         &mut self,
         recorder: &mut Recorder,
         input: LinesInput,
-        points: &[LinePoint],
+        pen: &Pen,
         draw_grid: bool,
         target: &Texture,
     ) -> Result<(), GpuError> {
-        self.points.write(&recorder.gpu, points)?;
+        self.points.write(&recorder.gpu, &[&pen.triangles[..], &pen.lines].concat())?;
         let (layout, program) = &self.variants[usize::from(input.depth.texture.sample_count() > 1)];
         let group = layout.bind(&recorder.gpu, [input.shading.binding(), input.lists.binding(), input.depth.binding()]);
         let format = target.texture.format();
@@ -75,24 +75,23 @@ impl Lines {
             features: Some(0),
             ..RenderState::screen("draw_grid", format, Some(wgpu::BlendState::ALPHA_BLENDING))
         };
+        let triangles =
+            RenderState { vertex: "place_line", buffers: POINTS, fragment: Some("draw_line"), ..grid.clone() };
         let primitive = wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::LineList, ..Default::default() };
-        let lines = RenderState {
-            vertex: "place_line",
-            buffers: POINTS,
-            fragment: Some("draw_line"),
-            primitive,
-            ..grid.clone()
-        };
+        let lines = RenderState { primitive, ..triangles.clone() };
+        let (first_line, end) = (pen.triangles.len() as u32, (pen.triangles.len() + pen.lines.len()) as u32);
 
         let mut pass = recorder.render_pass(GpuStage::Post, Attachments::over(&target.view));
         pass.set_bind_group(0, input.camera, &[0]);
         pass.set_bind_group(1, &group, &[]);
         pass.set_vertex_buffer(0, self.points.buffer().slice(..));
         let is_srgb = u32::from(format.is_srgb());
-        for (state, vertex_count) in [(grid, 3 * u32::from(draw_grid)), (lines, points.len() as u32)] {
-            if vertex_count > 0 {
+        for (state, vertices) in
+            [(grid, 0..3 * u32::from(draw_grid)), (triangles, 0..first_line), (lines, first_line..end)]
+        {
+            if !vertices.is_empty() {
                 pass.set_pipeline(&program.render(state));
-                pass.draw(0..vertex_count, is_srgb..is_srgb + 1);
+                pass.draw(vertices, is_srgb..is_srgb + 1);
             }
         }
         Ok(())

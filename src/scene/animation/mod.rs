@@ -4,6 +4,7 @@
 
 mod clip;
 mod deform;
+mod overrides;
 mod player;
 mod rig;
 mod surface;
@@ -32,6 +33,7 @@ pub struct Animation {
     pub meshes: Vec<MeshId>,
     /// Moving one of these takes a new `world_from_model`, and nothing else.
     pub copies: Vec<PlacedCopy>,
+    pub overrides: overrides::Overrides,
     /// Each model that has clips, and the space that it sweeps.
     players: Vec<(Player, Aabb)>,
 }
@@ -64,6 +66,11 @@ impl Animation {
             self.players[copy.player.0].1.transformed(&copy.world_from_model).grown(copy.reach_metres)
         };
         Some(self.copies.iter().map(swept).filter(is_in_reach).collect()).filter(Aabb::is_valid)
+    }
+
+    /// The models stay, and can be placed again.
+    pub fn remove_copies(&mut self) {
+        (self.objects, self.lights, self.copies, self.overrides) = Default::default();
     }
 
     pub fn add_copy(&mut self, copy: PlacedCopy) {
@@ -119,6 +126,7 @@ impl Scene {
             self.pose_lights(player, copy);
             self.pose_cameras(player, copy);
         }
+        animation.overrides.apply(self);
         followed.into_iter().for_each(|named_camera| self.look_through(named_camera));
         self.animation = animation;
     }

@@ -86,7 +86,7 @@ impl Level {
         let cells = Cells::new(faces, source.splitter.into(), is_solid).map_err(|_| SceneError::Item {
             kind: "brush",
             index: brushes.len() - 1,
-            problem: "the brushes up to this one cut each other into too many fragments; use fewer sides, or another `rooms.splitter`",
+            problem: "the brushes up to this one cut each other into too many fragments; use fewer sides, or another `bsp.splitter`",
         })?;
         let pvs = Pvs::new(&cells, &|done, total| progress(MILESTONES[1] + (100 - MILESTONES[1]) * done / total, 100));
         progress(100, 100);

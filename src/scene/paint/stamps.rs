@@ -36,15 +36,41 @@ pub enum Stamp {
 #[derive(Clone, Debug, Default)]
 pub struct StampImages(HashMap<Stamp, (ImageId, Option<ImageId>)>);
 
+impl Stamp {
+    /// Those that a scene file can name as a texture.
+    pub const NAMED: [(&str, Self); 10] = [
+        ("splat", Self::Splat),
+        ("target", Self::Target),
+        ("arrow", Self::Arrow),
+        ("crack", Self::Crack),
+        ("puddle", Self::Puddle),
+        ("scorch", Self::Scorch),
+        ("streaks", Self::Streaks),
+        ("line", Self::Line),
+        ("hazard", Self::Hazard),
+        ("warning", Self::Warning),
+    ];
+}
+
 impl StampImages {
-    /// A decal of the stamp. `paint` colours those that have no colour of their own.
-    pub fn decal(&mut self, scene: &mut Scene, stamp: Stamp, volume: OrientedBox, paint: Vec3) -> Decal {
-        let (texture, normal_map) = *self.0.entry(stamp).or_insert_with(|| {
+    /// The stamp's texture, and its normal map if it has one.
+    pub fn images(&mut self, scene: &mut Scene, stamp: Stamp) -> (ImageId, Option<ImageId>) {
+        *self.0.entry(stamp).or_insert_with(|| {
             (
                 scene.add_image(color_image(SIDE, |uv| stamp.color(uv))),
                 stamp.normal_map().map(|map| scene.add_image(map)),
             )
-        });
+        })
+    }
+
+    pub fn name_of(&self, texture: ImageId) -> Option<&'static str> {
+        let is_it = |(_, stamp): &(&str, Stamp)| self.0.get(stamp).is_some_and(|images| images.0 == texture);
+        Stamp::NAMED.into_iter().find(is_it).map(|(name, _)| name)
+    }
+
+    /// A decal of the stamp. `paint` colours those that have no colour of their own.
+    pub fn decal(&mut self, scene: &mut Scene, stamp: Stamp, volume: OrientedBox, paint: Vec3) -> Decal {
+        let (texture, normal_map) = self.images(scene, stamp);
         let (color, roughness) = match stamp {
             Stamp::Puddle => (Vec3::ONE, 0.0),
             Stamp::Crack | Stamp::Scorch | Stamp::Streaks => (Vec3::ONE, 0.95),

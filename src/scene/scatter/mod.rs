@@ -60,6 +60,11 @@ impl Scene {
         self.probes.truncate(self.probes.len().saturating_sub(probes));
     }
 
+    /// What a scene file calls the texture of a scattered decal.
+    pub(crate) fn scattered_stamp_name(&self, texture: super::ImageId) -> Option<&'static str> {
+        self.scattered.stamps.name_of(texture)
+    }
+
     /// The environment's radiance, or its map's multiplier. A stand-in steps back so that scattered lights show.
     pub fn environment_tint(&self) -> Vec3 {
         let is_dimmed = self.environment.is_stand_in && self.settings.scatter_lights > 0;

@@ -1,6 +1,7 @@
 //! Every setting, defined once for the scene file, `--set`, the overlay and the reports.
 
 mod choices;
+mod compare;
 mod value;
 
 pub(crate) use value::Domain;
@@ -90,7 +91,7 @@ settings! {
         /// Draws the BVHs over lights, decals and probes, with a colour for each depth.
         "draw.bvh" draw_bvh: bool = false, Switch;
         /// Draws the structure that `culling` names, with a colour for each depth.
-        "draw.culling" draw_octree: bool = false, Switch;
+        "draw.culling" draw_culling: bool = false, Switch;
         /// Draws the volumes of lights, decals and probes.
         "draw.volumes" draw_volumes: bool = false, Switch;
         /// Keeps culling and clustering as they are now, so that they can be looked at from outside.
@@ -138,7 +139,7 @@ settings! {
     }
     "Query" {
         /// The shape that the query tool moves through the scene.
-        "query" query: QueryShape = QueryShape::None, QueryShape::DOMAIN;
+        "query.shape" query: QueryShape = QueryShape::None, QueryShape::DOMAIN;
         /// What the query looks for.
         "query.find" query_find: QueryFind = QueryFind::Overlaps, QueryFind::DOMAIN;
         /// The structure that answers, with the parameters that it has for culling.
@@ -160,7 +161,7 @@ settings! {
     }
     "Compare" {
         /// Shows the frame beside one drawn with other settings, or their difference.
-        "compare" compare: CompareMode = CompareMode::Off, CompareMode::DOMAIN;
+        "compare.mode" compare: CompareMode = CompareMode::Off, CompareMode::DOMAIN;
         /// Where the two frames meet, as a share of the width.
         "compare.split" compare_split: f32 = 0.5, Number(0.0, 1.0);
     }
@@ -168,7 +169,7 @@ settings! {
         /// In a scene that has a level, how rooms out of sight are found.
         "rooms" rooms: Rooms = Rooms::Portals, Rooms::DOMAIN;
         /// How the level's BSP tree chooses each splitting plane.
-        "rooms.splitter" rooms_splitter: RoomSplitter = RoomSplitter::Balanced, RoomSplitter::DOMAIN;
+        "bsp.splitter" rooms_splitter: RoomSplitter = RoomSplitter::Balanced, RoomSplitter::DOMAIN;
         /// Draws still, blended polygons in BSP order, so that crossing panes blend correctly.
         "exact_glass" exact_glass: bool = true, Switch;
         /// Draws the level's splitting planes, with a colour for each depth.
@@ -186,7 +187,7 @@ settings! {
     }
     "Animation" {
         /// Plays the animation of models. Without it they keep their rest pose.
-        "animation" animation: bool = true, Switch;
+        "animation.play" animation: bool = true, Switch;
         /// Which clip each model plays, from 0. Auto plays the first, and every other that moves different things.
         "animation.clip" animation_clip: Option<u32> = None, AutoOrCount(1 << 16);
     }
@@ -331,8 +332,6 @@ pub enum SettingError {
 impl Settings {
     /// Changes one setting by its key, such as `clusters.grid`.
     pub fn set(&mut self, key: &str, value: &Value) -> Result<(), SettingError> {
-        // Scene files may have been written when the octree was the only structure to draw.
-        let key = if key == "draw.octree" { "draw.culling" } else { key };
         let definition = DEFINITIONS.iter().find(|definition| definition.key == key).ok_or_else(|| {
             let nearest = nearest_word(key, DEFINITIONS.iter().map(|definition| definition.key));
             SettingError::UnknownKey { key: key.into(), nearest }

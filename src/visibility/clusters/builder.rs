@@ -8,6 +8,7 @@ use crate::scene::{ClusterMethod, ClusterSource, Settings};
 use crate::visibility::Sight;
 use rayon::prelude::*;
 use std::sync::Mutex;
+use std::time::Instant;
 
 /// A gibibyte of list entries.
 const MAX_PAIRS: usize = 1 << 28;
@@ -34,6 +35,16 @@ pub enum ClusterError {
     /// The view holds nothing, or is not finite.
     #[error("the view must be finite, with its near plane before its far plane")]
     BadView,
+}
+
+/// When and where one slice was rasterized.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SliceTiming {
+    pub slice: usize,
+    pub thread: usize,
+    pub start: Instant,
+    pub end: Instant,
+    pub entries: usize,
 }
 
 /// Builds cluster lists. It keeps its memory, so that a frame no larger than an earlier one allocates nothing.
@@ -102,6 +113,14 @@ impl ClusterBuilder {
     /// The lists of the last build.
     pub fn lists(&self) -> &ClusterLists {
         &self.stages.lists
+    }
+
+    /// The jobs of the last build.
+    pub(crate) fn slice_jobs(&self) -> impl Iterator<Item = SliceTiming> {
+        self.stages.slice_jobs.iter().enumerate().filter_map(|(slice, job)| {
+            let (thread, [start, end]) = job.ran?;
+            Some(SliceTiming { slice, thread, start, end, entries: job.pairs.iter().sum() })
+        })
     }
 
     /// How many threads shared the last build. Small builds use one, whatever the setting.
@@ -206,7 +225,11 @@ impl Stages {
             is_tight,
             allows_simd: settings.cluster_simd,
         };
-        for_each(self.in_parallel, self.slice_jobs.iter_mut().rev(), |job| job.run(&input));
+        for_each(self.in_parallel, self.slice_jobs.iter_mut().rev(), |job| {
+            let start = Instant::now();
+            job.run(&input);
+            job.ran = Some((rayon::current_thread_index().unwrap_or(0), [start, Instant::now()]));
+        });
     }
 
     fn pack(&mut self) -> Result<(), ClusterError> {

@@ -53,6 +53,11 @@ impl ClusterLists {
         &self.words[offsets[0] as usize..offsets[1] as usize]
     }
 
+    /// The entries of one kind in all the lists, so most of them many times.
+    pub(crate) fn all_of(&self, kind: VolumeKind) -> impl Iterator<Item = u32> {
+        (0..self.grid.stored_cluster_count()).flat_map(move |cluster| self.list(cluster, kind)).copied()
+    }
+
     /// The whole array, ready to upload.
     pub fn words(&self) -> &[u32] {
         &self.words[..self.word_count]

@@ -15,6 +15,8 @@ const TILE_PADDING: f32 = 4e-6;
 
 #[derive(Clone, Debug, Default)]
 pub struct SliceJob {
+    /// The thread that last ran it, and from when to when.
+    pub ran: Option<(usize, [std::time::Instant; 2])>,
     /// None for a slice that is out of view.
     pub depths: Option<[f32; 2]>,
     pub pairs: [usize; 3],

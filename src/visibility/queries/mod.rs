@@ -12,4 +12,5 @@ pub(crate) use lights::light_bounds;
 pub use lights::{nearest_lights, overlapping_lights};
 pub(crate) use structure::Structure;
 pub use surfaces::{Pick, Surfaces};
+pub(crate) use trace::Trace;
 pub use walker::Walker;

@@ -59,9 +59,7 @@ impl ShadowPlan {
     /// Takes the scene's present lights. A tile stays good for as long as its view does.
     pub fn list_lights(&mut self, live: &LiveScene) {
         let (lights, settings) = (&live.scene().lights, &live.scene().settings);
-        let casting = (0..)
-            .zip(lights)
-            .filter(|(_, light)| light.shadow || light.model_node.is_some() && settings.shadow_model_lights);
+        let casting = (0..).zip(lights).filter(|(_, light)| light.casts_shadow(settings));
         self.lights = casting.filter(|_| settings.shadows).map(|(id, _)| id).collect();
     }
 

@@ -1,0 +1,164 @@
+//! Moving, turning and scaling an item in the world, as changes to its keys.
+
+use super::document::{self, Location, as_number, number, vector};
+use super::{EditError, Editor};
+use crate::geometry::Aabb;
+use crate::import::{Address, ItemKind};
+use crate::render::Renderer;
+use crate::scene::{LightKind, rotation_from_degrees};
+use glam::{Affine3A, EulerRot, Quat, Vec3};
+
+/// An item as it stood when a drag began. Every step of the drag starts from here, so that errors do not add up.
+#[derive(Clone, Copy, Debug)]
+pub struct Handle {
+    address: Address,
+    /// In the world: the point that turning and scaling leave in place, and the axes that scaling follows.
+    pub pivot: Vec3,
+    pub axes: Quat,
+    /// The keys are in this space: that of the model which the item belongs to.
+    world_from_owner: Affine3A,
+    pub(super) position: Vec3,
+    pub(super) rotation_degrees: Vec3,
+    /// A scale, a box's size, or a light's range on every axis.
+    pub(super) extent: Vec3,
+    /// For a light that has one.
+    pub(super) direction: Option<Vec3>,
+}
+
+/// In the world, about the handle's pivot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Movement {
+    Move(Vec3),
+    Turn(Quat),
+    /// A factor along each of the handle's axes.
+    Scale(Vec3),
+}
+
+/// Rounds to significant digits, so that the file stays readable.
+pub fn tidy(value: f32, digits: usize) -> f32 {
+    format!("{value:.*e}", digits - 1).parse::<f32>().unwrap_or(value) + 0.0
+}
+
+/// The same for a vector, whose components that are only rounding noise become zero.
+fn tidy_vector(vector: Vec3) -> Vec3 {
+    vector.map(|value| if value.abs() < 1e-6 * vector.abs().max_element() { 0.0 } else { tidy(value, 7) })
+}
+
+/// As a scene file writes a rotation.
+pub fn degrees_of(rotation: Quat) -> Vec3 {
+    let (y, x, z) = rotation.as_dquat().normalize().to_euler(EulerRot::YXZ);
+    glam::DVec3::new(x, y, z).map(|radians| (1e3 * radians.to_degrees()).round() / 1e3 + 0.0).as_vec3()
+}
+
+impl Editor {
+    /// None if the item is not in the scene.
+    pub fn handle(&mut self, renderer: &Renderer, address: Address) -> Option<Handle> {
+        let (live, world_from_owner) = (renderer.live_scene(), self.source.world_from_owner(address));
+        let (scene, ids) = (live.scene(), self.source.items_at(address));
+        let (first, owner_from_world) = (*ids.first()?, world_from_owner.inverse());
+        let still = Handle {
+            address,
+            pivot: Vec3::ZERO,
+            axes: Quat::IDENTITY,
+            world_from_owner,
+            position: Vec3::ZERO,
+            rotation_degrees: Vec3::ZERO,
+            extent: Vec3::ONE,
+            direction: None,
+        };
+        let mut handle = match address.kind() {
+            ItemKind::Object => {
+                let bounds: Aabb = ids.iter().map(|&id| live.object_bounds(id)).filter(Aabb::is_valid).collect();
+                let origin = scene.objects[first as usize].world_from_mesh.translation.into();
+                Handle { pivot: if bounds.is_valid() { bounds.center() } else { origin }, ..still }
+            }
+            ItemKind::Light => {
+                let light = live.light(first);
+                let direction = owner_from_world.transform_vector3(light.direction).normalize_or(Vec3::NEG_Y);
+                Handle {
+                    pivot: light.position_at(live.seconds()),
+                    position: owner_from_world.transform_point3(light.position),
+                    extent: Vec3::splat(light.range.unwrap_or_default()),
+                    direction: (light.kind != LightKind::Point).then_some(direction),
+                    ..still
+                }
+            }
+            kind => {
+                let volume = if kind == ItemKind::Decal {
+                    scene.decals[first as usize].volume
+                } else {
+                    scene.probes[first as usize].volume
+                };
+                let (position, rotation_degrees) = (volume.center, degrees_of(volume.rotation));
+                Handle { pivot: position, position, rotation_degrees, extent: volume.size, ..still }
+            }
+        };
+        // What the file spells out is shown as it is written.
+        let location = Location::of(address, &self.source);
+        if let Some(table) = location.and_then(|location| self.document().ok()?.table(location)) {
+            let read = |key: &str| {
+                let value = document::get(table, key)?;
+                let components = value.as_array().map(|array| array.iter().filter_map(as_number).collect::<Vec<_>>());
+                as_number(value)
+                    .map(Vec3::splat)
+                    .or(components.filter(|list| list.len() == 3).map(|list| Vec3::from_slice(&list)))
+            };
+            handle.position = read("position").unwrap_or(handle.position);
+            handle.rotation_degrees = read("rotation").unwrap_or(handle.rotation_degrees);
+            handle.extent = read("scale").unwrap_or(handle.extent);
+            handle.direction = handle.direction.map(|direction| read("direction").unwrap_or(direction));
+        }
+        handle.axes = handle.owner_rotation() * rotation_from_degrees(handle.rotation_degrees);
+        Some(handle).filter(|handle| handle.pivot.is_finite() && handle.axes.is_finite() && handle.position.is_finite())
+    }
+
+    pub fn apply(&mut self, renderer: &mut Renderer, handle: &Handle, movement: Movement) -> Result<(), EditError> {
+        let (kind, owner_from_world) = (handle.address.kind(), handle.world_from_owner.inverse());
+        let (rotation, pivot) =
+            (rotation_from_degrees(handle.rotation_degrees), owner_from_world.transform_point3(handle.pivot));
+        // Only an object's pivot can lie away from its position.
+        let position = |about_pivot: &dyn Fn(Vec3) -> Vec3| {
+            let moved = pivot + about_pivot(handle.position - pivot);
+            let has_moved = kind == ItemKind::Object && moved.distance(handle.position) > 1e-5 * (1.0 + pivot.length());
+            has_moved.then(|| ("position", vector(tidy_vector(moved))))
+        };
+        let values = match movement {
+            Movement::Move(shift) => [
+                Some(("position", vector(tidy_vector(handle.position + owner_from_world.transform_vector3(shift))))),
+                None,
+            ],
+            Movement::Turn(in_world) => {
+                // A mirror reverses the sense of a turn.
+                let (axis, radians) = in_world.to_axis_angle();
+                let sense = owner_from_world.matrix3.determinant().signum();
+                let turn =
+                    Quat::from_axis_angle(owner_from_world.transform_vector3(axis).normalize_or(axis), sense * radians);
+                let turned = match kind {
+                    ItemKind::Light => {
+                        handle.direction.map(|direction| ("direction", vector(tidy_vector(turn * direction))))
+                    }
+                    _ => Some(("rotation", vector(degrees_of(turn * rotation)))),
+                };
+                [turned, position(&|offset| turn * offset)]
+            }
+            Movement::Scale(factors) => {
+                let scaled = match kind {
+                    ItemKind::Light => {
+                        ("range", number(tidy(handle.extent.x * factors[(factors - 1.0).abs().max_position()], 4)))
+                    }
+                    ItemKind::Object => ("scale", vector((handle.extent * factors).map(|side| tidy(side, 5)))),
+                    _ => ("size", vector((handle.extent * factors).map(|side| tidy(side, 5)))),
+                };
+                [Some(scaled), position(&|offset| rotation * (factors * (rotation.inverse() * offset)))]
+            }
+        };
+        let values: Vec<_> = values.into_iter().flatten().map(|(key, value)| (key, Some(value))).collect();
+        if values.is_empty() { Ok(()) } else { self.set(renderer, handle.address, values) }
+    }
+}
+
+impl Handle {
+    fn owner_rotation(&self) -> Quat {
+        self.world_from_owner.to_scale_rotation_translation().1.normalize()
+    }
+}

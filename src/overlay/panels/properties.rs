@@ -1,0 +1,67 @@
+//! The controls for the selected item's values.
+
+use crate::editor::{Field, Property};
+use crate::import::Address;
+use crate::overlay::widgets::{drag, drags, row};
+use crate::workbench::Workbench;
+use egui::{ComboBox, Response, Slider, SliderClamping, Ui};
+use glam::Vec3;
+
+pub fn show(ui: &mut Ui, bench: &mut Workbench, address: Address) {
+    let bounds = bench.renderer.live_scene().bounds();
+    let step_metres =
+        if bounds.is_valid() { f64::from(bounds.size().length() / 1000.0).clamp(1e-4, 0.05) } else { 0.01 };
+    for old in bench.editor.properties(&bench.renderer, address) {
+        let (mut field, name) = (old.field, old.key.rsplit('.').next().unwrap_or_default().replace('_', " "));
+        let tooltip = format!("{}\n\n`{}` in the scene file.", old.help, old.key);
+        row(ui, name.into(), &tooltip, |ui| control(ui, old.key, &mut field, step_metres));
+        if field != old.field {
+            bench.edit(|editor, renderer| editor.set_property(renderer, address, &Property { field, ..old }));
+        }
+    }
+}
+
+fn control(ui: &mut Ui, key: &str, field: &mut Field, step_metres: f64) -> Response {
+    match field {
+        Field::Vector(vector) => drags(ui, vector.as_mut(), step_metres),
+        Field::Degrees(degrees) => drags(ui, degrees.as_mut(), 0.5),
+        Field::Color(color) => color_control(ui, color),
+        Field::ColorAndAlpha(color) => {
+            let mut solid = color.truncate();
+            let response = color_control(ui, &mut solid);
+            ui.add(drag(&mut color.w, 0.01).range(0.0..=1.0).max_decimals(2).prefix("alpha "));
+            *color = solid.extend(color.w);
+            response
+        }
+        Field::Amount(amount) => ui.add(drag(amount, 0.01).range(0.0..=1e30)),
+        Field::Within(value, low, high) => {
+            ui.add(Slider::new(value, *low..=*high).clamping(SliderClamping::Edits).max_decimals(2))
+        }
+        Field::Optional(is_set, value, most) => {
+            let response = ui.checkbox(is_set, "");
+            let least = if *most > 1.0 { 1e-6 } else { 0.0 };
+            if ui.add_enabled(*is_set, drag(value, 0.005).range(least..=*most)).changed() || response.changed() {
+                *value = value.max(least);
+            }
+            response
+        }
+        Field::Switch(switch) => ui.checkbox(switch, ""),
+        Field::Choice(word, words) => {
+            let list = ComboBox::from_id_salt(key).selected_text(*word);
+            list.show_ui(ui, |ui| words.iter().for_each(|&choice| _ = ui.selectable_value(word, choice, choice)))
+                .response
+        }
+    }
+}
+
+/// A colour can be brighter than white, so it is a hue that can be picked, times a number.
+fn color_control(ui: &mut Ui, color: &mut Vec3) -> Response {
+    let mut strength = color.max_element().max(1.0);
+    let mut hue = (*color / strength).to_array();
+    let response = ui.color_edit_button_rgb(&mut hue);
+    if ui.add(drag(&mut strength, 0.01).range(0.0..=1e30).max_decimals(2).prefix("× ")).changed() || response.changed()
+    {
+        *color = (Vec3::from(hue) * strength).map(|channel| crate::editor::tidy(channel, 4));
+    }
+    response
+}

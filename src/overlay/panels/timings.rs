@@ -1,0 +1,271 @@
+//! Where the time and the memory go.
+
+use crate::overlay::PANEL_WIDTH;
+use crate::overlay::widgets::{
+    BAD, CPU_COLOR, GOOD, GPU_COLOR, MARGIN, button, button_if, color32, compact, hint, megabytes, pair, pair_with_bar,
+    picture, swatches, tab,
+};
+use crate::render::instruments::Preview;
+use crate::render::{CpuStage, GpuStage};
+use crate::scene::paint::hue;
+use crate::workbench::{History, Sample, Workbench};
+use egui::{Align2, CollapsingHeader, Color32, Context, Rect, RichText, Ui};
+use egui_plot::{Bar, BarChart, Plot};
+
+const PREVIEW_SECONDS: f64 = 0.5;
+const PREVIEWS: [(Preview, &str, &str); 3] = [
+    (Preview::ShadowAtlas, "Shadow atlas", "Each light's tiles. Nearer is brighter."),
+    (Preview::DecalImages, "Decal atlas", "The images of decals and projectors, one to a layer."),
+    (Preview::Probes, "Probes", "What each probe sees, from the smallest probe to the largest."),
+];
+
+#[derive(Default)]
+pub struct TimingsPanel {
+    /// With its picture, and the time at which that was taken.
+    preview: Option<(Preview, egui::TextureHandle, f64)>,
+}
+
+fn nth_color(index: usize) -> Color32 {
+    color32(hue(0.58 + 0.382 * index as f32).lerp(glam::Vec3::splat(0.75), 0.4))
+}
+
+fn section(ui: &mut Ui, title: &str, tooltip: &str, contents: impl FnOnce(&mut Ui)) {
+    CollapsingHeader::new(RichText::new(title).strong())
+        .default_open(true)
+        .show_unindented(ui, contents)
+        .header_response
+        .on_hover_text(tooltip);
+}
+
+impl TimingsPanel {
+    pub fn show(&mut self, ui: &mut Ui, bench: &mut Workbench) {
+        let is_idle = bench.tools.structure_table.as_ref().is_none_or(|table| table.is_complete());
+        if button_if(
+            ui,
+            is_idle,
+            "Compare the structures",
+            "Times every spatial structure on this scene, as `froxel bench --structures` does. Pause first for steadier figures.",
+        ) {
+            bench.compare_structures();
+        }
+        section(ui, "CPU stages", "Milliseconds of each of the last frames.", |ui| {
+            stacked_plot(ui, &bench.history, CpuStage::ALL, CpuStage::name, |sample, stage| sample.stats.cpu_ms(stage));
+        });
+        section(ui, "GPU stages", "Milliseconds of each of the last frames.", |ui| {
+            match bench.history.mean(Sample::gpu_ms) {
+                Some(_) => stacked_plot(ui, &bench.history, GpuStage::ALL, GpuStage::name, |sample, stage| {
+                    sample.gpu.map_or(0.0, |times| times.ms(stage))
+                }),
+                None => hint(ui, "This adapter cannot time its passes."),
+            }
+        });
+        section(
+            ui,
+            "Slice jobs",
+            "The cluster builder's jobs in the last frame: one for each depth slice, on its thread.",
+            |ui| slice_jobs(ui, bench),
+        );
+        section(ui, "Memory", "Counted from the sizes of buffers and textures. Drivers add some padding.", |ui| {
+            memory(ui, bench)
+        });
+        section(ui, "Textures", "What the renderer keeps for shadows, decals and probes.", |ui| {
+            self.previews(ui, bench)
+        });
+    }
+
+    fn previews(&mut self, ui: &mut Ui, bench: &mut Workbench) {
+        let (now, shown) = (ui.input(|input| input.time), self.preview.as_ref().map(|&(preview, ..)| preview));
+        let clicked = ui.horizontal(|ui| {
+            PREVIEWS
+                .into_iter()
+                .filter(|&(preview, name, tooltip)| tab(ui, shown == Some(preview), name, tooltip))
+                .last()
+        });
+        let wanted = clicked.inner.map(|(preview, ..)| preview).or(shown).unwrap_or(Preview::ShadowAtlas);
+        let is_stale = self
+            .preview
+            .as_ref()
+            .is_none_or(|&(preview, _, taken_at)| preview != wanted || now - taken_at > PREVIEW_SECONDS);
+        if is_stale && (self.preview.is_none() || ui.is_rect_visible(ui.cursor())) {
+            let image = bench.preview(wanted);
+            self.preview = bench.report(image).map(|image| (wanted, picture(ui, "preview", &image), now));
+        }
+        match (&self.preview, wanted.count(&bench.renderer)) {
+            (Some((_, texture, _)), 1..) => _ = ui.add(egui::Image::new(texture).max_width(ui.available_width())),
+            _ => hint(ui, "This view has none."),
+        }
+    }
+}
+
+fn stacked_plot<Stage: Copy>(
+    ui: &mut Ui,
+    history: &History,
+    stages: &[Stage],
+    name: fn(Stage) -> &'static str,
+    ms: impl Fn(&Sample, Stage) -> f64,
+) {
+    let (mut tops, mut charts) = (vec![0.0; History::FRAMES], Vec::new());
+    for (index, &stage) in stages.iter().enumerate() {
+        let bar = |(age, (sample, top)): (usize, (&Sample, &mut f64))| {
+            let below = std::mem::replace(top, *top + ms(sample, stage));
+            Bar::new(-(age as f64), *top - below)
+                .base_offset(below)
+                .width(1.0)
+                .fill(nth_color(index))
+                .stroke(egui::Stroke::NONE)
+                .name(name(stage))
+        };
+        charts.push(BarChart::new(name(stage), history.samples().zip(&mut tops).enumerate().map(bar).collect()));
+    }
+    // One frame that compiles a pipeline would flatten all the others.
+    tops.truncate(history.samples().count());
+    tops.sort_by(f64::total_cmp);
+    let ceiling = 1.3 * tops.get(tops.len() * 9 / 10).copied().unwrap_or(1.0).max(1e-3);
+    let plot = Plot::new(name(stages[0])).height(78.0).show_axes([false, true]).show_grid([false, true]);
+    plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).show(ui, |plot| {
+        plot.set_plot_bounds(egui_plot::PlotBounds::from_min_max([0.5 - History::FRAMES as f64, 0.0], [0.5, ceiling]));
+        charts.into_iter().for_each(|chart| plot.bar_chart(chart));
+    });
+    swatches(ui, stages.iter().enumerate().map(|(index, &stage)| (nth_color(index), name(stage))));
+}
+
+fn slice_jobs(ui: &mut Ui, bench: &Workbench) {
+    const LANE_POINTS: f32 = 16.0;
+    let jobs: Vec<_> = bench.renderer.cluster_builder().slice_jobs().collect();
+    let (Some(start), Some(end)) = (jobs.iter().map(|job| job.start).min(), jobs.iter().map(|job| job.end).max())
+    else {
+        return hint(ui, "No lists were built.");
+    };
+    let lanes = jobs.iter().map(|job| job.thread + 1).max().unwrap_or(1);
+    let (response, painter) =
+        ui.allocate_painter(egui::vec2(ui.available_width(), lanes as f32 * LANE_POINTS), egui::Sense::hover());
+    let (area, mut hovered) = (response.rect, None);
+    let x = |moment: std::time::Instant| {
+        area.left() + area.width() * (moment - start).as_secs_f32() / (end - start).as_secs_f32().max(1e-9)
+    };
+    for job in &jobs {
+        let top = area.top() + job.thread as f32 * LANE_POINTS;
+        let bar = Rect::from_x_y_ranges(x(job.start)..=x(job.end), top..=top + LANE_POINTS - 2.0);
+        painter.rect_filled(bar, 1.0, nth_color(job.slice));
+        if bar.width() > 14.0 {
+            painter.text(
+                bar.center(),
+                Align2::CENTER_CENTER,
+                job.slice,
+                egui::FontId::proportional(10.0),
+                Color32::BLACK,
+            );
+        }
+        hovered = hovered.or(response.hover_pos().is_some_and(|pointer| bar.contains(pointer)).then_some(job));
+    }
+    if let Some(job) = hovered {
+        let microseconds = (job.end - job.start).as_micros();
+        response.on_hover_text_at_pointer(format!(
+            "Slice {} on thread {}: {} entries in {microseconds} µs",
+            job.slice, job.thread, job.entries
+        ));
+    }
+    let threads = if lanes == 1 { "one thread, as small builds are".into() } else { format!("{lanes} threads") };
+    hint(ui, format!("{} jobs in {:.2} ms, on {threads}.", jobs.len(), 1e3 * (end - start).as_secs_f64()));
+}
+
+fn memory(ui: &mut Ui, bench: &Workbench) {
+    let (scene, live) = (bench.renderer.scene(), bench.renderer.live_scene());
+    let on_the_host = [
+        ("meshes", scene.meshes().iter().map(|mesh| size_of_val(mesh.vertices()) + size_of_val(mesh.indices())).sum()),
+        ("images", scene.images().iter().map(|image| size_of_val(image.pixels())).sum()),
+        (
+            "objects and lights",
+            size_of_val(&scene.objects[..]) + size_of_val(&scene.lights[..]) + size_of_val(&scene.decals[..]),
+        ),
+        ("culling structure", crate::spatial::SpatialIndex::memory_bytes(live.culler.index())),
+    ];
+    let on_the_host = on_the_host.map(|(name, bytes)| (name, bytes as u64));
+    ui.scope(|ui| {
+        compact(ui);
+        for (title, color, parts) in
+            [("device", GPU_COLOR, &bench.renderer.memory_bytes()[..]), ("scene", CPU_COLOR, &on_the_host)]
+        {
+            let total: u64 = parts.iter().map(|&(_, bytes)| bytes).sum();
+            pair(ui, RichText::new(title).color(color), RichText::new(megabytes(total)).color(color));
+            for &(name, bytes) in parts {
+                pair_with_bar(ui, name.into(), megabytes(bytes).into(), bytes as f64 / total.max(1) as f64, color);
+            }
+        }
+    });
+}
+
+pub fn show_structure_table(context: &Context, bench: &mut Workbench) {
+    const TITLES: [&str; 11] = [
+        "",
+        "build ms",
+        "update ms",
+        "frustum µs",
+        "box µs",
+        "ray µs",
+        "nearest µs",
+        "memory",
+        "tree cost",
+        "tests",
+        "answers",
+    ];
+    let Some(table) = &bench.tools.structure_table else { return };
+    let (screen, left) = (context.content_rect(), PANEL_WIDTH + 4.0 * MARGIN);
+    let area = egui::Area::new(egui::Id::unique("structures"))
+        .anchor(Align2::LEFT_BOTTOM, [left, -MARGIN])
+        .order(egui::Order::Foreground)
+        .fade_in(false);
+    let closes = area.show(context, |ui| {
+        let frame = egui::Frame::window(ui.style()).show(ui, |ui| {
+            let size = egui::vec2(screen.width() - left - 3.0 * MARGIN, 0.6 * screen.height());
+            egui::ScrollArea::both()
+                .max_width(size.x)
+                .max_height(size.y)
+                .min_scrolled_width(size.x)
+                .min_scrolled_height(size.y)
+                .show(ui, |ui| {
+                    egui::Grid::new("structure table").striped(true).min_row_height(14.0).spacing([14.0, 2.0]).show(
+                        ui,
+                        |ui| {
+                            for rows in table.rows.chunk_by(|a, b| a.items == b.items) {
+                                ui.strong(format!("{} {}", rows[0].item_count, rows[0].items));
+                                TITLES[1..].iter().for_each(|title| _ = ui.strong(*title));
+                                ui.end_row();
+                                for row in rows {
+                                    ui.label(&row.structure);
+                                    let times = [
+                                        Some(row.build_ms),
+                                        Some(row.update_ms),
+                                        row.frustum_us,
+                                        Some(row.box_us),
+                                        Some(row.ray_us),
+                                        Some(row.nearest_us),
+                                    ];
+                                    times.into_iter().for_each(|time| {
+                                        _ = ui.label(time.map_or("-".into(), |time| format!("{time:.2}")))
+                                    });
+                                    ui.label(megabytes(row.memory_bytes as u64));
+                                    ui.label(row.tree_cost.map_or("-".into(), |cost| format!("{cost:.1}")));
+                                    ui.label(format!("{:.0}", row.tests_per_query));
+                                    ui.label(if row.is_right {
+                                        RichText::new("right").color(GOOD)
+                                    } else {
+                                        RichText::new("WRONG").color(BAD)
+                                    });
+                                    ui.end_row();
+                                }
+                            }
+                        },
+                    );
+                });
+            if !table.is_complete() {
+                hint(ui, "Measuring…");
+            }
+            table.is_complete() && button(ui, "Close the table", "Hides these figures.")
+        });
+        frame.inner
+    });
+    if closes.inner {
+        bench.tools.structure_table = None;
+    }
+}

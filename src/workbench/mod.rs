@@ -1,0 +1,178 @@
+//! One scene as a person works on it: drawn, walked through, edited, compared and saved. No window and no panels.
+
+mod adapter;
+mod checks;
+mod command;
+mod files;
+mod history;
+mod navigate;
+mod open;
+mod tools;
+mod watch;
+
+pub use history::{History, Sample};
+pub use navigate::Gestures;
+pub use open::{OpenError, OpenRequest, Opened};
+
+use crate::editor::{EditError, Editor};
+use crate::gpu::texture::size_of_texture;
+use crate::gpu::{Gpu, GpuError};
+use crate::render::{RenderError, Renderer};
+use crate::scene::{Camera, Settings};
+use crate::visibility::queries::Walker;
+use adapter::AdapterChoices;
+use glam::UVec2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+pub struct Workbench {
+    pub renderer: Renderer,
+    pub editor: Editor,
+    pub history: History,
+    pub tools: tools::Tools,
+    /// Not yet shown to the user.
+    pub messages: Vec<(Severity, String)>,
+    /// Of the last picture.
+    pub size: UVec2,
+    /// How many scenes have been opened.
+    pub scene_count: u64,
+    files: files::Files,
+    /// None in a capture, whose settings are the same on every adapter.
+    adapter: Option<AdapterChoices>,
+    /// The view that the command line asked for.
+    home_camera: Option<Camera>,
+    walker: Walker,
+    /// The last settings that a frame could be drawn with.
+    sound_settings: Settings,
+}
+
+impl Workbench {
+    /// With a window's size, it fits the settings that nobody stated to the adapter.
+    pub fn new(gpu: &Gpu, opened: Opened, window_size: Option<UVec2>) -> Result<Self, RenderError> {
+        let Opened { mut live, source, record, camera } = opened;
+        let mut messages = Vec::new();
+        let adapter = window_size.map(|size| AdapterChoices::new(gpu, size, &record.stated_keys));
+        if let Some(adapter) = &adapter {
+            live.set_settings(adapter.applied_to(live.scene().settings))?;
+            messages.extend(adapter.note().map(|note| (Severity::Note, note)));
+        }
+        let mut renderer = Renderer::with_live_scene(gpu, live)?;
+        renderer.set_camera(camera);
+        Ok(Self {
+            editor: Editor::new(source),
+            history: History::default(),
+            tools: tools::Tools::new(),
+            messages,
+            size: window_size.unwrap_or(UVec2::ONE),
+            scene_count: 1,
+            files: files::Files::new(record),
+            adapter,
+            home_camera: camera,
+            walker: Walker::default(),
+            sound_settings: renderer.settings(),
+            renderer,
+        })
+    }
+
+    pub fn say(&mut self, severity: Severity, text: impl ToString) {
+        self.messages.push((severity, text.to_string()));
+    }
+
+    /// Shows the error, if there is one.
+    pub fn report<T>(&mut self, outcome: Result<T, impl ToString>) -> Option<T> {
+        outcome.map_err(|error| self.say(Severity::Error, error)).ok()
+    }
+
+    pub fn edit(&mut self, change: impl FnOnce(&mut Editor, &mut Renderer) -> Result<(), EditError>) {
+        let outcome = change(&mut self.editor, &mut self.renderer);
+        self.report(outcome);
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.renderer.settings()
+    }
+
+    /// The settings that the scene brings, with the adapter's choices.
+    pub fn usual_settings(&self) -> Settings {
+        let own = self.record().own_settings;
+        self.adapter.as_ref().map_or(own, |adapter| adapter.applied_to(own))
+    }
+
+    /// A change by the user, which the adapter's choices then leave alone.
+    pub fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
+        let mut settings = self.settings();
+        change(&mut settings);
+        self.adapter.iter_mut().for_each(|adapter| adapter.yield_to(&settings, &self.renderer.settings()));
+        let outcome = self.renderer.set_settings(settings);
+        self.report(outcome);
+    }
+
+    /// Lets the clock run.
+    pub fn advance(&mut self, seconds: f64) {
+        if !self.settings().pause {
+            self.renderer.set_time(self.renderer.seconds() + seconds);
+        }
+    }
+
+    /// Whether the next frame will differ even if nobody does anything.
+    pub fn is_changing(&self) -> bool {
+        let has_motion = self.renderer.is_on_tour() || self.renderer.live_scene().has_motion();
+        let is_falling = self.settings().walk && self.walker.is_falling();
+        has_motion && !self.settings().pause
+            || is_falling
+            || !self.messages.is_empty()
+            || !self.renderer.is_settled()
+            || self.tools.is_changing()
+    }
+
+    /// Draws the scene with whatever tools are on. Only a failed device is an error: a setting that asks too much is
+    /// taken back, and any other refusal is shown.
+    pub fn render(&mut self, target: &wgpu::Texture) -> Result<(), GpuError> {
+        self.size = size_of_texture(target);
+        self.reload_shaders(target);
+        let mut outcome = self.render_with_tools(target);
+        if let Err(error) = outcome.clone()
+            && self.settings() != self.sound_settings
+            && self.renderer.gpu().check().is_ok()
+        {
+            self.say(Severity::Error, error);
+            outcome = self.renderer.set_settings(self.sound_settings).and_then(|()| self.render_with_tools(target));
+        }
+        self.renderer.gpu().check()?;
+        if self.report(outcome).is_some() {
+            self.sound_settings = self.settings();
+        }
+        self.messages.extend(self.renderer.take_warnings().into_iter().map(|warning| (Severity::Warning, warning)));
+        Ok(())
+    }
+
+    /// Notes how long the last frame took in all. On a software adapter, slow frames lower the render scale.
+    pub fn record_frame(&mut self, frame_ms: f64) {
+        self.history.push(frame_ms, &mut self.renderer);
+        self.tools.record_frame(frame_ms);
+        if let Some(adapter) = &mut self.adapter
+            && adapter.lowers_scale_after(frame_ms)
+        {
+            let (settings, note) = (adapter.applied_to(self.renderer.settings()), adapter.note());
+            self.messages.extend(note.map(|note| (Severity::Note, note)));
+            let outcome = self.renderer.set_settings(settings);
+            self.report(outcome);
+        }
+    }
+
+    /// Goes on with the same scene, view and unsaved edits on another device, after the old one has failed.
+    pub fn move_to(&mut self, gpu: &Gpu) -> Result<(), RenderError> {
+        let mut live = self.renderer.live_scene().clone();
+        live.set_settings(self.sound_settings)?;
+        let mut renderer = Renderer::with_live_scene(gpu, live)?;
+        renderer.set_camera(self.renderer.own_camera());
+        self.renderer = renderer;
+        self.tools.forget_device();
+        Ok(())
+    }
+}

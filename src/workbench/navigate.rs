@@ -1,0 +1,121 @@
+//! The fly, orbit and walking cameras.
+
+use super::Workbench;
+use crate::geometry::{Aabb, Projection};
+use crate::scene::Camera;
+use glam::{Quat, Vec2, Vec3};
+
+const WALKING_METRES_PER_SECOND: f32 = 2.5;
+/// Dragging across the picture's height turns this far.
+const RADIANS_PER_HEIGHT: f32 = 2.5;
+/// The view stops just short of straight up and down, where turning would lose its meaning.
+const STEEPEST_RADIANS: f32 = 1.565;
+
+/// Input that no panel took, for the camera.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Gestures {
+    /// In heights of the picture, rightward and downward.
+    pub turn: Vec2,
+    pub slide: Vec2,
+    /// The natural logarithm of the magnification.
+    pub zoom: f32,
+    /// Right, up and forward, each 1 at walking pace.
+    pub fly: Vec3,
+}
+
+impl Workbench {
+    /// Moves the camera as it was asked to over some seconds.
+    pub fn steer(&mut self, gestures: &Gestures, seconds: f32) {
+        let (camera, bounds, settings) = (self.renderer.camera(), self.renderer.live_scene().bounds(), self.settings());
+        if settings.walk {
+            let turned = moved(camera, &Gestures { turn: gestures.turn, ..Default::default() }, false, 0.0, 0.0);
+            let ahead = (turned.look_at - turned.position).with_y(0.0).normalize_or_zero();
+            let wanted =
+                WALKING_METRES_PER_SECOND * seconds * (gestures.fly.z * ahead + gestures.fly.x * ahead.cross(Vec3::Y));
+            let shift =
+                self.walker.step(self.renderer.surface_tree(), camera.position, wanted, seconds) - camera.position;
+            let turned = if gestures.turn == Vec2::ZERO { camera } else { turned };
+            self.look(Camera { position: turned.position + shift, look_at: turned.look_at + shift, ..turned });
+        } else if *gestures != Gestures::default() {
+            let scene_metres =
+                if bounds.is_valid() { bounds.size().length() } else { 10.0 }.min(camera.far - camera.near);
+            self.look(moved(camera, gestures, settings.orbit_camera, scene_metres, seconds));
+        }
+    }
+
+    /// Back to the view that the scene opened with, and to its tour.
+    pub fn reset_camera(&mut self) {
+        self.renderer.set_camera(self.home_camera);
+    }
+
+    pub fn go_inside(&mut self) {
+        self.look(self.renderer.camera().moved_inside(self.renderer.live_scene().bounds()));
+    }
+
+    /// Keeps the direction of view, and comes near enough for a box to fill about half of the picture.
+    pub fn go_to(&mut self, bounds: Aabb) {
+        let (camera, view) = (self.renderer.camera(), self.renderer.camera().view(self.size));
+        let radius = (0.5 * bounds.size().length()).max(4.0 * camera.near.abs());
+        let distance = if view.orthographic {
+            camera.position.distance(camera.look_at)
+        } else {
+            1.5 * radius / view.half_extent.y
+        };
+        self.look(Camera { position: bounds.center() - distance * view.forward, look_at: bounds.center(), ..camera });
+    }
+
+    pub fn look(&mut self, camera: Camera) {
+        if camera.check().is_ok() {
+            self.renderer.set_camera(Some(camera));
+        }
+    }
+}
+
+/// `scene_metres` sets the pace, so that a teapot and a city both take a few seconds to cross.
+fn moved(camera: Camera, gestures: &Gestures, orbits: bool, scene_metres: f32, seconds: f32) -> Camera {
+    let up = camera.up.normalize_or(Vec3::Y).map(f32::round).normalize_or(Vec3::Y);
+    let (mut distance, before) = (camera.position.distance(camera.look_at), camera.view(glam::UVec2::ONE));
+    let elevation = before.forward.dot(up).clamp(-1.0, 1.0).asin();
+    let pitch =
+        (elevation - RADIANS_PER_HEIGHT * gestures.turn.y).clamp(-STEEPEST_RADIANS, STEEPEST_RADIANS) - elevation;
+    let turn =
+        Quat::from_axis_angle(up, -RADIANS_PER_HEIGHT * gestures.turn.x) * Quat::from_axis_angle(before.right, pitch);
+    let (forward, right) = (turn * before.forward, turn * before.right);
+
+    let mut projection = camera.projection;
+    let mut shift =
+        0.1 * scene_metres * seconds * (gestures.fly.x * right + gestures.fly.y * up + gestures.fly.z * forward);
+    let picture_height = 2.0 * before.half_extent.y * if before.orthographic { 1.0 } else { distance };
+    shift += picture_height * (gestures.slide.y * right.cross(forward) - gestures.slide.x * right);
+    match &mut projection {
+        Projection::Orthographic { height } => *height *= (-gestures.zoom).exp(),
+        _ if orbits => distance = (distance * (-gestures.zoom).exp()).max(camera.near),
+        _ => shift += 0.15 * scene_metres * gestures.zoom * forward,
+    }
+    let position = shift + if orbits { camera.look_at - distance * forward } else { camera.position };
+    let moved = Camera { position, look_at: position + distance * forward, up, projection, ..camera };
+    if moved.check().is_ok() { moved } else { camera }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TURN: Gestures = Gestures { turn: Vec2::new(0.2, 0.1), slide: Vec2::ZERO, zoom: 0.0, fly: Vec3::ZERO };
+
+    #[test]
+    fn flying_turns_on_the_spot_and_orbiting_keeps_its_target() {
+        let camera = Camera::looking(Vec3::new(0.0, 1.0, 5.0), Vec3::Y);
+        let (flown, orbited) = (moved(camera, &TURN, false, 10.0, 0.0), moved(camera, &TURN, true, 10.0, 0.0));
+        assert_eq!(flown.position, camera.position);
+        assert!(flown.look_at.x > 1.0 && flown.look_at.y < 0.0, "dragging right and down looks right and down");
+        assert!(orbited.look_at.abs_diff_eq(camera.look_at, 1e-5) && orbited.position.x < -1.0);
+    }
+
+    #[test]
+    fn a_camera_looking_straight_down_can_be_turned() {
+        let camera = Camera::looking(5.0 * Vec3::Y, Vec3::ZERO);
+        let raised = moved(camera, &Gestures { turn: -TURN.turn, ..TURN }, false, 10.0, 0.0);
+        assert!(raised.look_at.with_y(0.0).length() > 1.0);
+    }
+}

@@ -1,0 +1,156 @@
+//! From a name and some options to a scene that is ready to draw. Nothing here needs a GPU, or the main thread.
+
+use super::watch::Watch;
+use crate::catalog;
+use crate::geometry::Projection;
+use crate::import::{self, ImportError, LoadOptions, Source};
+use crate::scene::{Camera, Scene, SceneError, SettingError, Settings, Value};
+use crate::visibility::{ClusterError, LiveScene};
+use glam::Vec3;
+use std::path::PathBuf;
+
+/// Is told what is being done, how much of it is, and how much there is.
+pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, usize) + Sync);
+
+#[derive(Clone, Debug, Default)]
+pub struct OpenRequest {
+    /// A file, or a built-in scene's name.
+    pub name: PathBuf,
+    pub allow_outside_files: bool,
+    /// Which of a glTF file's scenes, by number or name.
+    pub model_scene: Option<String>,
+    /// By number or name.
+    pub clip: Option<String>,
+    /// As `--camera` takes it.
+    pub camera: Option<String>,
+    pub ortho_height: Option<f32>,
+    pub assignments: Vec<(String, Value)>,
+    pub seconds: f64,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("`{0}` is neither a file, a command nor a built-in scene ({names})", names = catalog::names().collect::<Vec<_>>().join(", "))]
+    UnknownName(String),
+    #[error("--camera `{0}` is neither six numbers, px,py,pz,tx,ty,tz, nor a camera's name ({1})")]
+    UnknownCamera(String, String),
+    #[error("the scene has no clip `{0}`; it has: {1}")]
+    UnknownClip(String, String),
+    #[error(transparent)]
+    Import(#[from] ImportError),
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    #[error(transparent)]
+    Scene(#[from] SceneError),
+    #[error(transparent)]
+    Clusters(#[from] ClusterError),
+}
+
+pub struct Opened {
+    pub live: LiveScene,
+    pub source: Source,
+    pub record: OpenRecord,
+    /// The view that was asked for, unless that is one of the scene's own.
+    pub camera: Option<Camera>,
+}
+
+/// How a scene came to be open.
+#[derive(Clone, Debug)]
+pub struct OpenRecord {
+    pub request: OpenRequest,
+    pub warnings: Vec<String>,
+    /// The settings that the scene brings, before the request's.
+    pub own_settings: Settings,
+    /// The settings that the file or the request spell out.
+    pub stated_keys: Vec<String>,
+    /// The scenes of a glTF file.
+    pub scene_names: Vec<String>,
+    pub(super) watch: Watch,
+}
+
+impl OpenRequest {
+    pub fn title(&self) -> String {
+        self.name.file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    pub fn open(self, progress: Progress) -> Result<Opened, OpenError> {
+        let assign =
+            |settings: &mut Settings| self.assignments.iter().try_for_each(|(key, value)| settings.set(key, value));
+        // A mistyped option should not have to wait for a large model.
+        assign(&mut Settings::default())?;
+        let mut loaded = match self.name.to_str().and_then(import::built_in) {
+            Some(loaded) => loaded?,
+            None if self.name.extension().is_none() && !self.name.exists() => {
+                return Err(OpenError::UnknownName(self.name.display().to_string()));
+            }
+            None => {
+                let decoding = |done, total| progress("Decoding textures", done, total);
+                let (allow_outside_files, scene) = (self.allow_outside_files, self.model_scene.as_deref());
+                import::load(
+                    &self.name,
+                    LoadOptions { progress: Some(&decoding), allow_outside_files, scene, ..Default::default() },
+                )?
+            }
+        };
+        let (own_settings, scene) = (loaded.scene.settings, &mut loaded.scene);
+        assign(&mut scene.settings)?;
+        if let Some(clip) = &self.clip {
+            scene.settings.animation_clip = Some(clip_number(scene, clip)?);
+        }
+        scene.settings.validate()?;
+        if let Some(clip) = scene.settings.animation_clip.filter(|&clip| scene.clips().nth(clip as usize).is_none()) {
+            loaded.warnings.push(format!("{}; models keep their rest pose", unknown_clip(scene, &clip.to_string())));
+        }
+        scene.compile_level(&|done, total| progress("Compiling the level", done, total))?;
+        let mut camera = self.camera.as_deref().map(|text| camera(scene, text)).transpose()?.flatten();
+        if let Some(height) = self.ortho_height {
+            camera = Some(Camera {
+                projection: Projection::Orthographic { height },
+                ..camera.unwrap_or(scene.camera_at(self.seconds))
+            });
+        }
+        camera.iter().try_for_each(Camera::check).map_err(SceneError::Camera)?;
+
+        let stated_keys = self.assignments.iter().map(|(key, _)| key.clone()).chain(loaded.stated_settings).collect();
+        let (live, watch) = (LiveScene::new(loaded.scene, self.seconds)?, Watch::new(loaded.files));
+        let (warnings, scene_names) = (loaded.warnings, loaded.scene_names);
+        let record = OpenRecord { request: self, warnings, own_settings, stated_keys, scene_names, watch };
+        Ok(Opened { live, source: loaded.source, record, camera })
+    }
+}
+
+fn unknown_clip(scene: &Scene, clip: &str) -> OpenError {
+    let known: Vec<_> = scene.clips().enumerate().map(|(number, (name, _))| format!("{number} `{name}`")).collect();
+    OpenError::UnknownClip(clip.into(), if known.is_empty() { "none".into() } else { known.join(", ") })
+}
+
+fn clip_number(scene: &Scene, clip: &str) -> Result<u32, OpenError> {
+    let named = |is_same: fn(&str, &str) -> bool| scene.clips().position(|(name, _)| is_same(name, clip));
+    let numbered = clip.parse().ok().filter(|&number| number < scene.clips().count());
+    let number = named(|a, b| a == b).or(numbered).or_else(|| named(str::eq_ignore_ascii_case));
+    number.map(|number| number as u32).ok_or_else(|| unknown_clip(scene, clip))
+}
+
+/// A named camera becomes the scene's own, so that it follows its animation.
+fn camera(scene: &mut Scene, text: &str) -> Result<Option<Camera>, OpenError> {
+    if let Some(named) = scene.named_cameras.iter().position(|(name, _)| name == text) {
+        scene.look_through(named);
+        return Ok(scene.tour.is_some().then_some(scene.camera));
+    }
+    if text == "inside" {
+        return Ok(Some(scene.camera.moved_inside(scene.bounds())));
+    }
+    let numbers: Option<Vec<f32>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
+    let Some(numbers) = numbers.filter(|numbers| numbers.len() == 6) else {
+        let names = scene.named_cameras.iter().map(|(name, _)| name.as_str());
+        return Err(OpenError::UnknownCamera(text.into(), names.chain(["inside"]).collect::<Vec<_>>().join(", ")));
+    };
+    Ok(Some(placed_camera(scene, Vec3::from_slice(&numbers), Vec3::from_slice(&numbers[3..]))))
+}
+
+/// The scene's lens in another place.
+pub fn placed_camera(scene: &Scene, position: Vec3, look_at: Vec3) -> Camera {
+    // A model's camera has its tilt in `up`, which would roll a view from anywhere else.
+    let is_tilted = scene.named_cameras.iter().any(|(_, named)| *named == scene.camera);
+    Camera { position, look_at, up: if is_tilted { Vec3::Y } else { scene.camera.up }, ..scene.camera }
+}
