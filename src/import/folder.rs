@@ -26,14 +26,20 @@ impl Folder {
     /// is tried again without its leading folders.
     pub fn find(&mut self, spellings: &[&str]) -> Result<PathBuf, String> {
         let names: Vec<_> = spellings.iter().map(|name| name.replace('\\', "/")).collect();
-        if names.iter().any(|name| name.contains("://") || name.starts_with("//")) {
-            let problem = "is not a file beside the model, and nothing is fetched from a network";
-            return Err(format!("`{}` {problem}", spellings[0]));
+        let remote =
+            || format!("`{}` is not a file beside the model, and nothing is fetched from a network", spellings[0]);
+        // A single letter is a drive.
+        if names.iter().any(|name| name.find("://").is_some_and(|scheme_length| scheme_length > 1)) {
+            return Err(remote());
         }
-        let as_written = names.iter().map(String::as_str);
+        // On Windows, even looking for a share's file would use the network.
+        let as_written = names.iter().map(String::as_str).filter(|name| !name.starts_with("//"));
         let shortened = names[0].rmatch_indices('/').take(4).map(|(slash, _)| &names[0][slash + 1..]);
         let shortened: Vec<_> = shortened.filter(|tail| stays_inside(Path::new(tail))).collect();
         let found = as_written.chain(shortened.into_iter().rev()).find_map(|name| self.in_any_case(Path::new(name)));
+        if found.is_none() && names[0].starts_with("//") {
+            return Err(remote());
+        }
         let is_inside = found.as_ref().map_or_else(|| stays_inside(Path::new(&names[0])), |path| self.holds(path));
         if !is_inside && !self.allow_outside_files {
             let problem = "is outside the model's folder; pass --allow-outside-files to read it";

@@ -82,7 +82,12 @@ impl Accessor<'_> {
         Self { index, bytes: bytes.into(), stride, component, replaced: Vec::new(), normalized, width, count }
     }
 
-    pub fn fault(&self, problem: impl ToString) -> Fault {
+    /// Whether it has no data at all, so that every element is zero.
+    pub fn is_blank(&self) -> bool {
+        self.bytes.is_empty() && self.replaced.is_empty()
+    }
+
+    fn fault(&self, problem: impl ToString) -> Fault {
         Fault::new(format!("accessors[{}]", self.index), problem)
     }
 

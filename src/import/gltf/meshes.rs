@@ -37,15 +37,14 @@ fn stated_counts(document: &Document, primitive: &Primitive, place: &str) -> Res
     Ok((vertices, count(primitive.indices)?.unwrap_or(vertices)))
 }
 
-/// About the memory that a primitive will take, by what the document states.
-pub fn estimated_bytes(document: &Document, primitive: &Primitive, place: &str) -> Result<u64, Fault> {
+/// About the memory that a primitive's mesh will take, and then its morph targets and joint weights.
+pub fn estimated_bytes(document: &Document, primitive: &Primitive, place: &str) -> Result<(u64, u64), Fault> {
     let (vertices, listed) = stated_counts(document, primitive, place)?;
     let indices = if matches!(mode_of(primitive), POINTS | LINES | TRIANGLES) { listed } else { 3 * listed };
     let is_flat = mode_of(primitive) >= TRIANGLES && primitive.attributes.get("NORMAL").is_none();
     let is_whole = primitive.extensions.draco.is_some();
     let vertices = if is_flat { indices } else { vertices.min(listed) }.max(if is_whole { vertices } else { 0 });
-    let per_vertex = size_of::<Vertex>() as u64 + deformation::bytes_per_vertex(primitive);
-    Ok(vertices.saturating_mul(per_vertex).saturating_add(4 * indices))
+    Ok((vertices * size_of::<Vertex>() as u64 + 4 * indices, vertices * deformation::bytes_per_vertex(primitive)))
 }
 
 /// A primitive's attributes, whether plain or compressed.
@@ -176,6 +175,10 @@ pub fn read(
     let Some(positions) = attributes.get("POSITION", 3..=3)?.filter(|positions| positions.count > 0) else {
         return Ok(None);
     };
+    let bends = deformation::bytes_per_vertex(primitive) > 0;
+    if positions.is_blank() && !bends && mode_of(primitive) != POINTS {
+        return Ok(None);
+    }
     attributes.vertex_count = positions.count;
     let (indices, topology) = attributes.indices()?;
     if indices.is_empty() {
@@ -188,7 +191,6 @@ pub fn read(
     draft.vertices.iter_mut().filter(|vertex| vertex.normal == Vec3::ZERO).for_each(|vertex| vertex.normal = Vec3::Y);
     if topology == Topology::Triangles {
         let needs_tangents = is_flat || draft.vertices.iter().all(|vertex| vertex.tangent == [0.0; 4]);
-        let bends = deformation::bytes_per_vertex(primitive) > 0;
         draft.complete(is_flat, tangent_uv_set(&finish.surface.stated).filter(|_| needs_tangents), !(is_flat && bends));
     }
     let morphs = deformation::morphs(&attributes, &draft.origins, finish.uv_sets)?;

@@ -16,8 +16,6 @@ mod parts;
 mod properties;
 mod rest;
 
-pub(super) use super::read_model as read;
-
 use super::Fault;
 use super::model::Model;
 use super::reading::Reading;

@@ -31,14 +31,14 @@ impl<'a> Plan<'a> {
             let (Some(mesh), place) = (node.mesh, format!("nodes[{index}]")) else { continue };
             let primitives = &lookup(&document.meshes, "meshes", mesh, &place)?.primitives;
             if !plan.meshes.contains_key(&mesh) {
-                let (mut own, mut bent) = (Vec::new(), 0u64);
+                let (mut own, mut bent) = (Vec::new(), 0);
                 for (number, primitive) in primitives.iter().enumerate() {
                     let place = format!("meshes[{mesh}].primitives[{number}]");
-                    let bytes = meshes::estimated_bytes(document, primitive, &place)?;
-                    bent = bent.saturating_add(if deformation::bytes_per_vertex(primitive) > 0 { bytes } else { 0 });
+                    let (mesh_bytes, bending_bytes) = meshes::estimated_bytes(document, primitive, &place)?;
+                    bent += if bending_bytes > 0 { mesh_bytes } else { 0 };
                     own.push(*known.entry(primitive).or_insert(plan.primitives.len()));
                     if own[number] == plan.primitives.len() {
-                        reading.budget.spend(bytes, &place)?;
+                        reading.budget.spend(mesh_bytes + bending_bytes, &place)?;
                         plan.add(document, primitive, place, reading)?;
                     }
                 }

@@ -20,6 +20,9 @@ use std::collections::{HashMap, HashSet};
 
 /// Adds the model's meshes, materials and images to the scene, and returns its groups.
 pub fn convert(file: &[u8], reading: &mut Reading) -> Result<Model, Fault> {
+    if file.is_empty() {
+        return Err(Fault::new("line 1", "the file is empty; export or copy it again"));
+    }
     let mut geometry = geometry::parse(&statements::decode(file), reading)?;
     limits::check(geometry.batches.len() as u64, "objects", scene::limits::OBJECTS.into())
         .map_err(|problem| Fault::new("groups", problem))?;
