@@ -1,1 +1,11 @@
-//! The readers, on files that the tests write.
+//! The readers of files, on small ones made here and on those in `samples`, which hold one of everything.
+
+mod animation;
+mod codecs;
+mod faults;
+mod files;
+mod geometry;
+mod materials;
+mod mutation;
+mod obj;
+mod support;

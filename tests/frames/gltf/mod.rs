@@ -1,5 +1,7 @@
 //! glTF import, on small files made here.
 
+mod samples;
+
 use crate::support::*;
 use froxel::geometry::Projection;
 use froxel::glam::{Vec3, vec3};
