@@ -1,0 +1,3 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| froxel_fuzz::load_and_play("input.toml", bytes));
