@@ -38,6 +38,7 @@ records! {
         environment_last_level: f32, probe_last_level: f32, fog_density: f32, fog_anisotropy: f32,
         fog_far: f32, fog_slices: f32, shadow_texel_uv: f32, padding: u32,
     }
+    PlacedMesh { mesh_from_world: [[f32; 4]; 3], root: u32, first_triangle: u32, padding: UVec2 }
     Material {
         base_color: [f32; 4],
         emissive: Vec3, alpha_cutoff: f32,

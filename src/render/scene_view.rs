@@ -189,6 +189,9 @@ impl SceneView {
                     Some(passes.accumulate.add(recorder, &mut self.sums, picture, batch, is_last)?);
             }
         }
+        if settings.view == ViewMode::Traversal && request.purpose == Purpose::Picture {
+            passes.traversal.run(recorder, world, &setup.drawn.camera, &setup.drawn.picture)?;
+        }
         self.last = (request.purpose != Purpose::CountingLights).then(|| setup.drawn.clone());
         self.count(world, settings, setup.batches, stats);
         stats.lap(CpuStage::Encode, clock);

@@ -130,6 +130,7 @@ shaders! {
     Meter: "meter",
     Post: "common" "post",
     Lines: "common" "camera" "records" "lines",
+    Traversal: "common" "camera" "bvh" "traversal",
     Preview: "common" "preview",
     Versus: "common" "versus",
 }

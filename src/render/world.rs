@@ -1,6 +1,7 @@
 use super::data::{CubeMaps, EnvironmentMaps, Materials, Meshes, VolumeBuffers};
 use super::passes::{Geometry, Passes};
 use super::shadows::Shadows;
+use super::traversal::TracedScene;
 use super::{Recorder, RenderError};
 use crate::geometry::View;
 use crate::gpu::{Gpu, GpuError};
@@ -14,6 +15,7 @@ pub struct World {
     pub live: LiveScene,
     /// Built when something first picks, walks or traces.
     pub surfaces: Surfaces,
+    pub traced: TracedScene,
     pub meshes: Meshes,
     pub materials: Materials,
     pub volumes: VolumeBuffers,
@@ -37,6 +39,7 @@ impl World {
         meshes.follow(gpu, live.scene())?;
         let world = Self {
             surfaces: Surfaces::default(),
+            traced: TracedScene::new(gpu),
             meshes,
             materials: Materials::new(gpu, live.scene(), &passes.shared.material_layout, &mut warnings)?,
             volumes: VolumeBuffers::new(gpu, &live, None)?,

@@ -21,6 +21,7 @@ pub use lines::{LinePoint, LinesInput};
 pub use refine::{RefineInput, RefinedLayout};
 
 use super::data::{BOUND_TEXTURES, Materials, split_sum_table};
+use super::traversal::Traversal;
 use crate::gpu::bindings::{Layout, Slot};
 use crate::gpu::texture::{Texture, smooth_sampler};
 use crate::gpu::{Gpu, GpuError};
@@ -54,6 +55,7 @@ pub struct Passes {
     pub bloom: bloom::Bloom,
     pub post: post::Post,
     pub lines: lines::Lines,
+    pub traversal: Traversal,
 }
 
 impl Shared {
@@ -118,6 +120,7 @@ impl Passes {
             bloom: bloom::Bloom::new(gpu, &shared),
             post: post::Post::new(gpu, &shared),
             lines: lines::Lines::new(gpu, &shared),
+            traversal: Traversal::new(gpu, &shared),
             shared,
         })
     }

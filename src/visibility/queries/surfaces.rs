@@ -15,7 +15,7 @@ pub struct Surfaces {
     /// The time and the revision of the pose that it is fitted to.
     fitted: (f64, u64),
     /// Each rises when its part of the tree changes: the meshes' trees, and the instances.
-    pub(crate) revisions: [u64; 2],
+    revisions: [u64; 2],
 }
 
 /// Where a ray meets an object.
@@ -37,6 +37,10 @@ pub struct Pick {
 impl Surfaces {
     /// The tree for the scene as it is now, built as its `bvh.*` settings say.
     pub fn tree(&mut self, live: &LiveScene) -> &TwoLevelBvh {
+        self.tree_and_revisions(live).0
+    }
+
+    pub(crate) fn tree_and_revisions(&mut self, live: &LiveScene) -> (&TwoLevelBvh, [u64; 2]) {
         let (scene, seconds, options) = (live.scene(), live.seconds(), bvh_options(&live.scene().settings));
         let is_built = self.built.replace((live.revisions.objects, options)) == Some((live.revisions.objects, options));
         let (old_seconds, old_pose) = std::mem::replace(&mut self.fitted, (seconds, live.revisions.pose));
@@ -51,7 +55,7 @@ impl Surfaces {
         }
         self.revisions[0] += u64::from(!is_refitted || !deformed.is_empty());
         self.revisions[1] += u64::from(!is_refitted || !deformed.is_empty() || !moved.is_empty());
-        &self.tree
+        (&self.tree, self.revisions)
     }
 
     /// The first surface along a ray, such as one from [`View::ray_at`](crate::geometry::View::ray_at).
