@@ -109,7 +109,9 @@ impl AnyIndex {
         for &item in changed {
             check_or_absent(item, *bounds.get(item as usize).ok_or(SpatialError::UnknownItem(item))?)?;
         }
-        let (mut is_current, mut has_same_items) = (true, true);
+        // When many items move, one pass over a BVH is quicker than a climb from each of their leaves.
+        let fits_at_once = matches!(self.kind, IndexKind::Bvh(_)) && changed.len() > bounds.len() / 8;
+        let (mut is_current, mut has_same_items) = (!fits_at_once, true);
         for &item in changed {
             let (bounds, was_present) = (bounds[item as usize], self.is_present[item as usize]);
             self.is_present[item as usize] = bounds.is_valid();
@@ -117,6 +119,10 @@ impl AnyIndex {
             is_current = is_current && (!(was_present || bounds.is_valid()) || self.change(item, bounds));
         }
         is_current = match &mut self.structure {
+            Structure::Bvh(bvh) if fits_at_once && has_same_items => {
+                bvh.fit(bounds);
+                bvh.degradation() <= REBUILD_ABOVE_DEGRADATION
+            }
             Structure::Bvh(bvh) => is_current && bvh.degradation() <= REBUILD_ABOVE_DEGRADATION,
             Structure::WideBvh(wide) if !is_current && has_same_items => {
                 wide.fit(bounds);

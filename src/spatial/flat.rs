@@ -68,9 +68,19 @@ impl Tree for FlatBoxes {
     }
 
     fn search_region<R: Region>(&self, region: &R, walk: &mut RegionWalk<impl Observer, impl FnMut(u32)>) {
-        let blocks = self.blocks.get(walk.first_item as usize / LANES..).unwrap_or_default();
-        with_simd!(simd => for block in blocks {
-            report_touched(simd, block, region, walk);
+        // A bit for each of 64 items: one loop over them mispredicts less than a loop for each block.
+        let groups = self.blocks.chunks(64 / LANES).zip((0..).step_by(64)).skip(walk.first_item as usize / 64);
+        with_simd!(simd => for (blocks, first_in_group) in groups {
+            let mut touched = 0;
+            for (block, shift) in blocks.iter().zip((0..).step_by(LANES)) {
+                observe_tests(block, &mut walk.observer);
+                touched |= u64::from(region.touch_lanes(simd, block) & block.used(simd)) << shift;
+            }
+            touched &= u64::MAX << walk.first_item.saturating_sub(first_in_group);
+            while touched != 0 {
+                walk.report(first_in_group + touched.trailing_zeros());
+                touched &= touched - 1;
+            }
         });
     }
 
@@ -87,23 +97,8 @@ impl Tree for FlatBoxes {
 }
 
 #[inline(always)]
-fn observe_tests(items: &BoxLanes, observer: &mut impl Observer) {
+pub(super) fn observe_tests(items: &BoxLanes, observer: &mut impl Observer) {
     items.numbers.iter().filter(|&&item| item != NONE).for_each(|&item| observer.step(Step::Tested(item)));
-}
-
-#[inline(always)]
-pub(super) fn report_touched<S: Simd>(
-    simd: S,
-    items: &BoxLanes,
-    region: &impl Region,
-    walk: &mut RegionWalk<impl Observer, impl FnMut(u32)>,
-) {
-    observe_tests(items, &mut walk.observer);
-    for lane in set_lanes(region.touch_lanes(simd, items)) {
-        if (walk.first_item..NONE).contains(&items.numbers[lane]) {
-            walk.report(items.numbers[lane]);
-        }
-    }
 }
 
 /// Returns the limit that is left.

@@ -76,6 +76,12 @@ impl BoxLanes {
         (0..LANES).filter(|&lane| self.numbers[lane] != NONE).map(|lane| (self.numbers[lane], self.get(lane)))
     }
 
+    /// A bit for each lane in use.
+    #[inline(always)]
+    pub fn used<S: Simd>(&self, simd: S) -> u32 {
+        fearless_simd::u32x8::load_array_ref(simd, &self.numbers).simd_ne(NONE).to_bitmask() as u32
+    }
+
     #[inline(always)]
     fn side<S: Simd>(&self, simd: S, axis: usize, is_high: bool) -> f32x8<S> {
         f32x8::load_array_ref(simd, &self.sides[axis][usize::from(is_high)])
@@ -136,9 +142,11 @@ impl<S: Simd> RayLanes<S> {
             let (origin, is_falling) = (self.origin[axis], self.is_falling[axis]);
             let near = (boxes.side(self.simd, axis, is_falling) - origin) * self.inverse[axis];
             let far = (boxes.side(self.simd, axis, !is_falling) - origin) * self.slack_inverse[axis];
-            // Unlike `max` and `min`, these pass over a NaN on every processor.
-            enters = near.simd_gt(enters).select(near, enters);
-            leaves = far.simd_lt(leaves).select(far, leaves);
+            // A NaN must lose. On x86 the plain forms see to that, since they then give their second operand.
+            (enters, leaves) = match cfg!(target_arch = "x86_64") {
+                true => (near.max(enters), far.min(leaves)),
+                false => (near.max_precise(enters), far.min_precise(leaves)),
+            };
         }
         (enters.simd_le(leaves).to_bitmask() as u32, enters.to_array())
     }

@@ -158,23 +158,17 @@ impl<O: Observer, F: FnMut(u32)> RegionWalk<O, F> {
 
     #[inline]
     pub fn test(&mut self, tree: &impl Tree, items: impl Iterator<Item = (u32, Aabb)>, region: &impl Region) {
-        for (item, bounds) in items {
-            if self.is_wanted(tree, item) {
-                self.observer.step(Step::Tested(item));
-                if region.touches(&bounds) {
-                    self.report(item);
-                }
+        self.for_each_wanted(tree, items, |walk, item, bounds| {
+            walk.observer.step(Step::Tested(item));
+            if region.touches(bounds) {
+                walk.report(item);
             }
-        }
+        });
     }
 
     /// Reports a whole subtree.
-    pub fn accept(&mut self, tree: &impl Tree, node: u32) {
-        for (item, _) in tree.items(node) {
-            if self.is_wanted(tree, item) {
-                self.report(item);
-            }
-        }
+    fn accept(&mut self, tree: &impl Tree, node: u32) {
+        self.for_each_wanted(tree, tree.items(node), |walk, item, _| walk.report(item));
         tree.children(node).for_each(|(child, _)| self.accept(tree, child));
     }
 
@@ -185,8 +179,21 @@ impl<O: Observer, F: FnMut(u32)> RegionWalk<O, F> {
     }
 
     #[inline(always)]
-    fn is_wanted(&mut self, tree: &impl Tree, item: u32) -> bool {
-        item >= self.first_item && (!tree.repeats_items() || self.mailbox.is_new(item))
+    fn for_each_wanted(
+        &mut self,
+        tree: &impl Tree,
+        items: impl Iterator<Item = (u32, Aabb)>,
+        work: impl Fn(&mut Self, u32, &Aabb),
+    ) {
+        // Culling spends its time in this loop, so the usual case has one of its own.
+        if self.first_item == 0 && !tree.repeats_items() {
+            return items.for_each(|(item, bounds)| work(self, item, &bounds));
+        }
+        for (item, bounds) in items {
+            if item >= self.first_item && self.mailbox.is_new(item) {
+                work(self, item, &bounds);
+            }
+        }
     }
 }
 

@@ -141,15 +141,21 @@ impl DynamicBvh {
     /// Refits and rotates a node and its ancestors.
     fn repair_from(&mut self, mut index: u32) {
         while index != NONE {
-            if let Some((child, grandchild)) = self.best_rotation(index) {
-                let other = self.node(grandchild).parent;
-                self.relink(index, child, grandchild);
-                self.relink(other, grandchild, child);
-                self.fit(other);
-            }
-            self.fit(index);
+            self.rotate(index);
             index = self.node(index).parent;
         }
+    }
+
+    fn rotate(&mut self, index: u32) {
+        if let Some((child, grandchild)) = self.best_rotation(index) {
+            let other = self.node(grandchild).parent;
+            self.relink(index, child, grandchild);
+            self.relink(other, grandchild, child);
+            // A leaf that was put beside a tall subtree has to sink through several levels.
+            let [left, right] = self.node(other).children.map(|child| self.node(child).height);
+            if left.abs_diff(right) > MOST_IMBALANCE { self.rotate(other) } else { self.fit(other) }
+        }
+        self.fit(index);
     }
 
     /// The child and the grandchild on its other side that had better change places, if any.

@@ -90,12 +90,15 @@ impl Bvh {
     /// Moves every item at once, and refits the whole tree. Items that were removed stay out.
     pub fn refit(&mut self, bounds: &[Aabb]) -> Result<(), SpatialError> {
         check_count(self.places.len(), bounds.len())?;
-        check_all(bounds)?;
+        check_all(bounds).map(|()| self.fit(bounds))
+    }
+
+    /// [`Bvh::refit`] for boxes that are known to be valid.
+    pub(super) fn fit(&mut self, bounds: &[Aabb]) {
         for (slot, &item) in self.item_bounds.iter_mut().zip(&self.items) {
             *slot = bounds.get(item as usize).copied().unwrap_or(Aabb::EMPTY);
         }
         self.fit_all();
-        Ok(())
     }
 
     /// Moves an item, and refits the nodes above it.

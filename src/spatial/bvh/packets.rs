@@ -1,7 +1,7 @@
 //! Rays against a mesh, eight boxes or eight triangles at a time.
 
 use super::Bvh;
-use super::wide_nodes::{Leaves, WideNodes};
+use super::wide_nodes::{Leaves, WideNodes, leaf_index};
 use crate::geometry::{Ray, Shear, Triangle};
 use crate::spatial::lanes::{LANES, RayLanes, set_lanes, with_simd};
 use crate::spatial::{NONE, Observer, Step, bytes_of};
@@ -26,7 +26,10 @@ impl WideTriangles {
     /// No leaf of `binary` may have more than eight triangles.
     pub fn of(binary: &Bvh, triangles: &[Triangle]) -> Self {
         let mut packets = Vec::with_capacity(binary.nodes.len().div_ceil(2));
-        let inner = WideNodes::collapse(binary, |positions| {
+        let inner = WideNodes::collapse(binary, |number, positions| {
+            if leaf_index(number).is_none() {
+                return;
+            }
             let packet = packets.push_mut(Packet { coordinates: [[[0.0; LANES]; 3]; 3], triangles: [NONE; LANES] });
             for (lane, &triangle) in (0..LANES).zip(&binary.items[positions]) {
                 packet.triangles[lane] = triangle;

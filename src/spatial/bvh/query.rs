@@ -25,20 +25,23 @@ impl<R: Region, O: Observer> Touching<'_, R, O> {
     /// Moves the cursor to the next leaf that crosses the shape, or the next subtree inside it.
     #[inline]
     fn advance(&mut self) -> Option<()> {
+        // In locals, which can stay in registers.
+        let (nodes, region, mut height) = (&self.tree.nodes[..], self.region, std::mem::take(&mut self.height));
         loop {
-            self.height = self.height.checked_sub(1)?;
-            let index = self.pending[self.height];
-            let node = &self.tree.nodes[index as usize];
-            let place = self.region.classify(&node.bounds);
+            height = height.checked_sub(1)?;
+            let index = self.pending[height];
+            let node = &nodes[index as usize];
+            let place = region.classify(&node.bounds);
             self.observer.step(if place == Containment::Outside { Step::Pruned(index) } else { Step::Visited(index) });
             match place {
                 Containment::Outside => {}
                 Containment::Crossing if node.left_child != NONE => {
-                    (self.pending[self.height], self.pending[self.height + 1]) = (node.left_child + 1, node.left_child);
-                    self.height += 2;
+                    (self.pending[height], self.pending[height + 1]) = (node.left_child + 1, node.left_child);
+                    height += 2;
                 }
                 _ => {
-                    (self.cursor, self.is_inside) = (node.item_range(), place == Containment::Inside);
+                    (self.cursor, self.is_inside, self.height) =
+                        (node.item_range(), place == Containment::Inside, height);
                     return Some(());
                 }
             }

@@ -2,19 +2,24 @@ use super::BvhOptions;
 use super::build::Order;
 use super::wide_nodes::{Leaves, WideNodes, leaf_index, observe_pruned};
 use crate::geometry::{Aabb, Ray};
-use crate::spatial::flat::{offer_entered, report_touched};
+use crate::spatial::flat::{observe_tests, offer_entered};
 use crate::spatial::lanes::{BoxLanes, LANES, RayLanes, set_lanes, with_simd};
 use crate::spatial::walk::{OrderedWalk, RegionWalk, Tree};
 use crate::spatial::{
     NONE, Observer, Region, SpatialError, SpatialIndex, Step, bytes_of, check_all, check_count, check_leaf_size,
 };
 use fearless_simd::Simd;
+use std::ops::Range;
 
 /// A BVH with up to eight children in each node and eight items in each leaf, all tested at once with SIMD.
 #[derive(Clone, Debug, Default)]
 pub struct WideBvh {
     inner: WideNodes,
     leaves: Vec<BoxLanes>,
+    /// Those of each subtree together, so that one inside a shape is reported without a look at its nodes.
+    items: Vec<u32>,
+    /// The positions in `items` that lie below each inner node, and below each leaf.
+    item_ranges: [Vec<Range<u32>>; 2],
     item_count: usize,
     area: f64,
     area_when_built: f64,
@@ -32,14 +37,27 @@ impl WideBvh {
         let (options, packet_bits) = for_packets(options);
         let binary = Order::of(bounds, options, packet_bits).into_tree(bounds.len(), options.leaf_size);
         let mut leaves = Vec::with_capacity(binary.nodes.len().div_ceil(2));
-        let inner = WideNodes::collapse(&binary, |positions| {
+        let mut item_ranges = [Vec::from_iter(Some(0..binary.items.len() as u32)), Vec::new()];
+        let inner = WideNodes::collapse(&binary, |number, positions| {
+            item_ranges[number as usize & 1].push(positions.start as u32..positions.end as u32);
+            if leaf_index(number).is_none() {
+                return;
+            }
             let leaf = leaves.push_mut(BoxLanes::EMPTY);
             positions.enumerate().for_each(|(lane, at)| leaf.set(lane, binary.items[at], &binary.item_bounds[at]));
         });
         let root = binary.nodes.first().map(|root| root.bounds);
         let boxes = inner.nodes.iter().flat_map(BoxLanes::entries).map(|(_, bounds)| bounds).chain(root);
         let area = boxes.map(|bounds| f64::from(bounds.surface_area().min(f32::MAX))).sum();
-        Ok(Self { inner, leaves, item_count: bounds.len(), area, area_when_built: area })
+        Ok(Self {
+            inner,
+            leaves,
+            items: binary.items,
+            item_ranges,
+            item_count: bounds.len(),
+            area,
+            area_when_built: area,
+        })
     }
 
     /// Moves every item at once, and refits the whole tree.
@@ -76,7 +94,7 @@ impl WideBvh {
             let [near, inside] = region.classify_lanes(simd, node);
             observe_pruned(node, near, &mut walk.observer);
             let mut deeper = 0;
-            for lane in set_lanes(near).filter(|&lane| node.numbers[lane] != NONE) {
+            for lane in set_lanes(near & node.used(simd)) {
                 let number = node.numbers[lane];
                 match leaf_index(number) {
                     _ if inside >> lane & 1 == 1 => {
@@ -85,7 +103,13 @@ impl WideBvh {
                     }
                     Some(leaf) => {
                         walk.observer.step(Step::Visited(number));
-                        report_touched(simd, &self.leaves[leaf], region, walk);
+                        let items = &self.leaves[leaf];
+                        observe_tests(items, &mut walk.observer);
+                        for lane in set_lanes(region.touch_lanes(simd, items) & items.used(simd)) {
+                            if items.numbers[lane] >= walk.first_item {
+                                walk.report(items.numbers[lane]);
+                            }
+                        }
                     }
                     None => deeper |= 1 << lane,
                 }
@@ -102,13 +126,10 @@ impl WideBvh {
     }
 
     fn accept(&self, number: u32, walk: &mut RegionWalk<impl Observer, impl FnMut(u32)>) {
-        let lanes =
-            leaf_index(number).map_or_else(|| &self.inner.nodes[number as usize / 2], |leaf| &self.leaves[leaf]);
-        for &below in lanes.numbers.iter().take_while(|&&below| below != NONE) {
-            match leaf_index(number) {
-                None => self.accept(below, walk),
-                Some(_) if below >= walk.first_item => walk.report(below),
-                Some(_) => {}
+        let Range { start, end } = self.item_ranges[number as usize & 1][number as usize / 2];
+        for &item in &self.items[start as usize..end as usize] {
+            if item >= walk.first_item {
+                walk.report(item);
             }
         }
     }
@@ -150,7 +171,8 @@ impl Tree for WideBvh {
     }
 
     fn heap_bytes(&self) -> usize {
-        bytes_of(&self.inner.nodes) + bytes_of(&self.leaves)
+        let lists = bytes_of(&self.items) + self.item_ranges.iter().map(bytes_of).sum::<usize>();
+        lists + bytes_of(&self.inner.nodes) + bytes_of(&self.leaves)
     }
 
     fn search_region<R: Region>(&self, region: &R, walk: &mut RegionWalk<impl Observer, impl FnMut(u32)>) {

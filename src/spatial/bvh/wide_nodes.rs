@@ -13,7 +13,7 @@ const USUAL_STACK: usize = 96;
 /// A node's number is twice its index, and a leaf's is twice its index plus one. Node 0 is the root.
 #[derive(Clone, Debug, Default)]
 pub(super) struct WideNodes {
-    /// Children come after their parent.
+    /// Children come after their parent. The lanes of each go from the smallest box to the largest.
     pub nodes: Vec<BoxLanes>,
     /// The most entries that a traversal can have pending.
     stack_size: usize,
@@ -67,28 +67,32 @@ impl<'a> Collapse<'a> {
 }
 
 impl WideNodes {
-    /// Calls `add_leaf` with the positions of each binary leaf's items, in the order of the leaves' indices.
-    pub fn collapse(binary: &Bvh, mut add_leaf: impl FnMut(Range<usize>)) -> Self {
+    /// Calls `add` with the number of each leaf and of each node but the root, and the positions of the items below it.
+    /// The leaves come in the order of their indices, and so do the nodes.
+    pub fn collapse(binary: &Bvh, mut add: impl FnMut(u32, Range<usize>)) -> Self {
         let (collapse, mut leaf_count) = (Collapse::of(binary), 0);
         let mut wide = Self { nodes: vec![BoxLanes::EMPTY; binary.nodes.len().min(1)], stack_size: 0 };
         let mut pending = vec![(0, 0, 0); wide.nodes.len()];
         while let Some((index, source, waiting)) = pending.pop() {
-            let (mut lanes, mut count, first_pending) = (BoxLanes::EMPTY, 0, pending.len());
-            collapse.spread(source, LANES, &mut |kept| {
-                let node = &binary.nodes[kept as usize];
+            let (mut kept, mut count) = ([(0, 0); LANES], 0);
+            collapse.spread(source, LANES, &mut |one| {
+                (kept[count], count) = ((binary.nodes[one as usize].bounds.surface_area().to_bits(), one), count + 1);
+            });
+            kept[..count].sort_unstable();
+            let mut lanes = BoxLanes::EMPTY;
+            for (lane, &(_, source)) in kept[..count].iter().enumerate() {
+                let node = &binary.nodes[source as usize];
                 let number = if node.left_child == NONE {
-                    add_leaf(node.item_range());
                     leaf_count += 1;
                     2 * leaf_count - 1
                 } else {
-                    pending.push((wide.nodes.len(), kept, waiting));
+                    pending.push((wide.nodes.len(), source, waiting + count - 1));
                     wide.nodes.push(BoxLanes::EMPTY);
                     2 * (wide.nodes.len() - 1)
                 };
-                lanes.set(count, number as u32, &node.bounds);
-                count += 1;
-            });
-            pending[first_pending..].iter_mut().for_each(|(.., waiting)| *waiting += count - 1);
+                add(number as u32, node.item_range());
+                lanes.set(lane, number as u32, &node.bounds);
+            }
             (wide.nodes[index], wide.stack_size) = (lanes, wide.stack_size.max(waiting + count));
         }
         wide
@@ -107,7 +111,7 @@ impl WideNodes {
         node_bounds.iter().chain(leaf_bounds).map(|bounds| f64::from(bounds.surface_area().min(f32::MAX))).sum()
     }
 
-    /// Takes a ray to each leaf that it enters: the nearest first if `IS_ORDERED`, and otherwise in any order.
+    /// Takes a ray to each leaf that it enters: the nearest first if `IS_ORDERED`, and otherwise the largest.
     #[inline(always)]
     pub fn cast<const IS_ORDERED: bool, S: Simd>(&self, simd: S, ray: &Ray, leaves: &mut impl Leaves<S>) {
         let (mut usual, mut large) = ([0; USUAL_STACK], Vec::new());
@@ -138,14 +142,13 @@ impl WideNodes {
                 if let Some(lane) = entered.next() {
                     let (mut next, base) = (entry(lane), height);
                     for lane in entered {
-                        let mut later = entry(lane);
-                        if IS_ORDERED {
-                            (next, later) = (next.min(later), next.max(later));
-                            for slot in &mut stack[base..height] {
-                                (*slot, later) = (later.max(*slot), later.min(*slot));
-                            }
+                        let (other, mut place) = (entry(lane), height);
+                        let later = if IS_ORDERED { next.max(other) } else { next };
+                        next = if IS_ORDERED { next.min(other) } else { other };
+                        while IS_ORDERED && place > base && stack[place - 1] < later {
+                            (stack[place], place) = (stack[place - 1], place - 1);
                         }
-                        (stack[height], height) = (later, height + 1);
+                        (stack[place], height) = (later, height + 1);
                     }
                     number = next as u32;
                     continue;

@@ -51,9 +51,10 @@ impl KdOptions {
     }
 }
 
+/// Leaves are large, since to scan one eight points at a time takes less than the cache misses of a deeper tree.
 impl Default for KdOptions {
     fn default() -> Self {
-        Self::new(KdAxis::Longest, KdSplit::Midpoint, 32)
+        Self::new(KdAxis::Longest, KdSplit::Midpoint, 128)
     }
 }
 

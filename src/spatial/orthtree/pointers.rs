@@ -49,10 +49,12 @@ impl Node {
         Self { content, children, items, item_bounds, cell, center, half_size, parent, is_split: false }
     }
 
+    #[inline]
     pub fn loose_cell(&self, looseness: f32) -> Aabb {
         self.cell.grown((looseness - 1.0) * self.half_size)
     }
 
+    #[inline]
     pub fn child_indices(&self) -> impl Iterator<Item = u32> {
         self.children.iter().copied().filter(|&child| child != NONE)
     }
@@ -131,6 +133,7 @@ impl<const DIMENSIONS: usize> Orthtree<DIMENSIONS> {
         if placed == reached { Ok(()) } else { Err("an item cannot be reached from the root") }
     }
 
+    #[inline]
     pub(super) fn can_hold(&self, node: &Node, bounds: &Aabb) -> bool {
         node.loose_cell(self.options.looseness).contains(bounds)
     }

@@ -23,8 +23,8 @@ impl<const DIMENSIONS: usize> Orthtree<DIMENSIONS> {
         if self.repeats_items() {
             self.repeated_bounds.resize(self.repeated_bounds.len().max(index + 1), Aabb::EMPTY);
             self.repeated_bounds[index] = bounds;
-        } else {
-            self.places.resize(self.places.len().max(index + 1), Place { node: NONE, index: 0 });
+        } else if index >= self.places.len() {
+            self.places.resize(index + 1, Place { node: NONE, index: 0 });
         }
         match self.grow_to_hold(&bounds) {
             true => self.insert_below(self.root, item, bounds),
@@ -50,6 +50,7 @@ impl<const DIMENSIONS: usize> Orthtree<DIMENSIONS> {
         self.places.get(item as usize).copied().filter(|place| place.node != NONE)
     }
 
+    #[inline]
     fn octant_of(node: &Node, point: Vec3) -> usize {
         (point.cmpge(node.center) & Self::AXES).bitmask() as usize
     }
@@ -76,22 +77,25 @@ impl<const DIMENSIONS: usize> Orthtree<DIMENSIONS> {
         }
     }
 
-    fn insert_below(&mut self, index: u32, item: u32, bounds: Aabb) {
+    fn insert_below(&mut self, mut index: u32, item: u32, bounds: Aabb) {
         let node = &self.nodes[index as usize];
-        if node.is_split && self.repeats_items() {
-            let is_small = Vec3::select(Self::AXES, bounds.size(), Vec3::ZERO).max_element() <= node.half_size;
-            if is_small && (index != self.root || node.cell.contains(&bounds)) {
-                let [low, high] = [bounds.min, bounds.max].map(|corner| Self::octant_of(node, corner));
-                for octant in (0..8).filter(|octant| octant & low == low && octant | high == high) {
-                    let child = self.child_for(index, octant, None).unwrap_or(index);
-                    self.insert_below(child, item, bounds);
-                }
-                return;
+        if !self.repeats_items() {
+            while let node @ Node { is_split: true, .. } = &self.nodes[index as usize]
+                && let Some(child) = self.child_for(index, Self::octant_of(node, bounds.center()), Some(&bounds))
+            {
+                index = child;
             }
         } else if node.is_split
-            && let Some(child) = self.child_for(index, Self::octant_of(node, bounds.center()), Some(&bounds))
+            && Vec3::select(Self::AXES, bounds.size(), Vec3::ZERO).max_element() <= node.half_size
+            && (index != self.root || node.cell.contains(&bounds))
         {
-            return self.insert_below(child, item, bounds);
+            let [low, high] = [bounds.min, bounds.max].map(|corner| Self::octant_of(node, corner));
+            for octant in (0..8).filter(|octant| octant & low == low && octant | high == high) {
+                self.child_for(index, octant, None)
+                    .into_iter()
+                    .for_each(|child| self.insert_below(child, item, bounds));
+            }
+            return;
         }
         self.store(index, item, bounds);
         let smallest = self.nodes[self.root as usize].half_size / (1u64 << self.options.max_depth) as f32;
@@ -104,6 +108,7 @@ impl<const DIMENSIONS: usize> Orthtree<DIMENSIONS> {
     }
 
     /// The child in an octant, made if need be; or none, if it could not hold the box that it has to.
+    #[inline(always)]
     fn child_for(&mut self, index: u32, octant: usize, must_hold: Option<&Aabb>) -> Option<u32> {
         let node = &self.nodes[index as usize];
         let suits = |child: &Node| must_hold.is_none_or(|bounds| self.can_hold(child, bounds));
@@ -117,6 +122,7 @@ impl<const DIMENSIONS: usize> Orthtree<DIMENSIONS> {
         Some(child)
     }
 
+    #[inline]
     fn store(&mut self, index: u32, item: u32, bounds: Aabb) {
         self.include_in_content(index, &bounds);
         let node = &mut self.nodes[index as usize];
@@ -127,6 +133,7 @@ impl<const DIMENSIONS: usize> Orthtree<DIMENSIONS> {
         node.item_bounds.push(bounds);
     }
 
+    #[inline]
     fn include_in_content(&mut self, mut index: u32, bounds: &Aabb) {
         while let Some(node) = self.nodes.get_mut(index as usize).filter(|node| !node.content.contains(bounds)) {
             node.content = node.content.union(bounds);
