@@ -1,17 +1,25 @@
-use crate::Dice;
-use froxel::geometry::{Aabb, Containment, Frustum, Projection, View};
-use froxel::glam::Vec3;
-use froxel::spatial::{Bvh, FlatBoxes, LooseOctree, Region, SpatialError};
+mod meshes;
+mod pruning;
+mod shapes;
+mod structures;
 
-/// Each case has a distribution of its own: mixed sizes, identical, flat, on a line, or spread over many magnitudes.
+use crate::Dice;
+use froxel::geometry::{Aabb, Containment, Frustum, Projection, Ray, View};
+use froxel::glam::Vec3;
+use froxel::spatial::{Bvh, BvhBuilder, FlatBoxes, LooseOctree, Region, SpatialError};
+
+/// Each case has a distribution of its own: mixed sizes, identical, flat, touching in a line, points over many
+/// magnitudes, huge among small, or a lattice whose faces, edges and corners touch.
 fn random_box(dice: &mut Dice, case: u64) -> Aabb {
     let (center, half) = (dice.point(50.0), dice.point(1.0).abs() * dice.scale(0.01, 20.0));
-    match case % 5 {
+    match case % 7 {
         0 => Aabb::around(center, half),
         1 => Aabb::around(Vec3::ONE, Vec3::splat(0.5)),
         2 => Aabb::around(center.with_y(0.0), half.with_y(0.0)),
         3 => Aabb::around(center.x.round() * Vec3::X, Vec3::splat(0.5)),
-        _ => Aabb::around(center * dice.scale(1e-6, 1e6), Vec3::ZERO),
+        4 => Aabb::at(center * dice.scale(1e-6, 1e6)),
+        5 => Aabb::around(center, half * [1.0, 1.0, 1e3, 1e30][dice.index(4)]),
+        _ => Aabb::around((0.1 * center).round(), Vec3::splat(0.5)),
     }
 }
 
@@ -25,6 +33,22 @@ fn by_brute_force(boxes: &[Option<Aabb>], region: &impl Region) -> Vec<u32> {
     let touches = |bounds: &Option<Aabb>| bounds.is_some_and(|bounds| region.classify(&bounds) != Containment::Outside);
     (0..).zip(boxes).filter(|(_, bounds)| touches(bounds)).map(|(item, _)| item).collect()
 }
+
+/// Often on the lattice, so that shapes touch boxes exactly and rays run along their faces.
+fn random_place(dice: &mut Dice) -> Vec3 {
+    [dice.point(50.0), 0.5 * dice.point(10.0).round(), dice.point(50.0).round().with_y(0.0)][dice.index(3)]
+}
+
+fn random_ray(dice: &mut Dice) -> Ray {
+    let origin = random_place(dice);
+    let direction = if dice.index(2) == 0 { dice.direction() } else { random_place(dice) - origin };
+    Ray::new(origin, direction).up_to([f32::INFINITY, 1.0, 30.0][dice.index(3)])
+}
+
+const BUILDERS: [BvhBuilder; 7] = {
+    use BvhBuilder::*;
+    [Sah, Median, Lbvh, Hlbvh, Ploc, Incremental, SpatialSplits]
+};
 
 fn sorted<R>(query: impl FnOnce(&mut dyn FnMut(u32)) -> R) -> Vec<u32> {
     let mut found = Vec::new();
