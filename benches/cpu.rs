@@ -4,8 +4,9 @@ use criterion::{Criterion, criterion_group, criterion_main};
 use froxel::geometry::Aabb;
 use froxel::glam::UVec2;
 use froxel::scene::{ClusterMethod, ClusterSource};
-use froxel::spatial::{Bvh, FlatBoxes};
+use froxel::spatial::{AnyIndex, Bvh, BvhBuilder, BvhOptions, IndexKind, KdOptions, OrthtreeOptions, SpatialIndex};
 use froxel::visibility::{ClusterBuilder, LiveScene, VolumeKind};
+use std::cell::LazyCell;
 use std::time::{Duration, Instant};
 
 const SIZE: UVec2 = UVec2::new(1920, 1080);
@@ -44,26 +45,36 @@ fn clusters(criterion: &mut Criterion) {
 fn culling(criterion: &mut Criterion) {
     let live = LiveScene::new(froxel::catalog::scene("field").unwrap(), 0.0).unwrap();
     let boxes: Vec<Aabb> = (0..live.scene().objects.len() as u32).map(|object| live.object_bounds(object)).collect();
-    let (frustum, octree, mut flat) =
-        (live.scene().camera.view(SIZE).frustum(), live.octree().unwrap(), FlatBoxes::default());
-    (0..).zip(&boxes).for_each(|(item, &bounds)| flat.set(item, bounds).unwrap());
+    let frustum = live.scene().camera.view(SIZE).frustum();
     let expected = boxes.iter().filter(|bounds| frustum.overlaps(bounds)).count();
 
-    let mut found = Vec::new();
-    let mut measure = |name, query: &dyn Fn(&mut Vec<u32>)| {
-        criterion.bench_function(name, |bencher| {
+    let (cells, mut found) = (OrthtreeOptions::new(96, 2.0), Vec::new());
+    for (name, kind) in [
+        ("octree", IndexKind::Octree(cells)),
+        ("flat", IndexKind::Flat),
+        ("bvh", IndexKind::Bvh(BvhOptions::default())),
+        ("wide-bvh", IndexKind::WideBvh(BvhOptions::default())),
+        ("quadtree", IndexKind::Quadtree(cells)),
+        ("grid", IndexKind::Grid(None)),
+        ("kdtree", IndexKind::KdTree(KdOptions::default())),
+    ] {
+        let index = LazyCell::new(|| AnyIndex::new(kind, &boxes).unwrap());
+        criterion.bench_function(&format!("culling/field/{name}"), |bencher| {
+            let index = &*index;
             bencher.iter(|| {
                 found.clear();
-                query(&mut found);
+                index.overlapping(&frustum, (), |item| found.push(item));
                 assert_eq!(found.len(), expected);
             });
         });
-    };
-    measure("culling/field/octree", &|found| _ = octree.query(&frustum, |item| found.push(item)));
-    measure("culling/field/flat", &|found| _ = flat.query(&frustum, |item| found.push(item)));
+    }
 
-    Bvh::build(&boxes[..100_000], 4).unwrap().validate().unwrap();
-    criterion.bench_function("bvh/build-100k", |bencher| bencher.iter(|| Bvh::build(&boxes[..100_000], 4)));
+    use BvhBuilder::*;
+    for builder in [Sah, Median, Lbvh, Hlbvh, Ploc, Incremental] {
+        let build = || Bvh::with_options(&boxes[..100_000], BvhOptions::new(builder, 4)).unwrap();
+        build().validate().unwrap();
+        criterion.bench_function(&format!("bvh/build-100k/{builder:?}"), |bencher| bencher.iter(build));
+    }
 }
 
 criterion_group! {
