@@ -1,5 +1,6 @@
 //! The dungeon's materials, and the textures that they share.
 
+use super::plan::PITCH;
 use crate::catalog::kit::{Surface, textures, to_grid_line};
 use crate::scene::paint::{clouds, color_image, data_image, normal_image, ramp};
 use crate::scene::random::Random;
@@ -37,7 +38,8 @@ impl Surfaces {
         let [blocks, flags] =
             [(vec2(4.0, 8.0), 0.8), (vec2(4.0, 5.0), 0.3)].map(|(count, rough)| stones(scene, count, rough));
         let [grain, chequers, speckle] = [wood, chequers, speckle].map(|paint| paint(scene));
-        let glass = Some(scene.add_image(color_image(256, leaded_glass)).into());
+        // Shifted, and eight to a slot, so that each window has a roundel in its middle.
+        let glass = Some(scene.add_image(color_image(256, |uv| leaded_glass(uv + 0.5 * Vec2::X))).into());
         let glass = MaterialTextures { base_color: glass, emissive: glass, ..Default::default() };
         let window_light = scene.add_image(color_image(128, |uv| {
             let to_arch = (uv - vec2(0.5, uv.y.clamp(0.38, 0.8))).length().max((uv.y - 0.62).abs());
@@ -68,8 +70,8 @@ impl Surfaces {
             crystals: MAGIC.map(|color| add(glowing(0.5 * color, 0.5 * color), 1.0)),
             wisps: MAGIC.map(|color| add(blended(glowing(14.0 * color, Vec3::ZERO)), 1.0)),
             stained_glass: add(
-                blended(Material { emissive: Vec3::splat(1.1), ..textured(glass, Vec3::splat(0.4), 0.15) }),
-                1.6,
+                blended(Material { emissive: Vec3::splat(1.1), ..textured(glass, Vec3::splat(0.4), 0.6) }),
+                PITCH / 8.0,
             ),
             window_light,
         }
