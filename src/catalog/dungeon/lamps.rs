@@ -85,7 +85,7 @@ pub fn crystals(kit: &mut Kit, base: Vec3, tint: usize) {
             size,
         );
     }
-    for height in [0.5, 1.9] {
+    for height in [1.1, 2.3] {
         kit.point_light(base + height * Vec3::Y, MAGIC[tint], 2.2, 4.5);
     }
 }

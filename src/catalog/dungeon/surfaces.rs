@@ -67,7 +67,7 @@ impl Surfaces {
             wax: add(glowing(0.25 * FIRE, vec3(0.8, 0.72, 0.55)), 1.0),
             cloths: dyes.map(|dye| add(textured(speckle, dye, 0.95), 1.0)),
             flame: add(glowing(22.0 * FIRE, Vec3::ZERO), 1.0),
-            crystals: MAGIC.map(|color| add(glowing(0.5 * color, 0.5 * color), 1.0)),
+            crystals: MAGIC.map(|color| add(glowing(0.14 * color, 0.6 * color + 0.1), 1.0)),
             wisps: MAGIC.map(|color| add(blended(glowing(14.0 * color, Vec3::ZERO)), 1.0)),
             stained_glass: add(
                 blended(Material { emissive: Vec3::splat(1.1), ..textured(glass, Vec3::splat(0.4), 0.6) }),

@@ -129,6 +129,12 @@ impl Polygon {
         Self { plane: self.plane.flipped(), ..self }
     }
 
+    /// The same polygon, measured from another origin.
+    pub(crate) fn relative_to(&self, origin: DVec3) -> Self {
+        let plane = Plane { offset: -self.plane.distance_to(origin), ..self.plane };
+        Self { corners: self.corners.iter().map(|corner| corner - origin).collect(), plane, tag: self.tag }
+    }
+
     /// Where it lies. Corners within `thickness` of the plane count for neither side.
     #[inline]
     pub fn side_of(&self, plane: &Plane, thickness: f64) -> Side {

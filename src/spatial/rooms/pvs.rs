@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The table takes the square of this in bits while it is made. With more cells, each is said to see all.
 const MOST_CELLS: usize = 1 << 14;
-/// The steps that all the portals share. One that needs more than its share is said to see everything.
-const MOST_STEPS: usize = 1 << 24;
+/// The tests of one portal against another that all share. A cell that needs more than its share is said to see all.
+const MOST_STEPS: usize = 1 << 26;
 
 /// For each cell, its potentially visible set: every cell that a line from it can reach, and a few more.
 #[derive(Clone, Debug)]

@@ -92,6 +92,11 @@ impl<'a> Gates<'a> {
         all
     }
 
+    /// Those that a line can go on to. One that has gone outside never comes back.
+    fn after(&self, gate: usize) -> std::ops::Range<usize> {
+        Some(self.gates[gate].to_cell).filter(|&cell| cell != Cells::OUTSIDE).map_or(0..0, |cell| self.out_of(cell))
+    }
+
     fn out_of(&self, cell: u32) -> std::ops::Range<usize> {
         self.first_of_cell[cell as usize]..self.first_of_cell[cell as usize + 1]
     }
@@ -131,13 +136,14 @@ impl<'a> Flow<'a> {
                 && let Some(pass) = self.queue.pop_front()
             {
                 self.look_through(source, pass);
-                steps_left -= 1;
+                steps_left = steps_left.saturating_sub(1 + self.gates.after(pass).len());
             }
             for gate in self.touched.drain(..) {
                 found(self.gates.gates[gate].to_cell);
                 self.reached[gate] = (Patch::EMPTY, false);
             }
-            if !std::mem::take(&mut self.queue).is_empty() {
+            if !self.queue.is_empty() {
+                self.queue.clear();
                 return false;
             }
         }
@@ -158,7 +164,7 @@ impl<'a> Flow<'a> {
         let (source, pass) = (&all.gates[source_number], &all.gates[pass_number]);
         self.reached[pass_number].1 = false;
         self.planes.clear();
-        for number in all.out_of(pass.to_cell).filter(|_| pass.to_cell != Cells::OUTSIDE) {
+        for number in all.after(pass_number) {
             let target = &all.gates[number];
             if self.reached[number].0 == Patch::WHOLE
                 || !all.can_follow(source, target)

@@ -5,10 +5,10 @@ use super::painting::eye_of;
 use crate::geometry::{Frustum, View};
 use crate::scene::paint::hue;
 use crate::scene::{Level, Settings};
-use crate::spatial::bsp::{Bsp, Eye, Polygon};
+use crate::spatial::bsp::{Bsp, Polygon};
 use crate::spatial::rooms::{Cell, Cells};
 use crate::visibility::LiveScene;
-use glam::{Vec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 
 /// Each structure stops at this many polygons. More would only paint the picture over.
 const MOST_POLYGONS: usize = 3000;
@@ -48,8 +48,9 @@ pub fn diagram(live: &LiveScene, sight: &Sight, view: &View, settings: &Settings
             );
         }
     }
-    let trees = live.scene().level().map(|level| level.cells().tree()).into_iter().chain(&live.glass.tree);
-    trees.filter(|_| settings.draw_order).for_each(|tree| pen.order(tree, eye_of(view), sight));
+    let trees = live.scene().level().map(|level| (level.cells().tree(), DVec3::ZERO)).into_iter();
+    let trees = trees.chain(live.glass.tree.as_ref().map(|tree| (tree, live.glass.origin)));
+    trees.filter(|_| settings.draw_order).for_each(|(tree, origin)| pen.order(tree, origin, view, sight));
 }
 
 fn tint(turns: f32) -> Vec4 {
@@ -100,13 +101,13 @@ impl<Line: FnMut(Vec3, Vec3, Vec4)> Pen<Line> {
     }
 
     /// From blue for the first of those in sight to be painted, to red for the last.
-    fn order(&mut self, tree: &Bsp, eye: Eye, sight: &Sight) {
+    fn order(&mut self, tree: &Bsp, origin: DVec3, view: &View, sight: &Sight) {
         let mut shown = Vec::new();
-        tree.front_to_back(eye, |polygon| {
+        tree.front_to_back(eye_of(view, origin), |polygon| {
+            let polygon = polygon.relative_to(-origin);
             let bounds = polygon.bounds();
-            let is_shown = eye.height_over(&polygon.plane()) > 0.0 || !sight.hides_rooms();
-            if shown.len() < MOST_POLYGONS && is_shown && self.frustum.overlaps(&bounds) && sight.sees(&bounds) {
-                shown.push(polygon.clone());
+            if shown.len() < MOST_POLYGONS && self.frustum.overlaps(&bounds) && sight.sees(&bounds) {
+                shown.push(polygon);
             }
         });
         let color = |place: usize| tint(0.66 * place as f32 / shown.len() as f32);

@@ -16,6 +16,8 @@ const MOST_FRAGMENTS: usize = 1 << 15;
 #[derive(Clone, Debug, Default)]
 pub struct Glass {
     pub(super) tree: Option<Bsp>,
+    /// Where the tree's coordinates start. Planes would be thick if they were far from it.
+    pub(super) origin: DVec3,
     /// For each of the tree's fragments, its position in `objects` and its indices in that one's mesh.
     pub(super) fragments: Vec<(u32, Range<u32>)>,
     /// In rising order.
@@ -35,15 +37,20 @@ impl Glass {
         let mut candidates: Vec<_> = (0..).zip(&scene.objects).filter(is_fit).map(|(id, _)| id).collect();
         candidates.sort_by_key(|&object| triangle_count(object));
 
+        let bounds_of =
+            |&id: &u32| scene.mesh_bounds(&scene.objects[id as usize], &scene.objects[id as usize].world_from_mesh);
+        let origin = candidates.first().and_then(bounds_of).map_or(DVec3::ZERO, |bounds| bounds.center().as_dvec3());
+
         let attempt = |mut room: usize| {
             let fits = |&object: &u32| room.checked_sub(triangle_count(object)).map(|left| room = left).is_some();
             let mut objects: Vec<_> = candidates.iter().copied().take_while(fits).collect();
             objects.sort_unstable();
-            let polygons = (0..).zip(&objects).flat_map(|(member, &object)| triangles(scene, object, member)).collect();
+            let polygons =
+                (0..).zip(&objects).flat_map(|(member, &object)| triangles(scene, object, member, origin)).collect();
             Some((Bsp::with_limit(polygons, Splitter::Balanced, MOST_FRAGMENTS).ok()?, objects))
         };
         let built = (0..MOST_TRIANGLES.ilog2()).find_map(|halvings| attempt(MOST_TRIANGLES >> halvings));
-        let (mut glass, mut meshes) = (Self::default(), Vec::new());
+        let (mut glass, mut meshes) = (Self { origin, ..Self::default() }, Vec::new());
         if let Some((tree, objects)) = built {
             let mut numbers = vec![Vec::new(); objects.len()];
             for (number, fragment) in tree.fragments().iter().enumerate() {
@@ -62,7 +69,9 @@ impl Glass {
     fn cut_mesh(&mut self, scene: &Scene, object: u32, tree: &Bsp, numbers: &[usize]) -> Mesh {
         let object = &scene.objects[object as usize];
         let mesh = &scene.meshes[object.mesh.index()];
-        let polygons: Vec<_> = numbers.iter().map(|&number| tree.fragments()[number].clone()).collect();
+        // Measured from the object itself, so that welding is fine enough for the smallest.
+        let middle = numbers.first().map_or(DVec3::ZERO, |&number| tree.fragments()[number].center());
+        let polygons: Vec<_> = numbers.iter().map(|&number| tree.fragments()[number].relative_to(middle)).collect();
         // Blending shows a crack as a dot, and an overlap too.
         let surface = Surface::new(&polygons);
         let (mut vertices, mut indices, mut positions) = (Vec::new(), Vec::new(), HashMap::new());
@@ -70,8 +79,10 @@ impl Glass {
             let (triangle, start) = (untagged(polygons[face.polygon].tag).1, indices.len() as u32);
             let corners = [0, 1, 2].map(|corner| mesh.vertices()[mesh.indices()[3 * triangle + corner] as usize]);
             for &point in face.triangles.as_flattened() {
-                let vertex =
-                    blend(corners, barycentric(in_world(scene, object, triangle), surface.points[point as usize]));
+                let vertex = blend(
+                    corners,
+                    barycentric(placed(scene, object, triangle, self.origin + middle), surface.points[point as usize]),
+                );
                 indices.push(vertices.len() as u32);
                 vertices.push(Vertex { position: *positions.entry(point).or_insert(vertex.position), ..vertex });
             }
@@ -82,11 +93,11 @@ impl Glass {
 }
 
 /// Those with no area draw nothing, and are left out.
-fn triangles(scene: &Scene, object: u32, member: u32) -> impl Iterator<Item = Polygon> {
+fn triangles(scene: &Scene, object: u32, member: u32, origin: DVec3) -> impl Iterator<Item = Polygon> {
     let object = &scene.objects[object as usize];
     (0..scene.meshes[object.mesh.index()].triangle_count()).filter_map(move |triangle| {
         Polygon::new(
-            in_world(scene, object, triangle).to_vec(),
+            placed(scene, object, triangle, origin).to_vec(),
             member * MOST_TRIANGLES_OF_ONE as u32 + triangle as u32,
         )
         .ok()
@@ -98,11 +109,11 @@ fn untagged(tag: u32) -> (u32, usize) {
     (tag / MOST_TRIANGLES_OF_ONE as u32, tag as usize % MOST_TRIANGLES_OF_ONE)
 }
 
-fn in_world(scene: &Scene, object: &Object, triangle: usize) -> [DVec3; 3] {
+fn placed(scene: &Scene, object: &Object, triangle: usize, origin: DVec3) -> [DVec3; 3] {
     let world_from_mesh = object.world_from_mesh.as_daffine3();
     scene.meshes[object.mesh.index()]
         .triangle(triangle)
-        .map(|corner| world_from_mesh.transform_point3(corner.as_dvec3()))
+        .map(|corner| world_from_mesh.transform_point3(corner.as_dvec3()) - origin)
 }
 
 fn barycentric([a, b, c]: [DVec3; 3], point: DVec3) -> DVec3 {

@@ -5,6 +5,7 @@ use crate::geometry::View;
 use crate::scene::MeshId;
 use crate::spatial::bsp::{BACK, Bsp, Eye};
 use crate::visibility::LiveScene;
+use glam::DVec3;
 use std::ops::Range;
 
 /// An object that is sorted as a whole is checked for overlap with this many of those next behind it.
@@ -39,7 +40,7 @@ impl Painting {
         };
         self.order.clear();
         self.turns.resize(tree.nodes.len(), 0);
-        tree.in_order(eye_of(view), BACK, |node| {
+        tree.in_order(eye_of(view, glass.origin), BACK, |node| {
             self.turns[node as usize] = self.order.len() as u32;
             self.order.push(node);
         });
@@ -75,11 +76,13 @@ impl Painting {
         let outline = Window::around(&bounds.corners().map(|corner| corner.as_dvec3()), view, 0.0);
         let behind = self.wholes.iter().rev().take(OVERLAPS_CHECKED);
         let covered = behind.filter(|other| other.2.intersection(outline) != Window::SHUT).map(|other| other.0);
-        let turn = covered.fold(self.turns[tree.leaf_at(bounds.center().as_dvec3()) as usize], u32::max);
+        let turn =
+            covered.fold(self.turns[tree.leaf_at(bounds.center().as_dvec3() - live.glass.origin) as usize], u32::max);
         self.wholes.push((turn, place, outline));
     }
 }
 
-pub fn eye_of(view: &View) -> Eye {
-    if view.orthographic { Eye::Along(view.forward.as_dvec3()) } else { Eye::At(view.eye.as_dvec3()) }
+/// For a tree whose coordinates start at `origin`.
+pub fn eye_of(view: &View, origin: DVec3) -> Eye {
+    if view.orthographic { Eye::Along(view.forward.as_dvec3()) } else { Eye::At(view.eye.as_dvec3() - origin) }
 }

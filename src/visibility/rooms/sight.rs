@@ -1,7 +1,7 @@
 use super::slack::Slack;
 use super::window::Window;
 use crate::geometry::{Aabb, Frustum, View};
-use crate::scene::{Level, Rooms, Settings};
+use crate::scene::{Level, Object, Rooms, Settings, Topology};
 use crate::spatial::bsp::{FRONT, Plane};
 use crate::spatial::rooms::{Cells, Content};
 use crate::visibility::{LiveScene, VolumeKind, VolumeSet};
@@ -91,6 +91,16 @@ impl Sight {
     #[inline]
     pub fn sees(&self, bounds: &Aabb) -> bool {
         self.level.as_ref().is_none_or(|level| self.reaches(level.cells(), bounds.grown(self.margin), None))
+    }
+
+    /// Whether any of an object may be visible. Points and lines always may, since they are drawn wider than they are.
+    #[inline]
+    pub fn sees_object(&self, live: &LiveScene, object: u32) -> bool {
+        let scene = live.scene();
+        let is_thin = |object: &Object| scene.meshes()[object.mesh.index()].topology() != Topology::Triangles;
+        !self.hides_rooms()
+            || self.sees(&live.object_bounds(object))
+            || scene.objects.get(object as usize).is_some_and(is_thin)
     }
 
     /// Fog is lit in cells that reach past what is visible. Until their size is given, it keeps every light.

@@ -69,7 +69,7 @@ fn along_the_tour_portals_leave_a_fifth_of_the_objects_and_a_third_of_the_lights
             settings.rooms = rooms;
             sight.look(&live, &view, &settings);
             assert_eq!(sight.hides_rooms(), rooms != Rooms::Off, "the tour meets a wall at {} s", live.seconds());
-            list.fill(&live, &view, |object| sight.sees(&live.object_bounds(object)));
+            list.fill(&live, &view, |object| sight.sees_object(&live, object));
             *objects += list.objects().len();
             *lights += live.build_clusters(&mut builder, &view, &settings).unwrap().in_view(VolumeKind::Light);
         }

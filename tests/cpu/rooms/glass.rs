@@ -16,10 +16,10 @@ fn layers(live: &LiveScene, list: &DrawList, direction: Vec3) -> Vec<(f64, u32)>
     let (scene, mut layers) = (live.scene(), Vec::new());
     for (draw, instance) in list.transparent().iter().flat_map(|draw| draw.instances.clone().map(move |i| (draw, i))) {
         let (mesh, object) = (&scene.meshes()[draw.mesh.index()], list.objects()[instance as usize]);
-        let world_from_mesh = scene.objects[object as usize].world_from_mesh_at(0.0);
+        let world_from_mesh = scene.objects[object as usize].world_from_mesh_at(0.0).as_daffine3();
         for corners in mesh.indices()[draw.indices.start as usize..draw.indices.end as usize].as_chunks::<3>().0 {
             let corners =
-                corners.map(|i| world_from_mesh.transform_point3(mesh.vertices()[i as usize].position).as_dvec3());
+                corners.map(|i| world_from_mesh.transform_point3(mesh.vertices()[i as usize].position.as_dvec3()));
             layers.extend(
                 meet(scene.camera.position.as_dvec3(), direction.as_dvec3(), corners).map(|hit| (hit.0, object)),
             );
@@ -39,18 +39,23 @@ fn crossing_glass_is_drawn_from_far_to_near_at_every_pixel() {
     let mut sorted_wrongly = 0;
     for case in 0..20 {
         let (dice, mut scene) = (&mut Dice::new(case), Scene::default());
+        let middle = Vec3::splat([0.0, 5e5][case as usize % 2]);
         for shape in [Shape::Plane, Shape::Plane, Shape::Plane, Shape::Box, Shape::Box, Shape::Cylinder] {
             let rotation = Quat::from_axis_angle(dice.direction(), dice.between(0.0, 6.0));
             let scale = (dice.point(1.0) + 2.5) * [1.0, -1.0][dice.index(2)];
-            add_glass(&mut scene, shape, Affine3A::from_scale_rotation_translation(scale, rotation, dice.point(1.0)));
+            add_glass(
+                &mut scene,
+                shape,
+                Affine3A::from_scale_rotation_translation(scale, rotation, middle + dice.point(1.0)),
+            );
         }
-        scene.camera = Camera::looking(10.0 * dice.direction(), Vec3::ZERO);
+        scene.camera = Camera::looking(middle + 10.0 * dice.direction(), middle);
         let (live, exact) = drawn(&scene);
         scene.settings.exact_glass = false;
         let (_, sorted) = drawn(&scene);
         assert_eq!(exact.objects(), sorted.objects());
         for _ in 0..100 {
-            let direction = (dice.point(1.5) - scene.camera.position).normalize();
+            let direction = (dice.point(1.5) - (scene.camera.position - middle)).normalize();
             let (exact, sorted) = (layers(&live, &exact, direction), layers(&live, &sorted, direction));
             let is_ordered = |layers: &[(f64, u32)]| layers.is_sorted_by(|a, b| a.0 > b.0 - 1e-3);
             assert!(exact.len() == sorted.len() && is_ordered(&exact), "case {case}: {exact:?} for {sorted:?}");
