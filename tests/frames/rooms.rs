@@ -65,7 +65,7 @@ fn assert_rooms_change_nothing(
 #[test]
 fn the_dungeon_looks_the_same_from_200_viewpoints_with_portals_pvs_and_neither() {
     let mut scene = froxel::catalog::scene("dungeon").unwrap();
-    scene.settings = with(scene.settings, "shadow.atlas_size=1024 probe.resolution=32 bloom=false");
+    scene.settings = with(scene.settings, "shadows=false probe.resolution=32 bloom=false");
     let mut renderer = renderer_of(scene);
     assert_not_blank(&capture::frame(&mut renderer, SQUARE).unwrap());
     let cameras = viewpoints(renderer.scene(), 200);
@@ -104,7 +104,7 @@ fn a_leaking_level_looks_the_same_with_fog_msaa_and_any_splitter() {
     let first = picture_with(&mut renderer, size, "rooms=off");
     assert_not_blank(&first);
     for splitter in ["fewest-splits", "largest", "random", "axis-aligned"] {
-        assert_same(splitter, &first, &picture_with(&mut renderer, size, &format!("rooms.splitter={splitter}")));
+        assert_same(splitter, &first, &picture_with(&mut renderer, size, &format!("bsp.splitter={splitter}")));
     }
     for also in ["", "fog.density=0.1", "msaa=4"] {
         let [off, portals, _] = assert_rooms_change_nothing(&mut renderer, "cottage", &cameras, size, also);

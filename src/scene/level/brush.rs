@@ -5,7 +5,7 @@ use crate::spatial::bsp::{BspError, Operation, Solid};
 use glam::{DAffine3, DMat3};
 
 /// A brush must be this many times as thick as the level's planes.
-const THINNEST: f64 = 8.0;
+const THINNEST: f64 = 4.0;
 
 /// The shape that a brush gives to its box.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,7 +79,7 @@ impl Brush {
         match f64::from(self.volume.size.min_element()) >= (THINNEST * plane_thickness).max(1e-6) {
             true => Ok(()),
             false => Err(
-                "it is too thin: each side must be at least 4 mm for every kilometre that the brushes reach from the origin",
+                "it is too thin: each side must be at least 8 mm for every kilometre that the brushes reach from the origin",
             ),
         }
     }

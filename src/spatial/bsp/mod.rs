@@ -1,7 +1,7 @@
 //! Binary space partitioning of polygons, and solid modelling with it.
 //!
 //! Arithmetic is in `f64`, but corners mostly come from `f32` data, in which faces that were meant to be flush are a
-//! few roundings apart. So planes have a thickness: half a millionth of the largest coordinate to each side.
+//! few roundings apart. So planes have a thickness: two millionths of the largest coordinate to each side.
 //!
 //! ```
 //! use froxel::glam::{DAffine3, DVec3};
@@ -16,6 +16,7 @@
 //! ```
 
 mod build;
+mod leaves;
 mod polygon;
 mod solid;
 mod tree;

@@ -2,8 +2,9 @@ use super::BspError;
 use crate::geometry::Aabb;
 use glam::DVec3;
 
-/// Four to eight steps of an `f32`.
-const THICKNESS_PER_METRE: f64 = 5e-7;
+/// At least 16 steps of an `f32`. Faces that are flush but for rounding must be well within it, or one could be in
+/// the plane of the other, and not the other in the plane of the one.
+const THICKNESS_PER_METRE: f64 = 2e-6;
 const FARTHEST: f64 = 1e12;
 
 /// How far from a plane a point may be and still lie on it, among things within these bounds.

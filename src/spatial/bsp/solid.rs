@@ -97,7 +97,10 @@ impl Solid {
     pub fn apply(&self, operation: Operation, other: &Self) -> Result<Self, BspError> {
         let thickness = thickness_for(self.bounds.union(&other.bounds));
         let faces = combine(&[(Operation::Union, self), (operation, other)], thickness, &|| ());
-        Self::new(faces.into_iter().map(|(face, _)| face).collect())
+        let mut result = Self::new(faces.into_iter().map(|(face, _)| face).collect())?;
+        let borders = result.tree.borders(result.bounds);
+        result.tree.fill(&borders, |point| operation.holds(self.contains(point), other.contains(point)));
+        Ok(result)
     }
 
     /// Whether a point is inside. On the surface, either answer may come.

@@ -1,7 +1,6 @@
 use crate::geometry::Aabb;
 use crate::spatial::bsp::{BACK, Bsp, BspError, FRONT, Plane, Polygon, Splitter};
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 /// The empty space in and around a solid, cut into cells that portals join.
 #[derive(Clone, Debug)]
@@ -57,30 +56,18 @@ impl Cells {
     /// The cell that holds everything beyond the solid's bounds. A line that goes out into it never comes back.
     pub const OUTSIDE: u32 = 0;
 
-    /// Derives the cells from all the faces of a solid.
-    ///
-    /// `is_solid` is asked about the middle of each leaf. The way that the nearest face points would tell too, but
-    /// then one sliver could fill a room.
+    /// Derives the cells from all the faces of a solid. `is_solid` is asked about the middle of each leaf.
     pub fn new(
         faces: Vec<Polygon>,
         splitter: Splitter,
         is_solid: impl Fn(DVec3) -> bool + Sync,
     ) -> Result<Self, BspError> {
         let bounds = faces.iter().map(Polygon::bounds).collect();
-        let tree = Bsp::new(faces, splitter)?;
+        let mut tree = Bsp::new(faces, splitter)?;
+        let borders = tree.borders(bounds);
+        let fills = tree.fill(&borders, is_solid);
         let cell = |leaf| Cell { bounds: Aabb::EMPTY, portals: Vec::new(), walls: Vec::new(), leaf };
         let mut all = Self { tree, bounds, contents: Vec::new(), cells: vec![cell(0)], portals: Vec::new() };
-
-        let borders = all.borders();
-        let mut center_sums = vec![(DVec3::ZERO, 0.0); all.tree.nodes.len()];
-        for (polygon, leaves) in &borders {
-            for &leaf in leaves.iter().flatten() {
-                let (sum, count) = &mut center_sums[leaf as usize];
-                (*sum, *count) = (*sum + polygon.center(), *count + 1.0);
-            }
-        }
-        let fills: Vec<_> =
-            center_sums.par_iter().map(|&(sum, count)| (count > 0.0).then(|| is_solid(sum / count))).collect();
         for (leaf, fill) in (0..).zip(fills) {
             all.contents.push(match fill {
                 None => Content::Nothing,
@@ -88,7 +75,6 @@ impl Cells {
                 Some(false) => Content::Cell(all.cells.len() as u32),
             });
             all.cells.extend((fill == Some(false)).then(|| cell(leaf)));
-            all.tree.nodes[leaf as usize].is_solid = fill == Some(true);
         }
         borders.into_iter().for_each(|(polygon, leaves)| all.add_border(polygon, leaves));
         Ok(all)
@@ -126,49 +112,6 @@ impl Cells {
     /// A cell's walls and portals.
     pub(crate) fn boundary<'a>(&'a self, cell: &'a Cell) -> impl Iterator<Item = &'a Polygon> {
         cell.walls.iter().chain(cell.portals.iter().map(|&portal| &self.portals[portal as usize].polygon))
-    }
-
-    /// The part of a node's plane that is within the bounds and within the node's own piece of space.
-    pub(crate) fn section(&self, node: u32) -> Option<Polygon> {
-        let nodes = &self.tree.nodes;
-        let lineage = std::iter::successors(Some(node), |&at| Some(nodes[at as usize].parent));
-        let above = lineage.take_while(|&at| at != 0).map(|at| {
-            let parent = &nodes[nodes[at as usize].parent as usize];
-            if at == parent.front { parent.plane } else { parent.plane.flipped() }
-        });
-        self.clipped_to(nodes[node as usize].plane, self.inward_planes().into_iter().chain(above))
-    }
-
-    fn clipped_to(&self, plane: Plane, mut planes: impl Iterator<Item = Plane>) -> Option<Polygon> {
-        planes.try_fold(Polygon::covering(plane, self.bounds), |polygon, plane| {
-            polygon.clipped(&plane, self.tree.thickness)
-        })
-    }
-
-    fn inward_planes(&self) -> [Plane; 6] {
-        std::array::from_fn(|side| match side {
-            0..3 => Plane::through(self.bounds.min.as_dvec3(), DVec3::AXES[side]),
-            _ => Plane::through(self.bounds.max.as_dvec3(), -DVec3::AXES[side - 3]),
-        })
-    }
-
-    /// Every polygon that two leaves share, or that a leaf shares with the outside, which is `None`.
-    fn borders(&self) -> Vec<(Polygon, [Option<u32>; 2])> {
-        let (tree, planes) = (&self.tree, self.inward_planes());
-        let inner = (0..tree.nodes.len() as u32).into_par_iter().filter(|&node| !tree.nodes[node as usize].is_leaf());
-        let inner = inner.flat_map_iter(|node| {
-            let children = [FRONT, BACK].map(|side| tree.nodes[node as usize].child(side));
-            self.section(node).into_iter().flat_map(move |section| tree.divide(section, children, tree.thickness))
-        });
-        let mut borders: Vec<_> = inner.map(|(polygon, leaves)| (polygon, leaves.map(Some))).collect();
-        for plane in planes.into_iter().filter(|_| self.bounds.is_valid()) {
-            let face = self.clipped_to(plane, planes.into_iter().filter(|other| *other != plane));
-            // Any leaf will do for the search behind, which is not wanted; the last node is one.
-            let roots = [0, tree.nodes.len() as u32 - 1];
-            let pieces = face.into_iter().flat_map(|face| tree.divide(face, roots, tree.thickness));
-            borders.extend(pieces.map(|(polygon, leaves)| (polygon, [Some(leaves[FRONT]), None])));
-        }
-        borders
     }
 
     fn add_border(&mut self, polygon: Polygon, leaves: [Option<u32>; 2]) {

@@ -67,7 +67,9 @@ fn planes(cells: &Cells, view: &View) -> Vec<(Polygon, Vec4)> {
     let inner = (0..nodes.len() as u32).filter(|&node| !nodes[node as usize].is_leaf());
     inner
         .filter(is_shown)
-        .filter_map(|node| Some((cells.section(node)?, tint(0.13 * lineage(node).count() as f32))))
+        .filter_map(|node| {
+            Some((cells.tree().section(node, cells.bounds())?, tint(0.13 * lineage(node).count() as f32)))
+        })
         .collect()
 }
 

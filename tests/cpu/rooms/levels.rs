@@ -88,7 +88,10 @@ fn whatever_a_ray_of_the_view_reaches_is_in_sight() {
                 let direction = (view.point_at(ndc, 50.0) - origin).normalize();
                 let distance = free_distance(&triangles, origin, direction);
                 for point in [1.0, dice.between(0.0, 1.0)].map(|share| origin + share * distance * direction) {
-                    assert!(sight.sees(&Aabb::from_points([point])), "case {case}, look {look}: {point} is visible");
+                    assert!(
+                        sight.sees(&Aabb::from_points([point])),
+                        "case {case}: {point} is visible along {direction} in {view:?}"
+                    );
                 }
             }
         }
@@ -183,6 +186,16 @@ fn a_degenerate_brush_is_named() {
         break_it(&mut scene.brushes[2]);
         assert!(LiveScene::new(scene, 0.0).unwrap_err().to_string().starts_with("brush 2: "));
     }
+}
+
+#[test]
+fn a_room_carved_in_two_halves_is_one_cell() {
+    let mut scene = two_rooms(None);
+    scene.brushes[1].volume = block(vec3(-5.0, 1.0, 0.0), vec3(8.0, 2.0, 8.0));
+    scene.brushes[2].volume = block(vec3(-5.0, -1.0, 0.0), vec3(8.0, 2.0, 8.0));
+    scene.compile_level(&|_, _| ()).unwrap();
+    let cells = scene.level().unwrap().cells();
+    assert_eq!((cells.cells().len(), cells.cell_at(vec3(-5.0, 0.0, 0.0))), (2, Some(1)));
 }
 
 #[test]
