@@ -7,11 +7,11 @@
 //! | `capture` | Headless frames, image comparison and measurement | `render` |
 //! | `render` | The passes of a frame | `render` |
 //! | `gpu` | The device | `render` |
-//! | [`visibility`] | Culling, draw lists and the cluster builder | |
-//! | `import` | Scene files and glTF | `import` |
+//! | [`visibility`] | Culling, draw lists, picking and the cluster builder | |
+//! | `import` | Scene files, glTF and OBJ | `import` |
 //! | [`catalog`] | Built-in scenes | |
 //! | [`scene`] | Meshes, materials, lights, decals, probes, cameras and settings | |
-//! | [`spatial`] | The BVH and the loose octree | |
+//! | [`spatial`] | BVHs, octrees, quadtrees, the kd-tree, the grid, BSP trees and portals | |
 //! | [`geometry`] | Boxes, cones, frusta and their tests | |
 //!
 //! ```

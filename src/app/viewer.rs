@@ -108,7 +108,8 @@ impl Viewer {
         let now = Instant::now();
         if self.bench.poll() {
             // Progress is worth a few frames a second, and no more: loading needs the processor.
-            self.next_frame = self.next_frame.or(Some(now + self.bench.poll_interval()));
+            let soon = if self.bench.progress().is_some() { now + self.bench.poll_interval() } else { now };
+            self.next_frame = Some(self.next_frame.map_or(soon, |moment| moment.min(soon)));
         }
         if self.next_frame.is_some_and(|moment| moment <= now) {
             self.window.request_redraw();

@@ -6,9 +6,8 @@ use super::{EditError, Editor};
 use crate::import::{Address, ItemKind, Source};
 use crate::render::Renderer;
 use crate::scene::paint::hue;
-use crate::scene::{Light, LightKind, Settings};
 use glam::{Quat, Vec3};
-use toml_edit::{InlineTable, Table, Value};
+use toml_edit::{Table, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NewItem {
@@ -151,72 +150,4 @@ impl Editor {
         self.end_gesture();
         Ok(())
     }
-
-    /// Writes the scattered items of a kind into the file as tables, where they can be edited, and scatters no more.
-    /// The one that has this number in the scene is then selected.
-    pub fn keep_scattered(&mut self, renderer: &mut Renderer, kind: ItemKind, item: u32) -> Result<(), EditError> {
-        let (scene, first, mut settings) = (renderer.scene(), self.source.origins(kind).len(), renderer.settings());
-        let placed = |volume: &crate::geometry::OrientedBox| {
-            vec![
-                ("position", vector(volume.center)),
-                ("rotation", vector(degrees_of(volume.rotation))),
-                ("size", vector(volume.size)),
-            ]
-        };
-        let (tables, count): (Vec<Entries>, fn(&mut Settings) -> &mut u32) = match kind {
-            ItemKind::Light => (scene.lights[first..].iter().map(light_entries).collect(), |s| &mut s.scatter_lights),
-            ItemKind::Probe => {
-                (scene.probes[first..].iter().map(|probe| placed(&probe.volume)).collect(), |s| &mut s.scatter_probes)
-            }
-            ItemKind::Decal => {
-                let entries = |decal: &crate::scene::Decal| {
-                    let stamp = decal.texture.and_then(|image| scene.scattered_stamp_name(image));
-                    let images = [("texture", stamp), ("normal_map", stamp.filter(|_| decal.normal_map.is_some()))];
-                    let images = images.into_iter().filter_map(|(key, name)| Some((key, name?.into())));
-                    let factors = [("roughness", decal.roughness), ("metallic", decal.metallic)];
-                    let factors = factors.into_iter().filter_map(|(key, factor)| Some((key, number(factor?))));
-                    let colors = [("color", numbers(decal.color.to_array())), ("emissive", vector(decal.emissive))];
-                    placed(&decal.volume).into_iter().chain(colors).chain(images).chain(factors).collect()
-                };
-                (scene.decals[first..].iter().map(entries).collect(), |s| &mut s.scatter_decals)
-            }
-            ItemKind::Object => return Ok(()),
-        };
-        // The studio that stands in for a model's lights is dimmed only while lights are scattered.
-        let dimmed = (kind == ItemKind::Light && scene.environment.is_stand_in).then(|| scene.environment_tint().x);
-        self.end_gesture();
-        self.selection = self.change(renderer, Some(kind), |document, _| {
-            let added: Vec<_> =
-                tables.into_iter().filter_map(|entries| document.append(None, kind.key(), table_of(entries))).collect();
-            if let Some(intensity) = dimmed {
-                document.root["environment"] =
-                    table_of(vec![("map", "studio".into()), ("intensity", number(intensity))]).into();
-            }
-            added
-                .get((item as usize).checked_sub(first)?)
-                .map(|location| Address::Table { kind, index: location.index })
-        })?;
-        self.end_gesture();
-        *count(&mut settings) = 0;
-        Ok(renderer.set_settings(settings)?)
-    }
-}
-
-fn light_entries(light: &Light) -> Entries {
-    let mut entries = vec![
-        ("position", vector(light.position)),
-        ("color", vector(light.color)),
-        ("intensity", number(light.intensity)),
-    ];
-    entries.extend(light.range.map(|range| ("range", number(range))));
-    if let LightKind::Spot { inner_degrees, outer_degrees } = light.kind {
-        entries.extend([("kind", "spot".into()), ("direction", vector(light.direction))]);
-        entries.extend([("inner_angle", number(inner_degrees)), ("outer_angle", number(outer_degrees))]);
-    }
-    if let Some([radius, period, phase]) = light.motion.and_then(|motion| motion.as_orbit()) {
-        let orbit: InlineTable =
-            [("radius", number(radius)), ("period", number(period)), ("phase", number(phase))].into_iter().collect();
-        entries.push(("orbit", orbit.into()));
-    }
-    entries
 }

@@ -8,6 +8,7 @@ mod paths;
 mod placement;
 mod properties;
 mod save;
+mod scattered;
 mod tour;
 
 pub use items::NewItem;
@@ -86,6 +87,11 @@ impl Editor {
 
     pub fn has_unsaved_changes(&self) -> bool {
         self.revision > 0 && self.source.text() != self.saved_text
+    }
+
+    /// Whether an edit is quick enough to be made on every frame of a drag.
+    pub fn is_quick(&self) -> bool {
+        self.source.text().len() < 1 << 20 && self.source.origins(ItemKind::Object).len() < 100_000
     }
 
     pub fn can_undo(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::document::{self, Location, as_number, number, vector};
 use super::{EditError, Editor};
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, Cone, OrientedBox, Sphere, Volume};
 use crate::import::{Address, ItemKind};
 use crate::render::Renderer;
 use crate::scene::{LightKind, rotation_from_degrees};
@@ -42,6 +42,11 @@ pub fn tidy(value: f32, digits: usize) -> f32 {
 /// The same for a vector, whose components that are only rounding noise become zero.
 fn tidy_vector(vector: Vec3) -> Vec3 {
     vector.map(|value| if value.abs() < 1e-6 * vector.abs().max_element() { 0.0 } else { tidy(value, 7) })
+}
+
+/// A light has one range, whichever arm was dragged.
+fn strongest(factors: Vec3) -> f32 {
+    factors[(factors - 1.0).abs().max_position()]
 }
 
 /// As a scene file writes a rotation.
@@ -143,9 +148,7 @@ impl Editor {
             }
             Movement::Scale(factors) => {
                 let scaled = match kind {
-                    ItemKind::Light => {
-                        ("range", number(tidy(handle.extent.x * factors[(factors - 1.0).abs().max_position()], 4)))
-                    }
+                    ItemKind::Light => ("range", number(tidy(handle.extent.x * strongest(factors), 4))),
                     ItemKind::Object => ("scale", vector((handle.extent * factors).map(|side| tidy(side, 5)))),
                     _ => ("size", vector((handle.extent * factors).map(|side| tidy(side, 5)))),
                 };
@@ -158,6 +161,29 @@ impl Editor {
 }
 
 impl Handle {
+    /// Roughly where a movement would take an outline of the item, which is centred on the pivot.
+    pub fn preview(&self, volume: Volume, movement: Movement) -> Volume {
+        let (shift, turn, factors) = match movement {
+            Movement::Move(shift) => (shift, Quat::IDENTITY, Vec3::ONE),
+            Movement::Turn(turn) => (Vec3::ZERO, turn, Vec3::ONE),
+            Movement::Scale(factors) => (Vec3::ZERO, Quat::IDENTITY, factors),
+        };
+        match volume {
+            Volume::Sphere(Sphere { center, radius }) => {
+                Volume::Sphere(Sphere { center: center + shift, radius: radius * strongest(factors) })
+            }
+            Volume::Cone(cone) => Volume::Cone(Cone {
+                apex: cone.apex + shift,
+                axis: turn * cone.axis,
+                range: cone.range * strongest(factors),
+                ..cone
+            }),
+            Volume::Box(OrientedBox { center, rotation, size }) => {
+                Volume::Box(OrientedBox { center: center + shift, rotation: turn * rotation, size: size * factors })
+            }
+        }
+    }
+
     fn owner_rotation(&self) -> Quat {
         self.world_from_owner.to_scale_rotation_translation().1.normalize()
     }

@@ -88,6 +88,13 @@ impl Gpu {
         }
     }
 
+    /// Uses a device that you opened, which needs WebGPU's default limits. Its errors go to your own handlers. With
+    /// `TIMESTAMP_QUERY` among its features, the passes are timed.
+    pub fn from_device(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        let (backend, shader_edits, first_failure) = (adapter.get_info().backend, Arc::default(), Arc::default());
+        Self { adapter, device, queue, backend, shader_edits, first_failure }
+    }
+
     fn open(adapter: wgpu::Adapter) -> Result<Self, GpuError> {
         // WebGPU's default limits suffice; larger sizes only let larger scenes in.
         let most = adapter.limits();
@@ -104,22 +111,19 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| GpuError::Device(error.to_string()))?;
 
-        let first_failure = Arc::new(Mutex::new(None));
-        let record = {
-            let first_failure = first_failure.clone();
-            move |why: String| _ = first_failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(why)
-        };
+        let gpu = Self::from_device(adapter, device, queue);
+        let first_failure = gpu.first_failure.clone();
+        let record =
+            move |why: String| _ = first_failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(why);
         let record_loss = record.clone();
-        device.set_device_lost_callback(move |_, why| record_loss(format!("it was lost ({why})")));
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| record(error.to_string())));
-        Ok(Self {
-            backend: adapter.get_info().backend,
-            adapter,
-            device,
-            queue,
-            shader_edits: Arc::default(),
-            first_failure,
-        })
+        gpu.device.set_device_lost_callback(move |_, why| record_loss(format!("it was lost ({why})")));
+        gpu.device.on_uncaptured_error(Arc::new(move |error| match error {
+            wgpu::Error::OutOfMemory { .. } => {
+                record("it ran out of memory; use a smaller picture, or fewer or smaller textures".into())
+            }
+            _ => record(error.to_string()),
+        }));
+        Ok(gpu)
     }
 
     /// The wgpu device.

@@ -1,6 +1,6 @@
 //! A control for any setting, made from its definition.
 
-use super::widgets::{ACCENT, drag, drags, row};
+use super::widgets::{ACCENT, coordinate, drag, drags, named, row};
 use crate::scene::settings::{DEFINITIONS, Definition, Domain, MAX_GRID_SIDE};
 use crate::scene::{Settings, Value};
 use egui::{ComboBox, DragValue, Response, RichText, Slider, SliderClamping, Ui};
@@ -59,10 +59,8 @@ fn control(ui: &mut Ui, key: &str, domain: Domain, value: &mut Value) -> Respons
         (Domain::Count(_, u32::MAX), Value::Number(number)) => {
             ui.add(DragValue::new(number).range(0..=u32::MAX).max_decimals(0))
         }
-        (Domain::Count(low, high), Value::Number(number)) => {
-            ui.add(slider(key, number, low.into(), high.into()).integer())
-        }
-        (Domain::Number(low, high), Value::Number(number)) => ui.add(slider(key, number, low.into(), high.into())),
+        (Domain::Count(low, high), Value::Number(number)) => slider(ui, key, number, [low.into(), high.into()], true),
+        (Domain::Number(low, high), Value::Number(number)) => slider(ui, key, number, [low.into(), high.into()], false),
         (Domain::AutoOrNumber(low, high), _) => {
             let start = if low < 0.0 {
                 0.0
@@ -77,10 +75,9 @@ fn control(ui: &mut Ui, key: &str, domain: Domain, value: &mut Value) -> Respons
             or_auto(ui, value, 0.0, |number| DragValue::new(number).range(0..=high).max_decimals(0).speed(0.1))
         }
         (Domain::Grid, Value::List(sides)) => {
-            let add = |side| ui.add(DragValue::new(side).range(1..=MAX_GRID_SIDE).max_decimals(0).speed(0.1));
-            sides.iter_mut().map(add).reduce(|first, _| first).unwrap_or_else(|| ui.response())
+            drags(ui, sides, |side| DragValue::new(side).range(1..=MAX_GRID_SIDE).max_decimals(0).speed(0.1))
         }
-        (_, Value::List(numbers)) => drags(ui, numbers, 0.05),
+        (_, Value::List(numbers)) => drags(ui, numbers, |number| coordinate(number, 0.05)),
         _ => ui.label(value.to_string()),
     }
 }
@@ -92,15 +89,20 @@ fn or_auto(ui: &mut Ui, value: &mut Value, start: f64, field: impl FnOnce(&mut f
         *value = if is_auto { Value::Word("auto".into()) } else { Value::Number(start) };
     }
     if let Value::Number(number) = value {
-        ui.add(field(number));
+        named(ui.add(field(number)), "value");
     }
     response
 }
 
-fn slider<'a>(key: &str, number: &'a mut f64, low: f64, high: f64) -> Slider<'a> {
+/// With a number beside it, which can be typed over the setting's whole range.
+fn slider(ui: &mut Ui, key: &str, number: &mut f64, [least, most]: [f64; 2], is_whole: bool) -> Response {
     let (low, high) =
-        SLIDER_RANGES.iter().find(|(known, ..)| *known == key).map_or((low, high), |&(_, low, high)| (low, high));
-    Slider::new(number, low..=high).logarithmic(high > 100.0).clamping(SliderClamping::Never)
+        SLIDER_RANGES.iter().find(|(known, ..)| *known == key).map_or((least, most), |&(_, low, high)| (low, high));
+    let slider =
+        Slider::new(number, low..=high).logarithmic(high > 100.0).clamping(SliderClamping::Never).show_value(false);
+    named(ui.add(if is_whole { slider.integer() } else { slider }), "slider");
+    let field = drag(number, if is_whole { 0.1 } else { 0.002 * (high - low).min(1.0) }).range(least..=most);
+    ui.add(if is_whole { field.max_decimals(0) } else { field })
 }
 
 fn choice(ui: &mut Ui, key: &str, value: &mut Value, choices: impl Iterator<Item = Value>) -> Response {

@@ -58,7 +58,7 @@ impl Overlay {
                 .on_hover_text("Save as, reload, screenshot and others.");
         });
         ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
+            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (1.0, 5.0);
             for (panel, name, tooltip) in TABS {
                 let is_open = bench.settings().panel == panel;
                 if tab(ui, is_open, name, &format!("{tooltip}\nA second click folds the panel away.")) {

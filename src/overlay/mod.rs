@@ -24,7 +24,7 @@ use crate::workbench::{Gestures, Workbench};
 use egui::{Align2, Ui};
 use widgets::{floating, side_panel};
 
-const PANEL_WIDTH: f32 = 296.0;
+const PANEL_WIDTH: f32 = 312.0;
 const READOUT_WIDTH: f32 = 210.0;
 
 #[derive(Default)]

@@ -80,8 +80,13 @@ pub fn tab(ui: &mut Ui, is_selected: bool, text: impl Into<WidgetText>, tooltip:
 pub fn text_field(ui: &mut Ui, text: &mut String, name: &str, tooltip: &str) -> Response {
     let field =
         ui.add(egui::TextEdit::singleline(text).hint_text(name).desired_width(f32::INFINITY)).on_hover_text(tooltip);
-    ui.ctx().accesskit_node_builder(field.id, |node| node.set_label(name));
-    field
+    named(field, name)
+}
+
+/// For screen readers, where no label stands beside a control.
+pub fn named(response: Response, name: &str) -> Response {
+    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
+    response
 }
 
 /// A name, and its control. The name also labels the control for screen readers. Returns the name's response.
@@ -115,12 +120,20 @@ pub fn drag<'a>(number: &'a mut (impl egui::emath::Numeric + 'a), least_step: f6
     egui::DragValue::new(number).speed(speed).max_decimals(4).update_while_editing(false).clamp_existing_to_range(false)
 }
 
-/// Returns the first one's response.
-pub fn drags<T: egui::emath::Numeric>(ui: &mut Ui, numbers: &mut [T], step: f64) -> Response {
+/// Three in a row. Returns the first one's response, which the row's name labels.
+pub fn drags<T>(ui: &mut Ui, numbers: &mut [T], field: impl Fn(&mut T) -> egui::DragValue) -> Response {
     let size = egui::vec2(54.0, ui.spacing().interact_size.y);
-    let add =
-        |number| ui.add_sized(size, drag(number, step).speed(step).max_decimals(if step < 0.005 { 3 } else { 2 }));
-    numbers.iter_mut().map(add).reduce(|first, _| first).unwrap_or_else(|| ui.response())
+    let add = |(number, name): (&mut T, Option<&str>)| name.into_iter().fold(ui.add_sized(size, field(number)), named);
+    numbers
+        .iter_mut()
+        .zip([None, Some("y"), Some("z")])
+        .map(add)
+        .reduce(|first, _| first)
+        .unwrap_or_else(|| ui.response())
+}
+
+pub fn coordinate<T: egui::emath::Numeric>(number: &mut T, step: f64) -> egui::DragValue<'_> {
+    drag(number, step).speed(step).max_decimals(if step < 0.005 { 3 } else { 2 })
 }
 
 pub fn pairs(ui: &mut Ui, rows: impl IntoIterator<Item = (&'static str, String)>) {
@@ -159,9 +172,17 @@ pub fn swatches<'a>(ui: &mut Ui, entries: impl IntoIterator<Item = (Color32, &'a
     let mut job = egui::text::LayoutJob::default();
     for (color, meaning) in entries {
         let font = egui::TextStyle::Body.resolve(ui.style());
-        job.append("■\u{a0}", 0.0, egui::TextFormat::simple(font.clone(), color));
         job.append(
-            &format!("{}   ", meaning.replace(' ', "\u{a0}")),
+            "\u{a0}\u{a0}\u{a0}",
+            0.0,
+            egui::TextFormat {
+                background: color,
+                valign: Align::Center,
+                ..egui::TextFormat::simple(egui::FontId::proportional(8.0), color)
+            },
+        );
+        job.append(
+            &format!("\u{a0}{}   ", meaning.replace(' ', "\u{a0}")),
             0.0,
             egui::TextFormat::simple(font, ui.visuals().text_color()),
         );

@@ -136,7 +136,7 @@ impl SceneView {
         self.sight.look(live, culling_view, settings);
         self.sight.allow_for_fog(fog_columns(request), FOG_SLICES, shading::fog_far(world, settings, view));
         self.draw_list.fill(live, culling_view, |object| {
-            (settings.transparency || !live.is_see_through(object)) && self.sight.sees(&live.object_bounds(object))
+            (settings.transparency || !live.is_see_through(object)) && self.sight.sees_object(live, object)
         });
         stats.lap(CpuStage::Cull, clock);
         self.build_clusters(world, request)?;

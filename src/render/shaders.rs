@@ -187,7 +187,7 @@ mod tests {
 
     #[test]
     fn every_shader_is_valid_without_a_gpu_and_translates_to_hlsl_and_msl() {
-        use naga::back::{hlsl, pipeline_constants::process_overrides};
+        use naga::back::{hlsl, msl, pipeline_constants::process_overrides};
         for (&shader, samples) in Shader::ALL.iter().flat_map(|shader| [(shader, 1), (shader, 4)]) {
             let (module, info) = checked(shader, samples);
             let constants = module.overrides.iter().map(|_| ("FEATURES".to_owned(), f64::from(feature::ANY))).collect();
@@ -197,6 +197,11 @@ mod tests {
             let written = hlsl::Writer::new(&mut text, &options, &Default::default()).write(&module, &info, None);
             let hlsl_entries = written.unwrap_or_else(|error| panic!("{shader:?} as HLSL: {error}")).entry_point_names;
             assert!(!hlsl_entries.is_empty() && hlsl_entries.iter().all(Result::is_ok), "{shader:?}: {hlsl_entries:?}");
+
+            let options = msl::Options { lang_version: (2, 4), ..Default::default() };
+            let written = msl::write_string(&module, &info, &options, &Default::default());
+            let msl_entries = written.unwrap_or_else(|error| panic!("{shader:?} as MSL: {error}")).1.entry_point_names;
+            assert!(!msl_entries.is_empty() && msl_entries.iter().all(Result::is_ok), "{shader:?}: {msl_entries:?}");
         }
     }
 

@@ -43,6 +43,12 @@ impl AdapterChoices {
         settings
     }
 
+    /// The same choices for the same scene, whose file may now state more.
+    pub fn kept_for(&self, stated_keys: &[String]) -> Self {
+        let is_open = |(key, _): &&(&str, f64)| !stated_keys.iter().any(|stated| stated == key);
+        Self { chosen: self.chosen.iter().filter(is_open).copied().collect(), slow_frames: 0 }
+    }
+
     pub fn has_chosen(&self, key: &str) -> bool {
         self.chosen.iter().any(|(chosen, _)| *chosen == key)
     }

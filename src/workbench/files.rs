@@ -193,7 +193,10 @@ impl Workbench {
         Opened { mut live, source, record, camera }: Opened,
         is_reload: bool,
     ) -> Result<(), RenderError> {
-        let fresh = |_| AdapterChoices::new(self.renderer.gpu(), self.size, &record.stated_keys);
+        let fresh = |old: &AdapterChoices| match is_reload {
+            true => old.kept_for(&record.stated_keys),
+            false => AdapterChoices::new(self.renderer.gpu(), self.size, &record.stated_keys),
+        };
         let adapter = self.adapter.as_ref().map(fresh);
         let own = live.scene().settings;
         live.set_settings(Settings {

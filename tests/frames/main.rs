@@ -3,11 +3,14 @@
 mod ambient;
 mod commands;
 mod decals;
+#[cfg(target_os = "linux")]
+mod endurance;
 mod equivalence;
 mod gltf;
 mod golden;
 mod lights;
 mod materials;
+mod models;
 mod picture;
 mod rooms;
 mod scene_file;

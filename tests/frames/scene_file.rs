@@ -91,3 +91,72 @@ fn the_example_in_the_manual_loads() {
     let loaded = Folder::new().load("example.toml", example).unwrap();
     assert!(loaded.warnings.is_empty() && !loaded.scene.lights.is_empty());
 }
+
+#[test]
+fn the_overrides_in_the_manual_load_and_their_faults_are_named() {
+    let manual = include_str!("../../docs/scene-file.md");
+    let example = manual.split("```toml").nth(2).unwrap().split("```").next().unwrap();
+    let (folder, foundry) = (Folder::new(), froxel::catalog::scene("foundry").unwrap());
+    folder.write("Lamp.OBJ", "o Foot\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\no Shade\nf 3 2 1");
+    let loaded = folder.load("scene.toml", example.replace("lamp.glb", "lamp.obj")).unwrap();
+    let (scene, shade) = (&loaded.scene, loaded.scene.objects.last().unwrap());
+    assert_eq!(loaded.warnings, [""; 0]);
+    assert_eq!((scene.lights[12].intensity, scene.lights[12].position), (40.0, foundry.lights[12].position));
+    assert_eq!((scene.decals.len() + 1, scene.decals[7]), (foundry.decals.len(), foundry.decals[8]));
+    assert_eq!(
+        (shade.world_from_mesh.translation.y, scene.materials()[shade.material.index()].base_color.y),
+        (0.1, 0.0)
+    );
+
+    for (text, cause) in [
+        ("base = 'hotspot'\n[[override]]\nintensity = 1", "line 3: an override needs one of"),
+        ("base = 'hotspot'\noverride = [{ light = 1 }, { light = 1 }]", "names the same part"),
+        ("base = 'hotspot'\n[[override]]\nprobe = 1\nrange = 2", "line 5: unknown key `range`"),
+        ("base = 'fondry'", "neither a model nor a built-in scene"),
+        ("[[override]]\nlight = 0", "needs a `base`"),
+        ("[[object]]\nmodel = \"C:\\Users\\lamp.obj\"", "'single quotes'"),
+    ] {
+        let message = folder.load("scene.toml", format!("version = 1\n{text}")).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+    let gone = folder.load("scene.toml", "version = 1\nbase = 'hotspot'\n[[override]]\nlight = 300").unwrap();
+    assert!(gone.warnings.concat().contains("there is no light 300 to override"));
+}
+
+/// Saved files name these items by number. A scene may gain items at its ends, and these must stay where they are.
+#[test]
+fn the_items_of_the_built_in_scenes_keep_their_numbers() {
+    let mut table = String::new();
+    for name in froxel::catalog::names() {
+        let scene = froxel::catalog::scene(name).unwrap();
+        let lists: [(&str, Vec<Vec3>); 4] = [
+            ("object", scene.objects.iter().map(|object| object.world_from_mesh.translation.into()).collect()),
+            ("light", scene.lights.iter().map(|light| light.position).collect()),
+            ("decal", scene.decals.iter().map(|decal| decal.volume.center).collect()),
+            ("probe", scene.probes.iter().map(|probe| probe.volume.center).collect()),
+        ];
+        for line in
+            include_str!("../golden/built-in-items.txt").lines().filter(|line| line.starts_with(&format!("{name} ")))
+        {
+            let words: Vec<_> = line.split(' ').collect();
+            let places = &lists.iter().find(|(kind, _)| *kind == words[1]).unwrap().1;
+            let expected = Vec3::from_array([3, 4, 5].map(|word| words[word].parse().unwrap()));
+            assert!(places[words[2].parse::<usize>().unwrap()].abs_diff_eq(expected, 0.01), "{line}");
+        }
+        for (kind, places) in lists.iter().filter(|(_, places)| !places.is_empty()) {
+            for number in [places.len() / 2, places.len() - 1] {
+                table += &format!(
+                    "{name} {kind} {number} {:.3} {:.3} {:.3}\n",
+                    places[number].x, places[number].y, places[number].z
+                );
+            }
+        }
+    }
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("built-in-items.txt");
+    std::fs::write(&path, &table).unwrap();
+    let is_pinned = |line: &str| {
+        include_str!("../golden/built-in-items.txt")
+            .contains(&line.splitn(3, ' ').take(2).collect::<Vec<_>>().join(" "))
+    };
+    assert!(table.lines().all(is_pinned), "add the new lines of {} to tests/golden", path.display());
+}

@@ -93,7 +93,7 @@ impl ComparePanel {
             );
             ui.label(RichText::new(text).color(BAD));
             let texture = self.difference.get_or_insert_with(|| picture(ui, "difference", &found.picture));
-            ui.add(egui::Image::new(&*texture).max_width(ui.available_width()));
+            ui.add(egui::Image::new(&*texture).alt_text("difference").max_width(ui.available_width()));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::editor::{Field, Property};
 use crate::import::Address;
-use crate::overlay::widgets::{drag, drags, row};
+use crate::overlay::widgets::{coordinate, drag, drags, named, row};
 use crate::workbench::Workbench;
 use egui::{ComboBox, Response, Slider, SliderClamping, Ui};
 use glam::Vec3;
@@ -23,24 +23,32 @@ pub fn show(ui: &mut Ui, bench: &mut Workbench, address: Address) {
 
 fn control(ui: &mut Ui, key: &str, field: &mut Field, step_metres: f64) -> Response {
     match field {
-        Field::Vector(vector) => drags(ui, vector.as_mut(), step_metres),
-        Field::Degrees(degrees) => drags(ui, degrees.as_mut(), 0.5),
+        Field::Vector(vector) => drags(ui, vector.as_mut(), |metres| coordinate(metres, step_metres)),
+        Field::Degrees(degrees) => drags(ui, degrees.as_mut(), |degrees| coordinate(degrees, 0.5)),
         Field::Color(color) => color_control(ui, color),
         Field::ColorAndAlpha(color) => {
             let mut solid = color.truncate();
             let response = color_control(ui, &mut solid);
-            ui.add(drag(&mut color.w, 0.01).range(0.0..=1.0).max_decimals(2).prefix("alpha "));
+            named(ui.add(drag(&mut color.w, 0.01).range(0.0..=1.0).max_decimals(2).prefix("alpha ")), "alpha");
             *color = solid.extend(color.w);
             response
         }
         Field::Amount(amount) => ui.add(drag(amount, 0.01).range(0.0..=1e30)),
         Field::Within(value, low, high) => {
-            ui.add(Slider::new(value, *low..=*high).clamping(SliderClamping::Edits).max_decimals(2))
+            named(
+                ui.add(
+                    Slider::new(value, *low..=*high).clamping(SliderClamping::Edits).max_decimals(2).show_value(false),
+                ),
+                "slider",
+            );
+            ui.add(drag(value, f64::from(*high - *low) / 200.0).range(*low..=*high).max_decimals(2))
         }
         Field::Optional(is_set, value, most) => {
             let response = ui.checkbox(is_set, "");
             let least = if *most > 1.0 { 1e-6 } else { 0.0 };
-            if ui.add_enabled(*is_set, drag(value, 0.005).range(least..=*most)).changed() || response.changed() {
+            if named(ui.add_enabled(*is_set, drag(value, 0.005).range(least..=*most)), "value").changed()
+                || response.changed()
+            {
                 *value = value.max(least);
             }
             response
@@ -59,7 +67,8 @@ fn color_control(ui: &mut Ui, color: &mut Vec3) -> Response {
     let mut strength = color.max_element().max(1.0);
     let mut hue = (*color / strength).to_array();
     let response = ui.color_edit_button_rgb(&mut hue);
-    if ui.add(drag(&mut strength, 0.01).range(0.0..=1e30).max_decimals(2).prefix("× ")).changed() || response.changed()
+    if named(ui.add(drag(&mut strength, 0.01).range(0.0..=1e30).max_decimals(2).prefix("× ")), "strength").changed()
+        || response.changed()
     {
         *color = (Vec3::from(hue) * strength).map(|channel| crate::editor::tidy(channel, 4));
     }

@@ -5,7 +5,7 @@ use crate::import::ItemKind;
 use crate::overlay::controls::{rows, setting};
 use crate::overlay::gizmo::Screen;
 use crate::overlay::viewport::Viewport;
-use crate::overlay::widgets::{button, button_if, color32, heading, hint, megabytes, pairs, swatches};
+use crate::overlay::widgets::{button, button_if, color32, heading, hint, megabytes, named, pairs, swatches};
 use crate::render::debug::{QueryTool, Role};
 use crate::scene::settings::DEFINITIONS;
 use crate::scene::{Culling, QueryFind, QueryItems, QueryPlay, QueryShape, Settings};
@@ -77,8 +77,8 @@ impl QueryPanel {
             }
             step -= usize::from(button_if(ui, step > 0, "Back", "One step back."));
             step += usize::from(button_if(ui, step < count, "Next", "One step on."));
-            ui.spacing_mut().slider_width = 110.0;
-            ui.add(Slider::new(&mut step, 0..=count))
+            ui.spacing_mut().slider_width = 160.0;
+            named(ui.add(Slider::new(&mut step, 0..=count).show_value(false)), "step")
                 .on_hover_text("How many of the steps are shown (--set query.step=…).");
         });
         if let Some(played_at) = self.played_at {

@@ -1,7 +1,7 @@
 //! Every setting, with the camera's and the clock's buttons.
 
 use crate::overlay::controls::setting;
-use crate::overlay::widgets::{button, drag, hint, pairs, row, text_field};
+use crate::overlay::widgets::{button, drag, hint, named, pairs, row, text_field};
 use crate::scene::Settings;
 use crate::scene::settings::{DEFINITIONS, Definition};
 use crate::visibility::rooms::map::counts;
@@ -25,8 +25,7 @@ pub fn show(ui: &mut Ui, bench: &mut Workbench, filter: &mut String) -> Option<u
         }
         let mut seconds = bench.renderer.seconds();
         let clock = drag(&mut seconds, 0.01).speed(0.01).fixed_decimals(2).range(-1e9..=1e9).suffix(" s");
-        if ui
-            .add_sized([64.0, 18.0], clock)
+        if named(ui.add_sized([64.0, 18.0], clock), "time")
             .on_hover_text("The moment that is shown, as --time gives it. Drag it, or type one.")
             .changed()
         {

@@ -2,12 +2,11 @@
 
 use crate::overlay::PANEL_WIDTH;
 use crate::overlay::widgets::{
-    BAD, CPU_COLOR, GOOD, GPU_COLOR, MARGIN, button, button_if, color32, compact, hint, megabytes, pair, pair_with_bar,
-    picture, swatches, tab,
+    BAD, CPU_COLOR, GOOD, GPU_COLOR, MARGIN, button, button_if, compact, hint, megabytes, pair, pair_with_bar, picture,
+    swatches, tab,
 };
 use crate::render::instruments::Preview;
 use crate::render::{CpuStage, GpuStage};
-use crate::scene::paint::hue;
 use crate::workbench::{History, Sample, Workbench};
 use egui::{Align2, CollapsingHeader, Color32, Context, Rect, RichText, Ui};
 use egui_plot::{Bar, BarChart, Plot};
@@ -26,7 +25,10 @@ pub struct TimingsPanel {
 }
 
 fn nth_color(index: usize) -> Color32 {
-    color32(hue(0.58 + 0.382 * index as f32).lerp(glam::Vec3::splat(0.75), 0.4))
+    const COLORS: [u32; 10] =
+        [0x5f9ee0, 0x8a7fd6, 0x58c4b8, 0xe07a8e, 0x9ccc65, 0xc9c9c9, 0xf0a04b, 0x4fc3f7, 0xe8d45a, 0xb5835a];
+    let [_, red, green, blue] = COLORS[index % COLORS.len()].to_be_bytes();
+    Color32::from_rgb(red, green, blue)
 }
 
 fn section(ui: &mut Ui, title: &str, tooltip: &str, contents: impl FnOnce(&mut Ui)) {
@@ -91,7 +93,9 @@ impl TimingsPanel {
             self.preview = bench.report(image).map(|image| (wanted, picture(ui, "preview", &image), now));
         }
         match (&self.preview, wanted.count(&bench.renderer)) {
-            (Some((_, texture, _)), 1..) => _ = ui.add(egui::Image::new(texture).max_width(ui.available_width())),
+            (Some((_, texture, _)), 1..) => {
+                _ = ui.add(egui::Image::new(texture).alt_text("preview").max_width(ui.available_width()))
+            }
             _ => hint(ui, "This view has none."),
         }
     }
@@ -121,7 +125,11 @@ fn stacked_plot<Stage: Copy>(
     tops.truncate(history.samples().count());
     tops.sort_by(f64::total_cmp);
     let ceiling = 1.3 * tops.get(tops.len() * 9 / 10).copied().unwrap_or(1.0).max(1e-3);
-    let plot = Plot::new(name(stages[0])).height(78.0).show_axes([false, true]).show_grid([false, true]);
+    let plot = Plot::new(name(stages[0]))
+        .height(78.0)
+        .y_axis_min_width(30.0)
+        .show_axes([false, true])
+        .show_grid([false, true]);
     plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).show(ui, |plot| {
         plot.set_plot_bounds(egui_plot::PlotBounds::from_min_max([0.5 - History::FRAMES as f64, 0.0], [0.5, ceiling]));
         charts.into_iter().for_each(|chart| plot.bar_chart(chart));

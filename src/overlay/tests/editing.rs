@@ -123,7 +123,8 @@ fn keys_throw_lights_and_stamp_decals_and_the_view_settings_and_tour_are_saved()
     );
     for item in ["Spot light", "Directional light", "Probe", "Sphere"] {
         app.click("Add");
-        app.click(item);
+        app.harness.get_by_label(item).click();
+        app.frames();
     }
     app.drag(egui::pos2(900.0, 600.0), egui::pos2(860.0, 610.0));
     app.bench().change_settings(|settings| {
@@ -233,4 +234,23 @@ fn an_edit_that_the_scene_refuses_changes_nothing() {
         (app.bench().editor.source().text().to_owned(), differing_pixels(&before, &app.picture())),
         (YARD.into(), 0)
     );
+}
+
+#[test]
+fn scattered_objects_decals_and_probes_become_tables_that_look_the_same() {
+    let mut app = App::new(&YARD.replace(
+        "pause = true",
+        "pause = true\nscatter = { objects = 9, decals = 6, probes = 1 }\nprobe.resolution = 32",
+    ));
+    app.click("Edit");
+    for kind in ["decal", "probe", "object"] {
+        let before = app.picture();
+        app.select_in_list(&format!("scattered {kind}"));
+        app.click(&format!("Make the scattered {kind}s editable"));
+        // The file's spheres and cylinders have more sides.
+        assert!(differing_pixels(&before, &app.picture()) <= if kind == "object" { 3000 } else { 0 }, "{kind}");
+    }
+    app.click("Save");
+    app.assert_reopens("scene.toml");
+    assert_eq!(ItemKind::ALL.map(|kind| app.bench().editor.source().origins(kind).len()), [11, 1, 6, 1]);
 }

@@ -18,7 +18,15 @@ fn the_settings_panel_finds_and_changes_a_setting_and_the_keys_are_listed() {
     assert!(app.shows("throw a light at the cursor"));
     app.press(Modifiers::NONE, Key::Escape);
     app.press(Modifiers::NONE, Key::H);
-    assert!(!app.shows("throw a light") && !app.shows("Undo"));
+    app.harness.run_steps(150);
+    assert!(
+        app.harness
+            .output()
+            .shapes
+            .iter()
+            .all(|shape| !matches!(shape.shape, egui::Shape::Text(_) | egui::Shape::Vec(_)))
+    );
+    assert!(!app.shows("Undo") && app.bench().renderer.drawings.query.is_none());
 }
 
 #[test]
@@ -105,21 +113,20 @@ fn the_query_tool_finds_what_brute_force_does_and_can_be_stepped_and_dragged() {
 #[test]
 fn comparing_shows_each_side_as_it_is_alone_and_the_check_notices_a_missed_light() {
     let mut app = App::new(YARD);
-    let with_shadows = app.picture();
-    app.bench().change_settings(|settings| settings.shadows = false);
-    let without = app.picture();
-    app.bench().change_settings(|settings| settings.shadows = true);
+    let lit = app.picture();
+    app.bench().change_settings(|settings| settings.view = ViewMode::Lights);
+    let heat = app.picture();
+    app.bench().change_settings(|settings| settings.view = ViewMode::Lit);
     app.click("Compare");
-    app.click("No shadows");
+    app.click("Heat map");
     app.drag(egui::pos2(640.0, 300.0), egui::pos2(500.0, 300.0));
-    let expected =
-        Image::from_fn(PICTURE, |pixel| if pixel.x < 100 { with_shadows.pixel(pixel) } else { without.pixel(pixel) });
-    assert!(differing_pixels(&expected, &with_shadows) > 20 && differing_pixels(&expected, &without) > 20);
+    let expected = Image::from_fn(PICTURE, |pixel| if pixel.x < 100 { lit.pixel(pixel) } else { heat.pixel(pixel) });
+    assert!(differing_pixels(&expected, &lit) > 20 && differing_pixels(&expected, &heat) > 20);
     assert_eq!(differing_pixels(&expected, &app.target.read().unwrap()), 0);
-    assert!(app.shows("B / A") && app.shows("shadows=false"));
+    assert!(app.shows("B / A") && app.shows("view=lights"));
     app.choose("mode", "difference");
     let marked = app.target.read().unwrap().pixels().iter().filter(|pixel| pixel[0] == 255).count();
-    assert_eq!(marked, differing_pixels(&with_shadows, &without));
+    assert_eq!(marked, differing_pixels(&lit, &heat));
 
     app.choose("mode", "off");
     app.click("Check against brute force");

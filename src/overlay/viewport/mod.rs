@@ -84,10 +84,19 @@ impl Viewport {
             self.drag = gizmos.find_map(|(target, gizmo)| Some((target, gizmo, gizmo.grip_at(press)?, press)));
         }
         let has_moved = response.drag_started() || ui.input(|input| input.pointer.delta() != egui::Vec2::ZERO);
-        if let (Some((target, gizmo, grip, press)), Some(pointer), true) = (self.drag, pointer, has_moved) {
+        if let Some(((target, gizmo, grip, press), pointer)) = self.drag.zip(pointer) {
             match (target, gizmo.movement(grip, [press, pointer], snaps)) {
-                (Target::Item(handle), Some(movement)) => {
-                    bench.edit(|editor, renderer| editor.apply(renderer, &handle, movement))
+                // In a very large scene only the outline follows the pointer, and the item moves when it is let go.
+                (Target::Item(handle), Some(movement)) if !bench.editor.is_quick() && response.dragged() => {
+                    bench
+                        .renderer
+                        .drawings
+                        .highlights
+                        .iter_mut()
+                        .for_each(|volume| *volume = handle.preview(*volume, movement));
+                }
+                (Target::Item(handle), Some(movement)) if has_moved || !bench.editor.is_quick() => {
+                    bench.edit(|editor, renderer| editor.apply(renderer, &handle, movement));
                 }
                 (Target::QueryPosition([start, end]), Some(Movement::Move(shift))) => {
                     bench.change_settings(|settings| {

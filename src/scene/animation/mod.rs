@@ -1,6 +1,7 @@
 //! The clips of models: moving nodes, skins, morph targets and changing factors.
 //!
 //! A model is posed once, in its own space, however often it is placed. Its copies share its bent meshes.
+#![cfg_attr(not(feature = "import"), expect(unused_imports, reason = "only the readers build rigs"))]
 
 mod clip;
 mod deform;

@@ -17,7 +17,7 @@ pub fn add(scene: &mut Scene, surfaces: &Surfaces, count: u32, stamps: &mut Stam
     }
     // Not the builder of the settings, which must not change the picture.
     let instances = scene.objects.iter().map(|object| object.instance_at(0.0)).collect();
-    let tree = scene.surface_tree(instances, BvhOptions::new(BvhBuilder::Lbvh, 8));
+    let tree = scene.surface_tree(instances, BvhOptions::new(BvhBuilder::Lbvh, 8), Vec::new());
     let radius = surfaces.patch_radius(COVER, count).min(0.06 * surfaces.diagonal());
     for _ in 0..count {
         let size = 2.0 * radius * random.between(0.6, 1.3) * Vec3::new(1.0, 1.0, 0.3);

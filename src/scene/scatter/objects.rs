@@ -4,13 +4,14 @@ use crate::scene::{Material, MaterialId, MeshId, Motion, Object, ScatterLayout, 
 use glam::{Affine3A, Quat, Vec3};
 use std::f32::consts::TAU;
 
+const SHAPES: [Shape; 3] = [Shape::Box, Shape::Cylinder, Shape::Sphere];
+const SEGMENTS: u32 = 12;
 const CLUMPS: usize = 12;
 /// As a share of the stage.
 const CLUMP_SIZE: f32 = 0.22;
 
 pub fn add(scene: &mut Scene, count: u32, layout: ScatterLayout, are_moving: bool, random: &mut Random) {
-    let meshes = [Shape::Box, Shape::Cylinder, Shape::Sphere]
-        .map(|shape| MeshId(position_or_push(&mut scene.meshes, shape.mesh_with_segments(12))));
+    let meshes = SHAPES.map(|shape| MeshId(position_or_push(&mut scene.meshes, shape.mesh_with_segments(SEGMENTS))));
     let materials: [_; CLUMPS] = std::array::from_fn(|i| {
         let color = paint::hue(i as f32 / CLUMPS as f32).lerp(Vec3::splat(0.6), 0.35);
         MaterialId(position_or_push(&mut scene.materials, Material::new(color, 0.0, 0.45)))
@@ -39,6 +40,12 @@ pub fn add(scene: &mut Scene, count: u32, layout: ScatterLayout, are_moving: boo
             ..Object::new(random.pick(meshes), materials[i % CLUMPS], transform)
         }
     }));
+}
+
+impl Scene {
+    pub(crate) fn scattered_shape(&self, mesh: MeshId) -> Option<Shape> {
+        SHAPES.into_iter().find(|shape| shape.mesh_with_segments(SEGMENTS) == self.meshes[mesh.index()])
+    }
 }
 
 /// Any unit vector is as likely as another.

@@ -19,12 +19,25 @@ impl Scene {
     }
 
     /// The tree over instances of this scene's meshes. A mesh too large to measure in an `f32` is left empty.
-    pub(crate) fn surface_tree(&self, instances: Vec<Option<Instance>>, options: BvhOptions) -> TwoLevelBvh {
-        let build = |mesh| MeshBvh::build(self.triangles_of(mesh), options).unwrap_or_default();
-        let meshes = match options.threads {
-            true => (0..self.meshes.len()).into_par_iter().map(build).collect(),
-            false => (0..self.meshes.len()).map(build).collect(),
+    /// Each of the `earlier` meshes' trees is kept if it still has that mesh's triangles.
+    pub(crate) fn surface_tree(
+        &self,
+        instances: Vec<Option<Instance>>,
+        options: BvhOptions,
+        earlier: Vec<MeshBvh>,
+    ) -> TwoLevelBvh {
+        let mut meshes = earlier;
+        meshes.resize_with(self.meshes.len(), MeshBvh::default);
+        let follow = |(mesh, tree): (usize, &mut MeshBvh)| {
+            let triangles = self.triangles_of(mesh);
+            if tree.triangles() != triangles {
+                *tree = MeshBvh::build(triangles, options).unwrap_or_default();
+            }
         };
+        match options.threads {
+            true => meshes.par_iter_mut().enumerate().for_each(follow),
+            false => meshes.iter_mut().enumerate().for_each(follow),
+        }
         TwoLevelBvh::build(meshes, instances, options).unwrap_or_default()
     }
 }

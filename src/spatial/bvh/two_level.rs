@@ -93,6 +93,10 @@ impl TwoLevelBvh {
         outcome
     }
 
+    pub(crate) fn into_meshes(self) -> Vec<MeshBvh> {
+        self.meshes
+    }
+
     /// Moves the triangles of one mesh, and refits its tree and its instances.
     pub fn refit_mesh(&mut self, mesh: u32, triangles: Vec<Triangle>) -> Result<(), SpatialError> {
         self.meshes.get_mut(mesh as usize).ok_or(SpatialError::UnknownMesh(mesh))?.refit(triangles)?;

@@ -12,5 +12,6 @@ pub(crate) use lights::light_bounds;
 pub use lights::{nearest_lights, overlapping_lights};
 pub(crate) use structure::Structure;
 pub use surfaces::{Pick, Surfaces};
+#[cfg(feature = "render")]
 pub(crate) use trace::Trace;
 pub use walker::Walker;

@@ -42,7 +42,8 @@ impl Surfaces {
 
     pub(crate) fn tree_and_revisions(&mut self, live: &LiveScene) -> (&TwoLevelBvh, [u64; 2]) {
         let (scene, seconds, options) = (live.scene(), live.seconds(), bvh_options(&live.scene().settings));
-        let is_built = self.built.replace((live.revisions.objects, options)) == Some((live.revisions.objects, options));
+        let built = self.built.replace((live.revisions.objects, options));
+        let is_built = built == self.built;
         let (old_seconds, old_pose) = std::mem::replace(&mut self.fitted, (seconds, live.revisions.pose));
         let deformed = if old_pose == live.revisions.pose { &[][..] } else { &scene.animation.meshes };
         let moved = if (old_seconds, old_pose) == self.fitted { &[][..] } else { &live.moving_objects };
@@ -51,7 +52,10 @@ impl Surfaces {
             && deformed.iter().all(|&mesh| self.tree.refit_mesh(mesh.0, scene.triangles_of(mesh.index())).is_ok())
             && self.tree.update(moved.iter().map(|&id| (id, scene.objects[id as usize].instance_at(seconds)))).is_ok();
         if !is_refitted {
-            self.tree = scene.surface_tree(scene.objects.iter().map(|one| one.instance_at(seconds)).collect(), options);
+            let earlier = Some(std::mem::take(&mut self.tree)).filter(|_| built.is_some_and(|(_, old)| old == options));
+            let instances = scene.objects.iter().map(|one| one.instance_at(seconds)).collect();
+            self.tree =
+                scene.surface_tree(instances, options, earlier.map(TwoLevelBvh::into_meshes).unwrap_or_default());
         }
         self.revisions[0] += u64::from(!is_refitted || !deformed.is_empty());
         self.revisions[1] += u64::from(!is_refitted || !deformed.is_empty() || !moved.is_empty());

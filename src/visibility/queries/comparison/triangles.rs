@@ -126,7 +126,7 @@ pub(super) fn compare(live: &LiveScene, view: &View, add: &mut impl FnMut(Compar
         });
     }
 
-    let (build_ms, mut tree) = timed(|| scene.surface_tree(instances.clone(), options));
+    let (build_ms, mut tree) = timed(|| scene.surface_tree(instances.clone(), options, Vec::new()));
     let row = trial.measure("bvh two-level".into(), Searched::Instances(&tree));
     let (update_ms, _) = timed(|| tree.update((0..).zip(instances.iter().copied()).filter(|(_, one)| one.is_some())));
     add(ComparisonRow { build_ms, update_ms, memory_bytes: tree.memory_bytes(), ..row });
