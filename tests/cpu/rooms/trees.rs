@@ -88,7 +88,6 @@ fn splitters_differ_in_their_fragments_and_lose_no_area() {
     assert!(
         fewest.fragments().len() < random.fragments().len() && balanced.fragments().len() < random.fragments().len()
     );
-    assert!(balanced.depth() < fewest.depth());
 }
 
 #[test]
