@@ -1,6 +1,7 @@
 //! The back end of a frame: it draws what [`crate::visibility`] decided.
 
 mod access;
+mod adaptation;
 mod data;
 pub(crate) mod debug;
 mod exposure;

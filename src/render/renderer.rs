@@ -1,5 +1,5 @@
 use super::debug::{Drawings, Frozen};
-use super::exposure::{Meter, Reading};
+use super::exposure::Meter;
 use super::passes::{BloomLevels, Passes};
 use super::probes::ProbeCapture;
 use super::scene_view::{Drawn, Purpose, Request, SceneView};
@@ -15,9 +15,6 @@ use crate::visibility::{ClusterLists, Edited, LiveScene, VolumeKind};
 use glam::{DVec3, UVec2, Vec4};
 use std::time::Instant;
 
-/// Automatic exposure closes this share of the gap with each measurement.
-const ADAPTATION: f32 = 0.2;
-
 /// Draws one scene.
 #[derive(Debug)]
 pub struct Renderer {
@@ -29,10 +26,10 @@ pub struct Renderer {
     pub(crate) drawings: Drawings,
     pub(super) bloom_levels: BloomLevels,
     pub(super) meter: Meter,
-    automatic_stops: f32,
-    is_adapting: bool,
+    pub(super) automatic_stops: f32,
+    pub(super) is_adapting: bool,
     /// Ranges are judged once for each scene, when its exposure is known.
-    has_judged_ranges: bool,
+    pub(super) has_judged_ranges: bool,
     pub(super) camera: Option<Camera>,
     last_view: Option<View>,
     stats: FrameStats,
@@ -76,7 +73,8 @@ impl Renderer {
     /// It returns once the work is submitted. Probes and automatic exposure advance a little with each frame.
     pub fn render(&mut self, target: &wgpu::Texture) -> Result<FrameStats, RenderError> {
         let mut stats = std::mem::take(&mut self.next_stats);
-        self.collect_results();
+        self.gpu_times();
+        self.adapt_exposure();
         let request = self.request(size_of_texture(target))?;
         let settings = request.settings;
         self.drawings.frozen =
@@ -285,7 +283,7 @@ impl Renderer {
         self.settings().exposure.fixed().unwrap_or(self.automatic_stops)
     }
 
-    fn request(&self, target_size: UVec2) -> Result<Request, RenderError> {
+    pub(super) fn request(&self, target_size: UVec2) -> Result<Request, RenderError> {
         let (camera, settings) = (self.camera(), self.settings());
         camera.check().map_err(SceneError::Camera)?;
         if target_size.min_element() == 0 {
@@ -324,80 +322,12 @@ impl Renderer {
     }
 
     /// Draws and submits a view that is not shown, in the world as prepared for `frame`.
-    fn draw_aside(&mut self, frame: &Request, request: &Request) -> Result<Drawn, RenderError> {
+    pub(super) fn draw_aside(&mut self, frame: &Request, request: &Request) -> Result<Drawn, RenderError> {
         let stats = &mut FrameStats::default();
         self.prepare_world(frame, 0, stats)?;
         let drawn = self.main_view.draw(&mut self.recorder, &self.passes, &mut self.world, request, stats)?;
         self.recorder.submit();
         self.recorder.forget_passes();
         Ok(drawn)
-    }
-
-    /// Measures small pictures until one is neither black nor clipped, and the ranges that follow it have settled.
-    fn find_exposure(&mut self, size: UVec2) -> Result<(), RenderError> {
-        const STOPS_TO_TRY_IF_BLACK: f32 = 20.0;
-        if self.settings().exposure != Auto::Auto {
-            return Ok(());
-        }
-        self.gpu().wait()?;
-        self.meter.take_reading();
-        let estimate = self.world.live.estimated_exposure_stops();
-        (self.automatic_stops, self.is_adapting) = (estimate, false);
-        self.world.live.tie_cutoff_to(estimate);
-        for _attempt in 0..6 {
-            let frame = self.request(size)?;
-            let small = Request {
-                size: frame.size.min(UVec2::splat(192)),
-                settings: Settings { view: ViewMode::Lit, msaa: 1, ..frame.settings },
-                ..frame
-            };
-            let drawn = self.draw_aside(&frame, &small)?;
-            self.meter.measure(&mut self.recorder, &drawn.picture, self.automatic_stops);
-            self.gpu().wait()?;
-            let (stops_before, ranges_before) = (self.automatic_stops, self.world.live.revisions.ranges);
-            let reading = self.meter.take_reading();
-            let is_hopeless = !matches!(reading, Some(Reading::Stops(_))) && stops_before != estimate;
-            self.automatic_stops = match reading {
-                Some(Reading::Stops(stops)) => stops,
-                _ if is_hopeless => estimate,
-                _ => (estimate + STOPS_TO_TRY_IF_BLACK).min(40.0),
-            };
-            self.follow_exposure_with_cutoff();
-            let is_final = (self.automatic_stops - stops_before).abs() < 8.0;
-            if is_hopeless || is_final && self.world.live.revisions.ranges == ranges_before {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// In whole stops and with some slack, so that the ranges do not chase the exposure that they help to cause.
-    fn follow_exposure_with_cutoff(&mut self) {
-        if (self.automatic_stops - self.world.live.cutoff_stops()).abs() > 1.0 {
-            self.world.live.tie_cutoff_to(self.automatic_stops.round());
-        }
-    }
-
-    fn judge_ranges(&mut self) {
-        if !std::mem::replace(&mut self.has_judged_ranges, true) {
-            self.world.warnings.extend(self.world.live.range_warning());
-        }
-    }
-
-    fn collect_results(&mut self) {
-        self.gpu_times();
-        let reading = self.meter.take_reading();
-        if self.settings().exposure != Auto::Auto {
-            self.judge_ranges();
-        } else if let Some(reading) = reading {
-            let gap = if let Reading::Stops(stops) = reading { stops - self.automatic_stops } else { 0.0 };
-            self.is_adapting = gap.abs() > 0.1;
-            if self.is_adapting {
-                self.automatic_stops += ADAPTATION * gap;
-                self.follow_exposure_with_cutoff();
-            } else {
-                self.judge_ranges();
-            }
-        }
     }
 }

@@ -1,23 +1,12 @@
-use super::SceneError;
-use glam::{Affine2, UVec2, Vec2, Vec3, Vec4};
+use super::{ImageId, Sampler, Texture, UvTransform};
+use glam::{Vec3, Vec4};
 
 /// Names a material within its scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MaterialId(pub(crate) u32);
 
-/// Names an image within its scene.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ImageId(pub(crate) u32);
-
 impl MaterialId {
     /// Its position in [`Scene::materials`](super::Scene::materials).
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-impl ImageId {
-    /// Its position in [`Scene::images`](super::Scene::images).
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -251,119 +240,5 @@ impl MaterialTextures {
     /// What must be bound to draw with these. Materials that agree in it can share a draw.
     pub(crate) fn bindings(self) -> [Option<(ImageId, Sampler)>; Self::SLOT_COUNT] {
         self.slots().map(|slot| slot.map(|texture| (texture.image, texture.sampler)))
-    }
-}
-
-/// An image, and how a material reads it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Texture {
-    /// The image.
-    pub image: ImageId,
-    /// Filtering and wrapping.
-    pub sampler: Sampler,
-    /// Whether it uses the mesh's second set of texture coordinates.
-    pub second_uv: bool,
-    /// Moves the image on the surface.
-    pub transform: UvTransform,
-}
-
-impl From<ImageId> for Texture {
-    fn from(image: ImageId) -> Self {
-        Self { image, sampler: Sampler::default(), second_uv: false, transform: UvTransform::default() }
-    }
-}
-
-/// Scales, then turns, then offsets texture coordinates, as in `KHR_texture_transform`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct UvTransform {
-    /// Added last.
-    pub offset: Vec2,
-    /// Turns the coordinates counter-clockwise as seen on the image, whose v axis points down.
-    pub rotation_radians: f32,
-    /// Applied first.
-    pub scale: Vec2,
-}
-
-impl Default for UvTransform {
-    fn default() -> Self {
-        Self { offset: Vec2::ZERO, rotation_radians: 0.0, scale: Vec2::ONE }
-    }
-}
-
-impl UvTransform {
-    pub(crate) fn image_from_uv(&self) -> Affine2 {
-        Affine2::from_scale_angle_translation(self.scale, -self.rotation_radians, self.offset)
-    }
-}
-
-/// Filtering and wrapping. The default repeats, and is smooth throughout.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Sampler {
-    /// Across and down.
-    pub wrap: [Wrap; 2],
-    /// Takes the nearest texel when magnifying.
-    pub nearest_when_magnified: bool,
-    /// Takes the nearest texel when minifying.
-    pub nearest_when_minified: bool,
-    /// Takes the nearest mip level, where otherwise two are blended.
-    pub nearest_mip: bool,
-    /// Reads only the full-size image.
-    pub no_mips: bool,
-}
-
-/// What lies beyond the edge of an image.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Wrap {
-    /// The image again.
-    #[default]
-    Repeat,
-    /// Its mirror image.
-    Mirror,
-    /// The texel at the edge.
-    Clamp,
-}
-
-/// Eight-bit RGBA pixels with straight alpha. Its use decides whether the colours are sRGB.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Image {
-    size: UVec2,
-    pixels: Vec<[u8; 4]>,
-}
-
-impl Image {
-    /// Takes rows from the top down.
-    pub fn new(size: UVec2, pixels: Vec<[u8; 4]>) -> Result<Self, SceneError> {
-        let fits = !pixels.is_empty() && pixels.len() as u64 == u64::from(size.x) * u64::from(size.y);
-        if fits { Ok(Self { size, pixels }) } else { Err(SceneError::ImageSize) }
-    }
-
-    /// Calls `pixel` for each place, in parallel. An empty size is taken as one pixel.
-    pub(crate) fn from_fn(size: UVec2, pixel: impl Fn(UVec2) -> [u8; 4] + Sync) -> Self {
-        use rayon::prelude::*;
-        let size = size.max(UVec2::ONE);
-        let mut pixels = vec![[0; 4]; size.x as usize * size.y as usize];
-        pixels.par_chunks_mut(size.x as usize).with_min_len(32).enumerate().for_each(|(y, row)| {
-            (0..).zip(row).for_each(|(x, out)| *out = pixel(UVec2::new(x, y as u32)));
-        });
-        Self { size, pixels }
-    }
-
-    /// The width and height in pixels.
-    pub fn size(&self) -> UVec2 {
-        self.size
-    }
-
-    /// Rows from the top down.
-    pub fn pixels(&self) -> &[[u8; 4]] {
-        &self.pixels
-    }
-
-    /// The pixel at a place counted from the top left, or the nearest one on the edge.
-    pub fn pixel(&self, place: UVec2) -> [u8; 4] {
-        let place = place.min(self.size - 1);
-        self.pixels[place.y as usize * self.size.x as usize + place.x as usize]
     }
 }

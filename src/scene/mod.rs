@@ -15,6 +15,7 @@ pub(crate) mod random;
 mod scatter;
 pub(crate) mod settings;
 mod shapes;
+mod texture;
 pub(crate) mod validate;
 
 pub use camera::{Camera, Tour};
@@ -22,13 +23,12 @@ pub use decal::{Decal, Probe};
 pub use environment::{Environment, Panorama};
 pub use level::{Brush, BrushShape, Level};
 pub use light::{Light, LightKind};
-pub use material::{
-    AlphaMode, Image, ImageId, Material, MaterialId, MaterialTextures, Sampler, Texture, UvTransform, Wrap,
-};
+pub use material::{AlphaMode, Material, MaterialId, MaterialTextures};
 pub use mesh::{Mesh, MeshId, Topology, Vertex};
 pub use motion::Motion;
 pub use settings::public::*;
 pub use shapes::Shape;
+pub use texture::{Image, ImageId, Sampler, Texture, UvTransform, Wrap};
 pub use validate::SceneError;
 
 use crate::geometry::Aabb;
