@@ -2,7 +2,7 @@
 
 use super::Overlay;
 use super::keys::KEYS;
-use super::widgets::{ACCENT, button, button_if, heading, hint, pairs, text_field};
+use super::widgets::{ACCENT, button, button_if, heading, hint, text_field};
 use crate::catalog;
 use crate::workbench::Workbench;
 use egui::{Context, Key, RichText, Ui};
@@ -55,12 +55,8 @@ impl Overlay {
     }
 
     pub(super) fn save(&mut self, bench: &mut Workbench, then: Option<Departure>) {
-        let source = bench.editor.source();
-        if source.is_on_disk() {
-            self.save_to(bench, &source.path().to_owned(), then)
-        } else {
-            self.ask_where_to_save(bench, then)
-        }
+        let (is_on_disk, path) = (bench.editor.source().is_on_disk(), bench.editor.source().path().to_owned());
+        if is_on_disk { self.save_to(bench, &path, then) } else { self.ask_where_to_save(bench, then) }
     }
 
     pub(super) fn ask_where_to_save(&mut self, bench: &Workbench, then: Option<Departure>) {
@@ -86,9 +82,11 @@ impl Overlay {
             self.depart(bench, Departure::OpenModelScene(number));
         }
         let Some(mut dialog) = self.dialog.take() else { return };
-        let modal = egui::Modal::new(egui::Id::unique("dialog")).show(context, |ui| {
+        let frame =
+            egui::Frame::popup(&context.global_style()).inner_margin(12.0).fill(egui::Color32::from_rgb(22, 24, 29));
+        let modal = egui::Modal::new(egui::Id::unique("dialog")).frame(frame).show(context, |ui| {
             ui.set_width(
-                if matches!(dialog, Dialog::Keys) { 840.0 } else { 400.0_f32 }
+                if matches!(dialog, Dialog::Keys) { 1010.0 } else { 400.0_f32 }
                     .min(context.content_rect().width() - 40.0),
             );
             match &mut dialog {
@@ -206,13 +204,18 @@ fn list_keys(ui: &mut Ui) -> bool {
     ui.heading("Keys");
     let list = |ui: &mut Ui, (group, keys): (&str, &[(&'static str, &str)])| {
         heading(ui, group);
-        pairs(ui, keys.iter().map(|&(key, effect)| (key, effect.to_owned())));
+        egui::Grid::new(group).min_row_height(14.0).spacing([12.0, 3.0]).show(ui, |ui| {
+            for &(key, effect) in keys {
+                ui.label(RichText::new(key).color(ACCENT));
+                ui.label(effect);
+                ui.end_row();
+            }
+        });
     };
     egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 120.0).show(ui, |ui| {
-        if ui.available_width() < 800.0 {
+        if ui.available_width() < 1000.0 {
             return KEYS.into_iter().for_each(|group| list(ui, group));
         }
-        ui.spacing_mut().item_spacing.x = 24.0;
         ui.columns(KEYS.len(), |columns| columns.iter_mut().zip(KEYS).for_each(|(ui, group)| list(ui, group)));
     });
     hint(ui, "On macOS, Command stands for Ctrl.");

@@ -22,7 +22,7 @@ pub use painter::Painter;
 use crate::scene::Panel;
 use crate::workbench::{Gestures, Workbench};
 use egui::{Align2, Ui};
-use widgets::{floating, side_panel};
+use widgets::{floating, floating_beside, side_panel};
 
 const PANEL_WIDTH: f32 = 312.0;
 const READOUT_WIDTH: f32 = 210.0;
@@ -80,7 +80,8 @@ impl Overlay {
             }
         });
         // In a narrow window the two would overlap, and the controls matter more.
-        if width >= PANEL_WIDTH + READOUT_WIDTH + 100.0 {
+        let has_readout = width >= PANEL_WIDTH + READOUT_WIDTH + 100.0;
+        if has_readout {
             floating(context, "readout", Align2::RIGHT_TOP, |ui| {
                 ui.set_width(READOUT_WIDTH);
                 side_panel(ui, "readout", |ui| readout::show(ui, bench));
@@ -90,7 +91,9 @@ impl Overlay {
             floating(context, "legend", Align2::CENTER_BOTTOM, |ui| legend::show(ui, &settings));
         }
         if settings.draw_map && bench.renderer.scene().level().is_some() {
-            floating(context, "map", Align2::RIGHT_BOTTOM, |ui| map::show(ui, bench));
+            floating_beside(context, "map", Align2::RIGHT_BOTTOM, has_readout.then_some(READOUT_WIDTH), |ui| {
+                map::show(ui, bench)
+            });
         }
         self.panels.show_beside_the_view(context, bench);
     }

@@ -39,9 +39,26 @@ pub fn color32(color: Vec3) -> Color32 {
 }
 
 /// A box that keeps to a corner or a side of the picture.
-pub fn floating(context: &Context, name: &'static str, corner: Align2, contents: impl FnOnce(&mut Ui)) {
-    let area = egui::Area::new(egui::Id::unique(name)).anchor(corner, -MARGIN * corner.to_sign()).fade_in(false);
-    area.show(context, |ui| egui::Frame::window(ui.style()).inner_margin(PADDING).show(ui, contents));
+pub fn floating<T>(context: &Context, name: &'static str, corner: Align2, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    floating_beside(context, name, corner, None, contents)
+}
+
+/// The same, moved sideways past another box whose contents are this wide.
+pub fn floating_beside<T>(
+    context: &Context,
+    name: &'static str,
+    corner: Align2,
+    other_width: Option<f32>,
+    contents: impl FnOnce(&mut Ui) -> T,
+) -> T {
+    let inset = egui::vec2(MARGIN + other_width.map_or(0.0, outer_width), MARGIN);
+    let area = egui::Area::new(egui::Id::unique(name)).anchor(corner, -inset * corner.to_sign()).fade_in(false);
+    area.show(context, |ui| egui::Frame::window(ui.style()).inner_margin(PADDING).show(ui, contents).inner).inner
+}
+
+/// The room that a box takes beside others, given the width of its contents.
+pub fn outer_width(width: f32) -> f32 {
+    width + 2.0 * PADDING + MARGIN + 2.0
 }
 
 /// Scrolls once it reaches the bottom of the picture.
@@ -198,6 +215,6 @@ pub fn picture(ui: &Ui, name: &str, image: &crate::scene::Image) -> egui::Textur
     ui.ctx().load_texture(name, pixels, egui::TextureOptions::LINEAR)
 }
 
-pub fn megabytes(bytes: u64) -> String {
-    format!("{:.1} MB", bytes as f64 / 1e6)
+pub fn byte_size(bytes: u64) -> String {
+    if bytes < 100_000 { format!("{:.1} kB", bytes as f64 / 1e3) } else { format!("{:.1} MB", bytes as f64 / 1e6) }
 }

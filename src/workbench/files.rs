@@ -131,15 +131,15 @@ impl Workbench {
         if !self.editor.has_unsaved_changes() {
             return Ok(None);
         }
-        let stem = self.editor.source().path().with_extension("").into_os_string();
-        let path = super::checks::unused_path(|number| {
-            let mut name = stem.clone();
-            name.push(format!("-unsaved-{number}.toml"));
-            name.into()
-        });
-        let (camera, settings) = (self.camera_to_save(), self.settings_to_save());
-        write_whole(&path, self.editor.text_for(&path, camera, &settings)?.as_bytes())?;
-        Ok(Some(path))
+        let (own, camera, settings) =
+            (self.editor.source().path().to_owned(), self.camera_to_save(), self.settings_to_save());
+        let mut write_in = |folder: &Path| {
+            let stem = own.file_stem().unwrap_or_default().to_string_lossy();
+            let path = super::checks::unused_path(|number| folder.join(format!("{stem}-unsaved-{number}.toml")));
+            write_whole(&path, self.editor.text_for(&path, camera, &settings)?.as_bytes())?;
+            Ok(Some(path))
+        };
+        write_in(&own.with_file_name("")).or_else(|_: EditError| write_in(&std::env::temp_dir()))
     }
 
     /// The settings that differ from the scene's own, without those that the window chose for its adapter.

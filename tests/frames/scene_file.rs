@@ -112,6 +112,7 @@ fn the_overrides_in_the_manual_load_and_their_faults_are_named() {
         ("base = 'hotspot'\n[[override]]\nintensity = 1", "line 3: an override needs one of"),
         ("base = 'hotspot'\noverride = [{ light = 1 }, { light = 1 }]", "names the same part"),
         ("base = 'hotspot'\n[[override]]\nprobe = 1\nrange = 2", "line 5: unknown key `range`"),
+        (&"[[probe]]\n".repeat(5000), "line 4098: this makes 4097 probes, and the limit is 4096"),
         ("base = 'fondry'", "neither a model nor a built-in scene"),
         ("[[override]]\nlight = 0", "needs a `base`"),
         ("[[object]]\nmodel = \"C:\\Users\\lamp.obj\"", "'single quotes'"),

@@ -13,7 +13,7 @@ pub use source::{Address, ItemKind, Source};
 use super::model::Placement;
 use super::{Fault, ImportError, LoadOptions, Loaded, images, read_file, settle_cameras, text};
 use crate::scene::validate::check_box;
-use crate::scene::{Camera, Decal, Environment, Light, LightKind, Material, Object, Probe, Scene, Shape, limits};
+use crate::scene::{Camera, Decal, Environment, Light, LightKind, Material, Object, Probe, Scene, Shape};
 use assets::Assets;
 use base::Base;
 use glam::{Affine3A, Vec3, Vec4};
@@ -74,6 +74,7 @@ fn read_source(mut source: Source, options: LoadOptions, loaded: &mut Loaded) ->
 }
 
 fn parse(text: &str, read: impl FnOnce(Table) -> Result<(), Fault>) -> Result<(), Fault> {
+    check_table_counts(text)?;
     let document = toml::de::DeTable::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let is_escape =
@@ -90,6 +91,20 @@ fn parse(text: &str, read: impl FnOnce(Table) -> Result<(), Fault>) -> Result<()
         Some(other) => Err(root.fault_at("version", format!("this Froxel reads `version` {VERSION}, not {other}"))),
         None => Err(root.fault(format!("`version` is missing; begin the file with `version = {VERSION}`"))),
     }
+}
+
+/// A parsed table takes fifty times the memory of its text, so too many are refused before that.
+fn check_table_counts(text: &str) -> Result<(), Fault> {
+    let mut counts = [0; 4];
+    for (number, line) in (1..).zip(text.lines()) {
+        let name =
+            line.trim_start().strip_prefix("[[").and_then(|rest| rest.split_once("]]")).map(|(name, _)| name.trim());
+        if let Some(kind) = ItemKind::ALL.into_iter().find(|kind| Some(kind.key()) == name) {
+            counts[kind as usize] += 1;
+            kind.check_count(counts[kind as usize]).map_err(|problem| Fault::new(format!("line {number}"), problem))?;
+        }
+    }
+    Ok(())
 }
 
 struct Reader<'a> {
@@ -272,13 +287,7 @@ impl Reader<'_> {
 
     /// A short file could otherwise repeat a large model until memory ends.
     fn make_room(&self, table: Table, kind: ItemKind, count: usize) -> Result<(), Fault> {
-        let limit = [limits::OBJECTS, limits::LIGHTS, limits::DECALS, limits::PROBES][kind as usize];
-        match kind.count_in(&self.loaded.scene) + count {
-            total if total > limit as usize => {
-                Err(table.fault(format!("this makes {total} {}s, and the limit is {limit}", kind.key())))
-            }
-            _ => Ok(()),
-        }
+        kind.check_count(kind.count_in(&self.loaded.scene) + count).map_err(|problem| table.fault(problem))
     }
 
     fn warn(&mut self, warning: Fault) {

@@ -3,7 +3,7 @@
 
 use super::{Assets, Base, Reader, parse};
 use crate::import::{ImportError, LoadOptions, Loaded};
-use crate::scene::{Camera, Scene};
+use crate::scene::{Camera, Scene, limits};
 use glam::Affine3A;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -22,6 +22,15 @@ impl ItemKind {
     /// In a scene file.
     pub fn key(self) -> &'static str {
         ["object", "light", "decal", "probe"][self as usize]
+    }
+
+    pub(super) fn check_count(self, count: usize) -> Result<(), String> {
+        let limit = [limits::OBJECTS, limits::LIGHTS, limits::DECALS, limits::PROBES][self as usize];
+        if count <= limit as usize {
+            Ok(())
+        } else {
+            Err(format!("this makes {count} {}s, and the limit is {limit}", self.key()))
+        }
     }
 
     pub fn count_in(self, scene: &Scene) -> usize {

@@ -7,6 +7,7 @@ mod pixel;
 mod properties;
 mod query;
 mod settings;
+mod structure_table;
 mod timings;
 mod tour;
 mod tree_diagram;
@@ -46,7 +47,7 @@ impl Panels {
     pub fn show_beside_the_view(&mut self, context: &Context, bench: &mut Workbench) {
         match bench.settings().panel {
             Panel::Query => tree_diagram::show(context, bench),
-            Panel::Timings => timings::show_structure_table(context, bench),
+            Panel::Timings => structure_table::show(context, bench),
             _ => {}
         }
     }

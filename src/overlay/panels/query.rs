@@ -5,7 +5,7 @@ use crate::import::ItemKind;
 use crate::overlay::controls::{rows, setting};
 use crate::overlay::gizmo::Screen;
 use crate::overlay::viewport::Viewport;
-use crate::overlay::widgets::{button, button_if, color32, heading, hint, megabytes, named, pairs, swatches};
+use crate::overlay::widgets::{button, button_if, byte_size, color32, heading, hint, named, pairs, swatches};
 use crate::render::debug::{QueryTool, Role};
 use crate::scene::settings::DEFINITIONS;
 use crate::scene::{Culling, QueryFind, QueryItems, QueryPlay, QueryShape, Settings};
@@ -149,7 +149,7 @@ fn counts(ui: &mut Ui, tool: &QueryTool, settings: &Settings) {
         (tests > 0 && !trace.is_cut_short).then(|| {
             ("tests, to brute force's", format!("{:.2}%", 100.0 * tests as f64 / trace.brute_force_tests.max(1) as f64))
         }),
-        Some(("memory", megabytes(tool.memory_bytes() as u64))),
+        Some(("memory", byte_size(tool.memory_bytes() as u64))),
     ];
     pairs(ui, rows.into_iter().flatten());
 }

@@ -1,14 +1,12 @@
 //! Where the time and the memory go.
 
-use crate::overlay::PANEL_WIDTH;
 use crate::overlay::widgets::{
-    BAD, CPU_COLOR, GOOD, GPU_COLOR, MARGIN, button, button_if, compact, hint, megabytes, pair, pair_with_bar, picture,
-    swatches, tab,
+    CPU_COLOR, GPU_COLOR, button_if, byte_size, compact, hint, pair, pair_with_bar, picture, swatches, tab,
 };
 use crate::render::instruments::Preview;
 use crate::render::{CpuStage, GpuStage};
 use crate::workbench::{History, Sample, Workbench};
-use egui::{Align2, CollapsingHeader, Color32, Context, Rect, RichText, Ui};
+use egui::{Align2, CollapsingHeader, Color32, Rect, RichText, Ui};
 use egui_plot::{Bar, BarChart, Plot};
 
 const PREVIEW_SECONDS: f64 = 0.5;
@@ -125,15 +123,19 @@ fn stacked_plot<Stage: Copy>(
     tops.truncate(history.samples().count());
     tops.sort_by(f64::total_cmp);
     let ceiling = 1.3 * tops.get(tops.len() * 9 / 10).copied().unwrap_or(1.0).max(1e-3);
-    let plot = Plot::new(name(stages[0]))
-        .height(78.0)
-        .y_axis_min_width(30.0)
-        .show_axes([false, true])
-        .show_grid([false, true]);
-    plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).show(ui, |plot| {
+    let plot = Plot::new(name(stages[0])).height(78.0).show_axes(false).show_grid(false);
+    let shown = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).show(ui, |plot| {
         plot.set_plot_bounds(egui_plot::PlotBounds::from_min_max([0.5 - History::FRAMES as f64, 0.0], [0.5, ceiling]));
         charts.into_iter().for_each(|chart| plot.bar_chart(chart));
     });
+    let (corner, font) = (shown.response.rect.left_top() + egui::vec2(4.0, 2.0), egui::FontId::proportional(11.0));
+    ui.painter().text(
+        corner,
+        Align2::LEFT_TOP,
+        format!("{} ms", crate::editor::tidy(ceiling as f32, 2)),
+        font,
+        Color32::WHITE,
+    );
     swatches(ui, stages.iter().enumerate().map(|(index, &stage)| (nth_color(index), name(stage))));
 }
 
@@ -195,85 +197,10 @@ fn memory(ui: &mut Ui, bench: &Workbench) {
             [("device", GPU_COLOR, &bench.renderer.memory_bytes()[..]), ("scene", CPU_COLOR, &on_the_host)]
         {
             let total: u64 = parts.iter().map(|&(_, bytes)| bytes).sum();
-            pair(ui, RichText::new(title).color(color), RichText::new(megabytes(total)).color(color));
+            pair(ui, RichText::new(title).color(color), RichText::new(byte_size(total)).color(color));
             for &(name, bytes) in parts {
-                pair_with_bar(ui, name.into(), megabytes(bytes).into(), bytes as f64 / total.max(1) as f64, color);
+                pair_with_bar(ui, name.into(), byte_size(bytes).into(), bytes as f64 / total.max(1) as f64, color);
             }
         }
     });
-}
-
-pub fn show_structure_table(context: &Context, bench: &mut Workbench) {
-    const TITLES: [&str; 11] = [
-        "",
-        "build ms",
-        "update ms",
-        "frustum µs",
-        "box µs",
-        "ray µs",
-        "nearest µs",
-        "memory",
-        "tree cost",
-        "tests",
-        "answers",
-    ];
-    let Some(table) = &bench.tools.structure_table else { return };
-    let (screen, left) = (context.content_rect(), PANEL_WIDTH + 4.0 * MARGIN);
-    let area = egui::Area::new(egui::Id::unique("structures"))
-        .anchor(Align2::LEFT_BOTTOM, [left, -MARGIN])
-        .order(egui::Order::Foreground)
-        .fade_in(false);
-    let closes = area.show(context, |ui| {
-        let frame = egui::Frame::window(ui.style()).show(ui, |ui| {
-            let size = egui::vec2(screen.width() - left - 3.0 * MARGIN, 0.6 * screen.height());
-            egui::ScrollArea::both()
-                .max_width(size.x)
-                .max_height(size.y)
-                .min_scrolled_width(size.x)
-                .min_scrolled_height(size.y)
-                .show(ui, |ui| {
-                    egui::Grid::new("structure table").striped(true).min_row_height(14.0).spacing([14.0, 2.0]).show(
-                        ui,
-                        |ui| {
-                            for rows in table.rows.chunk_by(|a, b| a.items == b.items) {
-                                ui.strong(format!("{} {}", rows[0].item_count, rows[0].items));
-                                TITLES[1..].iter().for_each(|title| _ = ui.strong(*title));
-                                ui.end_row();
-                                for row in rows {
-                                    ui.label(&row.structure);
-                                    let times = [
-                                        Some(row.build_ms),
-                                        Some(row.update_ms),
-                                        row.frustum_us,
-                                        Some(row.box_us),
-                                        Some(row.ray_us),
-                                        Some(row.nearest_us),
-                                    ];
-                                    times.into_iter().for_each(|time| {
-                                        _ = ui.label(time.map_or("-".into(), |time| format!("{time:.2}")))
-                                    });
-                                    ui.label(megabytes(row.memory_bytes as u64));
-                                    ui.label(row.tree_cost.map_or("-".into(), |cost| format!("{cost:.1}")));
-                                    ui.label(format!("{:.0}", row.tests_per_query));
-                                    ui.label(if row.is_right {
-                                        RichText::new("right").color(GOOD)
-                                    } else {
-                                        RichText::new("WRONG").color(BAD)
-                                    });
-                                    ui.end_row();
-                                }
-                            }
-                        },
-                    );
-                });
-            if !table.is_complete() {
-                hint(ui, "Measuring…");
-            }
-            table.is_complete() && button(ui, "Close the table", "Hides these figures.")
-        });
-        frame.inner
-    });
-    if closes.inner {
-        bench.tools.structure_table = None;
-    }
 }

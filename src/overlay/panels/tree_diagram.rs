@@ -1,6 +1,6 @@
 //! The query tool's tree as a diagram, coloured and numbered as its boxes are in the picture.
 
-use crate::overlay::widgets::{MARGIN, color32, hint};
+use crate::overlay::widgets::{MARGIN, color32, floating_beside, hint, outer_width};
 use crate::overlay::{PANEL_WIDTH, READOUT_WIDTH};
 use crate::render::debug::{QueryTool, Role};
 use crate::scene::QueryPlay;
@@ -24,29 +24,29 @@ struct Dot {
 
 pub fn show(context: &Context, bench: &Workbench) {
     let Some(tool) = bench.renderer.drawings.query.as_ref().filter(|tool| !tool.nodes.is_empty()) else { return };
-    let width = context.content_rect().width() - PANEL_WIDTH - READOUT_WIDTH - 10.0 * MARGIN;
+    let width =
+        context.content_rect().width() - outer_width(PANEL_WIDTH) - outer_width(READOUT_WIDTH) - outer_width(MARGIN);
     if width < 200.0 {
         return;
     }
-    let area = egui::Area::new(egui::Id::unique("tree"))
-        .anchor(Align2::LEFT_BOTTOM, [PANEL_WIDTH + 4.0 * MARGIN, -MARGIN])
-        .fade_in(false);
-    area.show(context, |ui| {
-        egui::Frame::window(ui.style()).show(ui, |ui| {
-            ui.set_width(width);
-            let is_build = bench.settings().query_play == QueryPlay::Build;
-            let dots = lay_out(tool, is_build);
-            hint(
-                ui,
-                format!(
-                    "{} {} of the tree's {} nodes",
-                    if is_build { "The top" } else { "The query's first" },
-                    dots.len(),
-                    tool.nodes.len()
-                ),
-            );
-            paint(ui, &dots, tool.shown_count());
-        });
+    floating_beside(context, "tree", Align2::LEFT_BOTTOM, Some(PANEL_WIDTH), |ui| {
+        ui.set_width(width);
+        let is_build = bench.settings().query_play == QueryPlay::Build;
+        let dots = lay_out(tool, is_build);
+        hint(
+            ui,
+            format!(
+                "{} {} of the tree's {} nodes",
+                match dots.len() {
+                    _ if is_build => "The top",
+                    MOST_NODES => "The query's first",
+                    _ => "The query meets",
+                },
+                dots.len(),
+                tool.nodes.len()
+            ),
+        );
+        paint(ui, &dots, tool.shown_count());
     });
 }
 

@@ -9,10 +9,10 @@ fn the_settings_panel_finds_and_changes_a_setting_and_the_keys_are_listed() {
     let mut app = App::new(YARD);
     app.choose("view", "lights");
     assert!(app.bench().settings().view == ViewMode::Lights && app.shows("Lights visited at each pixel"));
-    assert!(!app.shows("bloom"));
-    app.enter("Find a setting", "BLOOM");
-    app.click("bloom");
-    assert!(!app.bench().settings().bloom && !app.shows("heat max"));
+    assert!(!app.shows("dither"));
+    app.enter("Find a setting", "DITHER");
+    app.click("dither");
+    assert!(!app.bench().settings().dither && !app.shows("heat max"));
 
     app.press(Modifiers::NONE, Key::F1);
     assert!(app.shows("throw a light at the cursor"));
