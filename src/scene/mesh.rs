@@ -1,6 +1,6 @@
 use super::SceneError;
 use crate::geometry::Aabb;
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DMat3, DVec3, Vec2, Vec3};
 
 /// Names a mesh within its scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +55,8 @@ pub struct Mesh {
     indices: Vec<u32>,
     topology: Topology,
     bounds: Aabb,
+    /// Whether it is closed and faces inward, as sky domes and outline hulls do.
+    pub(crate) is_inside_out: bool,
 }
 
 impl Mesh {
@@ -72,13 +74,27 @@ impl Mesh {
         if let Some(index) = vertices.iter().position(|vertex| !vertex.position.is_finite()) {
             return Err(SceneError::Item { kind: "vertex", index, problem: "its position is not finite" });
         }
-        Ok(Self { topology, ..Self::from_generated(vertices, indices) })
+        let mesh = Self { topology, ..Self::from_generated(vertices, indices) };
+        Ok(Self { is_inside_out: mesh.encloses_negative_volume(), ..mesh })
     }
 
     /// For geometry that is valid by construction.
     pub(crate) fn from_generated(vertices: Vec<Vertex>, indices: Vec<u32>) -> Self {
         let bounds = Aabb::from_points(indices.iter().map(|&index| vertices[index as usize].position));
-        Self { vertices, indices, topology: Topology::Triangles, bounds }
+        Self { vertices, indices, topology: Topology::Triangles, bounds, is_inside_out: false }
+    }
+
+    /// Over a closed surface, the flux of position is its volume times the identity. A hole spoils that.
+    fn encloses_negative_volume(&self) -> bool {
+        let middle = self.bounds.center().as_dvec3();
+        let flux_of = |triangle| {
+            let [a, b, c] = self.triangle(triangle).map(|corner| corner.as_dvec3() - middle);
+            let (area, centroid) = (0.5 * (b - a).cross(c - a), (a + b + c) / 3.0);
+            DMat3::from_cols(area * centroid.x, area * centroid.y, area * centroid.z)
+        };
+        let flux: DMat3 = (0..self.triangle_count()).map(flux_of).sum();
+        let volume = flux.x_axis.x;
+        volume < 0.0 && flux.abs_diff_eq(DMat3::IDENTITY * volume, -1e-4 * volume)
     }
 
     /// The corners.

@@ -1,7 +1,7 @@
 use crate::support::*;
 use froxel::capture::Offscreen;
-use froxel::glam::{UVec2, Vec3, vec3};
-use froxel::scene::{AlphaMode, Material};
+use froxel::glam::{Affine3A, UVec2, Vec3, vec3};
+use froxel::scene::{AlphaMode, Material, Mesh, Object, Shape};
 use std::fmt::Write;
 
 /// Two metres up, and wholly to one side of the picture.
@@ -57,6 +57,20 @@ fn a_mask_casts_the_shadow_of_what_it_keeps() {
     scene.objects[1].material = scene.add_material(material);
     let radiance = Radiance::of(scene, SQUARE);
     assert!(radiance.over(-0.4, 0.0).x == 0.0 && radiance.over(0.4, 0.0).x > 0.3);
+}
+
+#[test]
+fn the_sun_shines_through_a_sky_dome_but_not_into_a_room_with_an_opening() {
+    let floor_within = |missing_triangles: usize| {
+        let sun = "[[light]]\nkind = 'directional'\ndirection = [0, -1, 0.1]\nintensity = 3\nshadow = true";
+        let (mut scene, cube) = (scene(&format!("{FROM_ABOVE}{FLOOR}{sun}")), Shape::Box.mesh());
+        let inward = cube.indices().iter().rev().skip(3 * missing_triangles).copied().collect();
+        let mesh = scene.add_mesh(Mesh::new(cube.vertices().to_vec(), inward).unwrap());
+        let material = scene.add_material(Material::default());
+        scene.objects.push(Object::new(mesh, material, Affine3A::from_scale(Vec3::splat(6.0))));
+        Radiance::of(scene, SQUARE).middle().x
+    };
+    assert!(floor_within(0) > 0.1 && floor_within(1) < 1e-3);
 }
 
 /// A grid of spot lights, each above a small slab of its own.

@@ -33,7 +33,7 @@ pub struct Geometry<'a> {
 #[derive(Clone, Copy)]
 pub struct DepthPass {
     pub samples: u32,
-    /// Whether one-sided materials lose their back faces.
+    /// Whether one-sided materials lose their back faces. On an inside-out mesh they always do.
     pub culls: bool,
 }
 
@@ -60,7 +60,8 @@ fn is_solid_glass(material: &Material) -> bool {
 
 pub fn primitive_state(scene: &Scene, draw: &Draw, culls: bool) -> wgpu::PrimitiveState {
     let material = &scene.materials()[draw.material.index()];
-    let topology = match scene.meshes()[draw.mesh.index()].topology() {
+    let mesh = &scene.meshes()[draw.mesh.index()];
+    let topology = match mesh.topology() {
         Topology::Points => wgpu::PrimitiveTopology::PointList,
         Topology::Lines => wgpu::PrimitiveTopology::LineList,
         Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
@@ -68,7 +69,7 @@ pub fn primitive_state(scene: &Scene, draw: &Draw, culls: bool) -> wgpu::Primiti
     wgpu::PrimitiveState {
         topology,
         front_face: if draw.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-        cull_mode: (culls && !material.double_sided).then_some(wgpu::Face::Back),
+        cull_mode: ((culls || mesh.is_inside_out) && !material.double_sided).then_some(wgpu::Face::Back),
         ..Default::default()
     }
 }
