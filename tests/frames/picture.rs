@@ -178,7 +178,7 @@ fn debug_views_show_their_counts_and_every_drawing_adds_lines() {
     for assignments in [
         "draw.grid=true",
         "draw.bvh=true",
-        "draw.octree=true",
+        "draw.culling=true",
         "draw.volumes=true",
         "view=depth",
         "view=slices",
