@@ -11,8 +11,9 @@ mod scene;
 use froxel::glam::Vec3;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let triangles = scene::triangles(std::env::args().nth(1))?;
+    // First, because loading a model would start the pool with every core.
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
+    let triangles = scene::triangles(std::env::args().nth(1))?;
     rays::run(&triangles);
     boxes::run();
     points::run();
