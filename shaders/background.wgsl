@@ -10,6 +10,7 @@ import package::lib::color::{clamp_radiance, unpack_radiance};
 import package::lib::cube_atlas::sample_specular;
 import package::lib::features::has;
 import package::lib::fog::apply_fog;
+import package::lib::guarded::positive;
 import package::lib::math::panorama_uv;
 import package::vertex::screen::ScreenPoint;
 
@@ -45,10 +46,10 @@ fn probe_background(point: ScreenPoint) -> @location(0) vec4f {
             let within_pixel = (vec2f(vec2u(x, y)) + 0.5) / f32(samples_across) - 0.5;
             let direction = unproject(point.uv + within_pixel / camera.size_pixels, 1.0);
             // A sample's solid angle shrinks toward the face's corners.
-            let weight = pow(length(direction), -3.0);
+            let weight = pow(positive(length(direction)), -3.0);
             sum += weight * sample_specular(cube_atlas, linear_sampler, cube, direction, 0.0);
             total_weight += weight;
         }
     }
-    return shade_background(sum / total_weight, unproject(point.uv, camera.far));
+    return shade_background(sum / positive(total_weight), unproject(point.uv, camera.far));
 }

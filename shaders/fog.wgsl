@@ -9,8 +9,9 @@ import package::lib::camera::{depth_of, half_extent_at, unproject, view_ray};
 import package::lib::clusters::{in_batch, is_first_batch, listed_item, lists_at};
 import package::lib::color::clamp_radiance;
 import package::lib::fog::fog_depth_of_slice;
+import package::lib::guarded::{normalize_or, positive, safe_atan2, safe_sqrt};
 import package::lib::lights::{cone_attenuation, directional_light_color, local_light_color, range_attenuation};
-import package::lib::math::{PI, normalize_or, square};
+import package::lib::math::{PI, square};
 import package::lib::shadows::Receiver;
 
 /// How many points along a cell test a directional light's shadow.
@@ -31,7 +32,7 @@ struct Cell {
 fn phase(cos_angle: f32) -> f32 {
     let g = shading.fog_anisotropy;
     let base = 1.0 + g * g - 2.0 * g * cos_angle;
-    return (1.0 - g * g) / (4.0 * PI * base * sqrt(base));
+    return (1.0 - g * g) / positive(4.0 * PI * base * safe_sqrt(base));
 }
 
 /// The mean of 1 / d² along the cell, in closed form. A single sample would flicker as a light passes through.
@@ -40,8 +41,8 @@ fn mean_inverse_square(cell: Cell, to_position: vec3f, distance_squared: f32) ->
     // The cell's width keeps this above zero for a light that lies on the ray.
     let aside = sqrt(max(distance_squared - square(along), 0.0) + 2.0 * square(cell.half_width));
     let twice_area = 2.0 * cell.half_length * aside;
-    let subtended_angle = atan2(twice_area, square(aside) + square(along) - square(cell.half_length));
-    return subtended_angle / twice_area;
+    let subtended_angle = safe_atan2(twice_area, square(aside) + square(along) - square(cell.half_length));
+    return subtended_angle / positive(twice_area);
 }
 
 /// The fog is lit from the same cluster lists as surfaces are.

@@ -17,6 +17,7 @@ import package::bindings::cube_face::{face_texels, picture};
 import package::bindings::light_tree::{nodes, texels};
 import package::constants::{FACE_COUNT, LIGHT_TREE_WORKGROUP_SIZE};
 import package::lib::cube_atlas::world_from_face;
+import package::lib::guarded::positive;
 
 /// From -1 to 1 across a face.
 fn texel_center(texel: vec2u, side: u32) -> vec2f {
@@ -33,7 +34,7 @@ fn store_face(@builtin(global_invocation_id) id: vec3u) {
     // Toward a face's corners a texel is both farther away and turned aside.
     let distance = length(vec3f(texel_center(texel, side), 1.0));
     let area = 4.0 / f32(side * side);
-    face_texels[id.x] = vec4f(radiance, area / (distance * distance * distance));
+    face_texels[id.x] = vec4f(radiance, area / positive(distance * distance * distance));
 }
 
 /// The even bits of a Morton code are x, and the odd ones y.

@@ -4,6 +4,7 @@ import package::bindings::camera::camera;
 import package::bindings::lines::{depth_buffer, shading};
 import package::lib::camera::{linear_depth, project};
 import package::lib::color::encode_for_target;
+import package::lib::guarded::TINY;
 import package::standalone::cluster_lists::{cluster_slice, cluster_tile};
 import package::vertex::screen::ScreenPoint;
 
@@ -50,7 +51,7 @@ fn draw_grid(point: ScreenPoint) -> @location(0) vec4f {
     let is_contour = slice != slice_to_the_right || slice != slice_below;
 
     // In whole numbers, since a border may run exactly through the centres of pixels.
-    let target_size = vec2u(round(1.0 / pixel_uv));
+    let target_size = vec2u(round(1.0 / max(pixel_uv, vec2f(TINY))));
     let tile_counts = shading.grid.size.xy;
     let is_border = any(vec2u(point.pixel.xy) * tile_counts % target_size < tile_counts);
 

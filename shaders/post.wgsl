@@ -3,6 +3,7 @@
 import package::bindings::post::{bloom, hdr_color, linear_sampler, settings};
 import package::constants::{HEAT_COLOR_COUNT, HEAT_PALETTE, INPUT_COUNTS, INPUT_RADIANCE};
 import package::lib::color::{encode_for_target, srgb_from_linear};
+import package::lib::guarded::{positive, safe_pow};
 import package::lib::math::{max_component, min_component, square};
 import package::tone_curve;
 import package::vertex::screen::ScreenPoint;
@@ -26,9 +27,9 @@ fn neutral(radiance: vec3f) -> vec3f {
     if peak < KNEE {
         return color;
     }
-    let new_peak = 1.0 - square(1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
-    let saturation = 1.0 / (0.15 * (peak - new_peak) + 1.0);
-    return mix(vec3f(new_peak), color * new_peak / peak, saturation);
+    let new_peak = 1.0 - square(1.0 - KNEE) / positive(peak + 1.0 - 2.0 * KNEE);
+    let saturation = 1.0 / positive(0.15 * (peak - new_peak) + 1.0);
+    return mix(vec3f(new_peak), color * new_peak / positive(peak), saturation);
 }
 
 /// Troy Sobotka's AgX, with Benjamin Wrensch's polynomial fit of its contrast curve.
@@ -46,12 +47,12 @@ fn agx(radiance: vec3f) -> vec3f {
     // The curve spans 16.5 stops.
     let x = saturate((log2(max(inset * radiance, vec3f(1e-10))) + 12.47393) / 16.5);
     let curved = (((((15.5 * x - 40.14) * x + 31.96) * x - 6.868) * x + 0.4298) * x + 0.1191) * x - 0.00232;
-    return pow(max(outset * curved, vec3f(1e-10)), vec3f(2.2));
+    return safe_pow(outset * curved, 2.2);
 }
 
 /// Krzysztof Narkowicz's fit of the ACES curve.
 fn aces(radiance: vec3f) -> vec3f {
-    let x = 0.6 * radiance;
+    let x = 0.6 * max(radiance, vec3f(0.0));
     return x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14);
 }
 
@@ -67,7 +68,9 @@ fn tone_mapped(radiance: vec3f) -> vec3f {
 /// Logarithmic, so that one scale shows both a few and hundreds.
 fn heat_color(count: f32) -> vec3f {
     var palette = HEAT_PALETTE;
-    let position = saturate(log2(1.0 + count) / log2(1.0 + settings.heat_max)) * f32(HEAT_COLOR_COUNT - 1u);
+    let doublings = log2(positive(1.0 + count));
+    let max_doublings = log2(positive(1.0 + settings.heat_max));
+    let position = saturate(doublings / positive(max_doublings)) * f32(HEAT_COLOR_COUNT - 1u);
     let below = min(u32(position), HEAT_COLOR_COUNT - 2u);
     return mix(palette[below], palette[below + 1u], position - f32(below));
 }
@@ -84,7 +87,7 @@ fn display_color(point: ScreenPoint, premultiplied: vec4f) -> vec3f {
         let blurred = textureSampleLevel(bloom, linear_sampler, point.uv, 0.0).rgb;
         radiance = mix(radiance, blurred, settings.bloom_share);
     }
-    let straight = select(vec3f(0.0), radiance / premultiplied.a, premultiplied.a > 0.0);
+    let straight = select(vec3f(0.0), radiance / positive(premultiplied.a), premultiplied.a > 0.0);
     let dither = dither_noise(vec2u(point.pixel.xy)) * settings.dither_steps / 255.0;
     return srgb_from_linear(saturate(tone_mapped(straight))) + dither;
 }

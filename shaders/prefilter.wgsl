@@ -10,6 +10,7 @@ import package::bindings::prefilter::{nodes, texels};
 import package::constants::{DIFFUSE_CUBE_SIDE, LIGHT_TREE_ROOTS};
 import package::lib::color::pack_radiance;
 import package::lib::cube_atlas::{cube_point, world_from_face};
+import package::lib::guarded::{TINY, positive, safe_sqrt};
 import package::lib::math::square;
 import package::vertex::screen::ScreenPoint;
 
@@ -48,7 +49,7 @@ fn source_radiance(job: Job, direction: vec3f) -> vec3f {
 /// the roughness is 1, where GGX is the same everywhere, so that level is the diffuse light too.
 fn lobe_radiance(job: Job, normal: vec3f) -> vec3f {
     // The inverse of `blur` in lib/ambient.wgsl.
-    let roughness = 1.0 - sqrt(f32(job.last_level - job.level) / f32(job.last_level));
+    let roughness = 1.0 - safe_sqrt(f32(job.last_level - job.level) / f32(job.last_level));
     let alpha_squared = square(square(roughness));
     let max_patch_share = select(MAX_PATCH_SHARE, MAX_PATCH_SHARE_AT_LEVEL_1, job.level == 1u);
     let is_diffuse = job.level == job.last_level;
@@ -60,7 +61,7 @@ fn lobe_radiance(job: Job, normal: vec3f) -> vec3f {
         // Each of these is for red, green, blue, and a radiance of 1.
         let node = nodes[index];
         let irradiance = node * normal;
-        let light = sqrt(max(node[0] * node[0] + node[1] * node[1] + node[2] * node[2], vec4f(1e-30)));
+        let light = sqrt(max(node[0] * node[0] + node[1] * node[1] + node[2] * node[2], vec4f(TINY)));
         let cosine = min(irradiance / light, vec4f(1.0));
         // GGX at the halfway vector goes as 1 / spread^2. Near the normal, spread is angle^2 + (2 alpha)^2.
         let spread = 2.0 * (1.0 - cosine + alpha_squared * (1.0 + cosine));
@@ -72,7 +73,7 @@ fn lobe_radiance(job: Job, normal: vec3f) -> vec3f {
             index *= 4u;
             continue;
         }
-        sum += max(irradiance, vec4f(0.0)) / (spread * spread);
+        sum += max(irradiance, vec4f(0.0)) / max(spread * spread, vec4f(TINY));
 
         // On to the next sibling, or to that of the nearest ancestor which has one.
         index++;
@@ -84,7 +85,7 @@ fn lobe_radiance(job: Job, normal: vec3f) -> vec3f {
         }
     }
     // Dividing by what a radiance of 1 came to leaves a uniform environment exactly as it is.
-    return sum.rgb / sum.w;
+    return sum.rgb / positive(sum.w);
 }
 
 /// The texels of the cube that one texel of an atlas cell stands for, as directions in the face's frame.

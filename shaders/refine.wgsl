@@ -7,6 +7,7 @@ import package::bindings::camera::camera;
 import package::bindings::refine::{DEPTH_SAMPLES, cluster_words, decals, depth_buffer, lights, pool_used, probes, shading};
 import package::constants::TILE_SEGMENTS;
 import package::lib::camera::{half_extent_at, is_orthographic, linear_depth, unproject, view_ray};
+import package::lib::guarded::{TINY, positive, safe_normalize, safe_sqrt};
 import package::lib::overlap::{Obb, boxes_overlap, cone_overlaps, sphere_overlaps};
 import package::lib::segments::{SEGMENT_FAR, SEGMENT_NEAR, SEGMENT_OFFSETS, segment_first_word};
 import package::standalone::cluster_lists::{cluster_first_word, cluster_slice};
@@ -148,7 +149,7 @@ fn segment_bounds(tile: vec2u, depths: DepthRange) -> Obb {
     let tile_uv = 1.0 / vec2f(shading.refined_tiles);
     let middle = unproject((vec2f(tile) + 0.5) * tile_uv, 0.5 * (depths.near + depths.far));
     let along = view_ray(middle).direction;
-    let across = normalize(cross(along, camera.up));
+    let across = safe_normalize(cross(along, camera.up));
     let axes = mat3x3f(across, cross(across, along), along);
     var low = vec3f(HUGE);
     var high = vec3f(-HUGE);
@@ -169,14 +170,15 @@ fn light_cone_touches(bounds: Obb, light: u32) -> bool {
     if ramp_slope == 0.0 {
         return true;
     }
-    let axis = lights[light].cone_axis / ramp_slope;
-    let cos_outer = -lights[light].cone_offset / ramp_slope;
-    return cone_overlaps(bounds, lights[light].position, axis, cos_outer, sqrt(lights[light].range_squared));
+    let axis = safe_normalize(lights[light].cone_axis);
+    let cos_outer = -lights[light].cone_offset / positive(ramp_slope);
+    return cone_overlaps(bounds, lights[light].position, axis, cos_outer, safe_sqrt(lights[light].range_squared));
 }
 
 fn decal_touches(bounds: Obb, id: u32) -> bool {
     let decal = decals[id];
-    let size = 1.0 / vec3f(length(decal.x_axis), length(decal.y_axis), length(decal.z_axis));
+    let lengths = vec3f(length(decal.x_axis), length(decal.y_axis), length(decal.z_axis));
+    let size = 1.0 / max(lengths, vec3f(TINY));
     let axes = mat3x3f(decal.x_axis * size.x, decal.y_axis * size.y, decal.z_axis * size.z);
     return boxes_overlap(bounds, Obb(decal.center, axes, 0.5 * size));
 }

@@ -5,6 +5,7 @@ import package::bindings::camera::camera;
 import package::bindings::traversal::{bvh, indices, meshes, positions, ray_instances};
 import package::lib::camera::{is_orthographic, unproject};
 import package::lib::color::MAX_STORED_RADIANCE;
+import package::lib::guarded::nonzero;
 import package::lib::records::{Mesh, RayInstance};
 import package::standalone::bvh::{BVH_LEAF, BVH_MISS, bvh_entry};
 import package::vertex::screen::ScreenPoint;
@@ -15,9 +16,9 @@ const NO_NODE: u32 = 0xffffffffu;
 struct Traversal {
     origin: vec3f,
     direction: vec3f,
-    stack_size: u32,
-    /// The nodes still to visit. No builder makes a deeper tree.
-    stack: array<u32, 64>,
+    /// Its part of `stack`.
+    stack_start: u32,
+    stack_end: u32,
 }
 
 /// Positions in `bvh` of the records of a leaf's items.
@@ -29,16 +30,20 @@ struct LeafItems {
 /// The distance to the closest hit so far.
 var<private> t_max: f32;
 var<private> nodes_visited: u32;
+/// The nodes still to visit: those of the top level, and after them those of the bottom level. No builder makes a tree
+/// deeper than 64. It is no member of `Traversal`, because FXC cannot store into an array that lies in a struct.
+var<private> stack: array<u32, 128>;
 /// Through the tree of instances, in world space.
 var<private> top_level: Traversal;
 /// Through one mesh's tree, in that mesh's space.
 var<private> bottom_level: Traversal;
 
-fn begin(traversal: ptr<private, Traversal>, root: u32, origin: vec3f, direction: vec3f) {
+fn begin(traversal: ptr<private, Traversal>, stack_start: u32, root: u32, origin: vec3f, direction: vec3f) {
     traversal.origin = origin;
     traversal.direction = direction;
-    traversal.stack_size = u32(root != NO_NODE);
-    traversal.stack[0] = root;
+    traversal.stack_start = stack_start;
+    traversal.stack_end = stack_start + u32(root != NO_NODE);
+    stack[stack_start] = root;
 }
 
 /// BVH_MISS if the ray does not enter the node's box before the closest hit.
@@ -49,10 +54,10 @@ fn entry_distance(traversal: ptr<private, Traversal>, node: u32) -> f32 {
 /// The items of the next leaf that the ray enters; none when there are no more.
 fn next_leaf(traversal: ptr<private, Traversal>) -> LeafItems {
     var items = LeafItems();
-    while items.start == items.end && traversal.stack_size > 0u {
-        traversal.stack_size--;
-        let top = traversal.stack_size;
-        let node = traversal.stack[top];
+    while items.start == items.end && traversal.stack_end > traversal.stack_start {
+        traversal.stack_end--;
+        let top = traversal.stack_end;
+        let node = stack[top];
         if entry_distance(traversal, node) < BVH_MISS {
             nodes_visited++;
             if bvh[node].item == BVH_LEAF {
@@ -62,9 +67,9 @@ fn next_leaf(traversal: ptr<private, Traversal>) -> LeafItems {
                 let right = left + bvh[left].size;
                 let is_left_nearer = entry_distance(traversal, left) <= entry_distance(traversal, right);
                 // The nearer child goes on top, since a hit in it may spare the other.
-                traversal.stack[top] = select(left, right, is_left_nearer);
-                traversal.stack[top + 1u] = select(right, left, is_left_nearer);
-                traversal.stack_size += 2u;
+                stack[top] = select(left, right, is_left_nearer);
+                stack[top + 1u] = select(right, left, is_left_nearer);
+                traversal.stack_end += 2u;
             }
         }
     }
@@ -88,7 +93,7 @@ fn intersect_triangle(mesh: Mesh, triangle: u32) {
     let normal = cross(b - a, c - a);
     let facing = dot(normal, bottom_level.direction);
     if facing != 0.0 && is_within {
-        let t = dot(normal, a) / facing;
+        let t = dot(normal, a) / nonzero(facing);
         t_max = select(t_max, min(t_max, t), t >= 0.0);
     }
 }
@@ -97,7 +102,7 @@ fn intersect_instance(instance: RayInstance) {
     let origin = vec4f(top_level.origin, 1.0) * instance.mesh_from_world;
     let direction = vec4f(top_level.direction, 0.0) * instance.mesh_from_world;
     let mesh = meshes[instance.mesh];
-    begin(&bottom_level, instance.root, origin, direction);
+    begin(&bottom_level, top_level.stack_end, instance.root, origin, direction);
     for (var items = next_leaf(&bottom_level); items.start < items.end; items = next_leaf(&bottom_level)) {
         for (var record = items.start; record < items.end; record++) {
             intersect_triangle(mesh, bvh[record].item);
@@ -110,7 +115,7 @@ fn intersect_instance(instance: RayInstance) {
 fn count_nodes(point: ScreenPoint) -> @location(0) vec4f {
     // The direction is one metre deep, so distances along the ray are depths beyond the near plane.
     let direction = select(unproject(point.uv, 1.0), camera.forward, is_orthographic());
-    begin(&top_level, point.parameter, camera.eye + unproject(point.uv, camera.near), direction);
+    begin(&top_level, 0u, point.parameter, camera.eye + unproject(point.uv, camera.near), direction);
     t_max = camera.far - camera.near;
     for (var items = next_leaf(&top_level); items.start < items.end; items = next_leaf(&top_level)) {
         for (var record = items.start; record < items.end; record++) {

@@ -6,7 +6,8 @@ import package::lib::brdf::{Brdf, dielectric_albedo, metal_albedo};
 import package::lib::clusters::listed_item;
 import package::lib::cube_atlas::{sample_diffuse, sample_specular};
 import package::lib::features::has;
-import package::lib::math::{max_component, min_component, normalize_or, square};
+import package::lib::guarded::{normalize_or, positive};
+import package::lib::math::{max_component, min_component, square};
 import package::lib::records::Probe;
 import package::lib::split_sum::{split_sum, total_albedo};
 import package::lib::surface::Surface;
@@ -49,7 +50,7 @@ fn probe_weight(probe: Probe, surface: Surface) -> ProbeWeight {
     let cos_outward = (surface.geometric_normal * probe_axes(probe)) * sign(local_position);
     let looks_inward = saturate(-cos_outward) * saturate(-cos_outward);
     let looks_outward = saturate(cos_outward) * saturate(cos_outward);
-    let progress = depth_inside / max(probe.fade_metres, 1e-20);
+    let progress = depth_inside / positive(probe.fade_metres);
     let faded = smoothstep(vec3f(0.0), vec3f(1.0), progress + looks_inward);
     let kept = smoothstep(vec3f(0.0), vec3f(1.0), progress + 1.0 - looks_outward);
 
@@ -63,7 +64,7 @@ fn probe_weight(probe: Probe, surface: Surface) -> ProbeWeight {
 
 /// The probes' shares add up to `claimed`. This scales them up to `covered`, the largest weight against the environment.
 fn probe_boost(claimed: f32, covered: f32) -> f32 {
-    return max(covered / max(claimed, 1e-20), 1.0);
+    return max(covered / positive(claimed), 1.0);
 }
 
 /// Parallax correction: the direction from the probe's centre to where a ray from `position` leaves its box.

@@ -5,7 +5,8 @@
 
 import package::feature;
 import package::lib::features::has;
-import package::lib::math::{PI, basis_around, max_component, normalize_or, schlick_weight, square};
+import package::lib::guarded::{TINY, normalize_or, positive, safe_sqrt};
+import package::lib::math::{PI, basis_around, max_component, schlick_weight, square};
 import package::lib::split_sum::{SpecularAlbedo, SplitSum, film_albedo, specular_albedo, split_sum};
 import package::lib::surface::{DIELECTRIC_F0, MIN_ROUGHNESS, Surface};
 import package::lib::thin_film::{Film, film_of};
@@ -56,7 +57,7 @@ struct Brdf {
 fn ggx_lobe(normal: vec3f, to_eye: vec3f, roughness: f32) -> Lobe {
     let alpha_squared = square(square(roughness));
     let n_dot_v = max(abs(dot(normal, to_eye)), 1e-4);
-    return Lobe(normal, alpha_squared, n_dot_v, sqrt(mix(square(n_dot_v), 1.0, alpha_squared)));
+    return Lobe(normal, alpha_squared, n_dot_v, safe_sqrt(mix(square(n_dot_v), 1.0, alpha_squared)));
 }
 
 /// How much a surface blurs what is seen through it. With an index of refraction of 1, it bends no ray and blurs nothing.
@@ -144,26 +145,27 @@ fn ggx_specular(lobe: Lobe, to_light: vec3f, halfway: vec3f) -> f32 {
     let n_cross_h = cross(lobe.normal, halfway);
     // D = alpha² / (π spread²), and V = 1 / (2 masking).
     let spread = dot(n_cross_h, n_cross_h) + lobe.alpha_squared * square(n_dot_h);
-    let masking = n_dot_l * lobe.masking_v + lobe.n_dot_v * sqrt(mix(square(n_dot_l), 1.0, lobe.alpha_squared));
-    return step(1e-9, n_dot_h) * lobe.alpha_squared * n_dot_l / max(2.0 * PI * square(spread) * masking, 1e-30);
+    let masking = n_dot_l * lobe.masking_v + lobe.n_dot_v * safe_sqrt(mix(square(n_dot_l), 1.0, lobe.alpha_squared));
+    return step(1e-9, n_dot_h) * lobe.alpha_squared * n_dot_l / positive(2.0 * PI * square(spread) * masking);
 }
 
 /// D V (n · l) for a lobe of two widths. That is GGX with an alpha of one, on a surface stretched by the two alphas.
 fn anisotropic_ggx_specular(brdf: Brdf, to_light: vec3f, halfway: vec3f) -> f32 {
-    let stretch = vec3f(brdf.anisotropic_alphas, 1.0);
+    let stretch = vec3f(max(brdf.anisotropic_alphas, vec2f(TINY)), 1.0);
     let l = to_light * brdf.anisotropy_frame;
     let v = brdf.to_eye * brdf.anisotropy_frame;
     let h = halfway * brdf.anisotropy_frame / stretch;
     let n_dot_l = saturate(l.z);
     let masking = n_dot_l * length(v * stretch) + brdf.base.n_dot_v * length(l * stretch);
-    return step(1e-9, h.z) * n_dot_l / max(2.0 * PI * stretch.x * stretch.y * square(dot(h, h)) * masking, 1e-30);
+    return step(1e-9, h.z) * n_dot_l / positive(2.0 * PI * stretch.x * stretch.y * square(dot(h, h)) * masking);
 }
 
 /// The "Charlie" distribution of Estevez and Kulla, times Neubelt and Pettineo's visibility, times n · l.
 fn charlie_sheen(brdf: Brdf, n_dot_l: f32, halfway: vec3f) -> f32 {
     let sin_squared = max(1.0 - square(dot(brdf.base.normal, halfway)), 1e-6);
-    let distribution = (2.0 + 1.0 / brdf.sheen_alpha) * pow(sin_squared, 0.5 / brdf.sheen_alpha) / (2.0 * PI);
-    return distribution * n_dot_l / (4.0 * mix(n_dot_l, 1.0, brdf.base.n_dot_v));
+    let exponent = 1.0 / positive(brdf.sheen_alpha);
+    let distribution = (2.0 + exponent) * pow(sin_squared, 0.5 * exponent) / (2.0 * PI);
+    return distribution * n_dot_l / positive(4.0 * mix(n_dot_l, 1.0, brdf.base.n_dot_v));
 }
 
 /// False if light from that direction cannot add anything. A clearcoat has its own normal, and glass is lit from behind.

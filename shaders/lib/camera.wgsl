@@ -4,7 +4,8 @@
 // distance along the view axis, in metres.
 
 import package::bindings::camera::camera;
-import package::lib::math::{ndc_from_uv, normalize_or};
+import package::lib::guarded::{normalize_or, positive};
+import package::lib::math::ndc_from_uv;
 
 struct Projected {
     /// (0, 0) at the picture's top left, and (1, 1) at its bottom right.
@@ -33,7 +34,9 @@ fn depth_of(offset: vec3f) -> f32 {
 
 fn project(offset: vec3f) -> Projected {
     let depth = depth_of(offset);
-    let ndc = vec2f(dot(offset, camera.right), dot(offset, camera.up)) / half_extent_at(depth);
+    // What lies behind the eye is not in the picture, and lands far off to its side.
+    let half_extent = max(half_extent_at(depth), vec2f(1e-20));
+    let ndc = vec2f(dot(offset, camera.right), dot(offset, camera.up)) / half_extent;
     return Projected(vec2f(0.5 + 0.5 * ndc.x, 0.5 - 0.5 * ndc.y), depth);
 }
 
@@ -55,5 +58,5 @@ fn linear_depth(stored: f32) -> f32 {
     if is_orthographic() {
         return mix(camera.far, camera.near, stored);
     }
-    return camera.near * camera.far / mix(camera.near, camera.far, stored);
+    return camera.near * camera.far / positive(mix(camera.near, camera.far, stored));
 }

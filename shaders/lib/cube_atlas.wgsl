@@ -14,6 +14,7 @@
 
 import package::constants::DIFFUSE_CUBE_SIDE;
 import package::lib::color::unpack_radiance;
+import package::lib::guarded::{positive, safe_normalize};
 import package::lib::records::CubeSlot;
 
 /// Where a direction meets a cube.
@@ -36,18 +37,18 @@ fn cube_point(direction: vec3f) -> CubePoint {
         face = 2u + u32(direction.y < 0.0);
         on_face = vec3f(direction.x, signs.y * direction.z, size.y);
     }
-    return CubePoint(face, 0.5 + 0.5 * on_face.xy / max(on_face.z, 1e-30));
+    return CubePoint(face, 0.5 + 0.5 * on_face.xy / positive(on_face.z));
 }
 
 /// Turns a vector from a face's own frame, with x to its right, y down it and z out through it, into a unit direction.
 fn world_from_face(face: u32, v: vec3f) -> vec3f {
     switch face {
-        case 0u: { return normalize(vec3f(v.z, -v.y, -v.x)); }
-        case 1u: { return normalize(vec3f(-v.z, -v.y, v.x)); }
-        case 2u: { return normalize(vec3f(v.x, v.z, v.y)); }
-        case 3u: { return normalize(vec3f(v.x, -v.z, -v.y)); }
-        case 4u: { return normalize(vec3f(v.x, -v.y, v.z)); }
-        default: { return normalize(vec3f(-v.x, -v.y, -v.z)); }
+        case 0u: { return safe_normalize(vec3f(v.z, -v.y, -v.x)); }
+        case 1u: { return safe_normalize(vec3f(-v.z, -v.y, v.x)); }
+        case 2u: { return safe_normalize(vec3f(v.x, v.z, v.y)); }
+        case 3u: { return safe_normalize(vec3f(v.x, -v.z, -v.y)); }
+        case 4u: { return safe_normalize(vec3f(v.x, -v.y, v.z)); }
+        default: { return safe_normalize(vec3f(-v.x, -v.y, -v.z)); }
     }
 }
 

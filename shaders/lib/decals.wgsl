@@ -4,7 +4,8 @@ import package::bindings::lighting::{color_layers, decals, linear_sampler, norma
 import package::feature;
 import package::lib::clusters::listed_item;
 import package::lib::features::has;
-import package::lib::math::{max_component, normalize_or};
+import package::lib::guarded::{normalize_or, safe_normalize};
+import package::lib::math::max_component;
 import package::lib::records::Decal;
 import package::lib::surface::Surface;
 import package::standalone::cluster_lists::ClusterList;
@@ -20,7 +21,7 @@ fn is_in_decal(local_position: vec3f) -> bool {
 
 /// A decal fades out on surfaces that turn away, where it would stretch.
 fn decal_strength(decal: Decal, geometric_normal: vec3f) -> f32 {
-    return decal.color.a * smoothstep(0.1, 0.3, dot(geometric_normal, normalize(decal.z_axis)));
+    return decal.color.a * smoothstep(0.1, 0.3, dot(geometric_normal, safe_normalize(decal.z_axis)));
 }
 
 /// `position_dx` and `position_dy` are the position's derivatives across and down the picture. Neighbouring pixels
@@ -53,7 +54,7 @@ fn apply_decals(surface: ptr<function, Surface>, list: ClusterList, position_dx:
         if has(feature::DECAL_TEXTURES) && decal.normal_layer >= 0 {
             let normal_texel = textureSampleGrad(normal_layers, linear_sampler, uv, decal.normal_layer, uv_dx, uv_dy);
             let normal = surface.geometric_normal;
-            let bitangent = normalize_or(cross(normal, normalize(decal.x_axis)), vec3f(0.0));
+            let bitangent = normalize_or(cross(normal, safe_normalize(decal.x_axis)), vec3f(0.0));
             let tangent_frame = mat3x3f(cross(bitangent, normal), bitangent, normal);
             let decal_normal = normalize_or(tangent_frame * (2.0 * normal_texel.xyz - 1.0), normal);
             surface.normal = normalize_or(mix(surface.normal, decal_normal, coverage), normal);

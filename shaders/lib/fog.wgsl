@@ -7,6 +7,7 @@ import package::feature;
 import package::lib::camera::{project, view_ray};
 import package::lib::clusters::is_first_batch;
 import package::lib::features::has;
+import package::lib::guarded::positive;
 import package::lib::math::square;
 
 /// The depth at which a fog slice starts. Depth grows with the square of the slice, so that the near ones are thin.
@@ -16,7 +17,7 @@ fn fog_depth_of_slice(slice: f32) -> f32 {
 
 /// The inverse of `fog_depth_of_slice`.
 fn fog_slice_at(depth: f32) -> f32 {
-    return sqrt(saturate((depth - camera.near) / (shading.fog_far - camera.near))) * f32(FOG_SLICES);
+    return sqrt(saturate((depth - camera.near) / positive(shading.fog_far - camera.near))) * f32(FOG_SLICES);
 }
 
 /// Dims the exposed radiance from a point, and adds what the fog in front of it scatters toward the eye.

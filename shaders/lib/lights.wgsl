@@ -5,12 +5,13 @@
 import package::bindings::lighting::{color_layers, lights, linear_sampler};
 import package::feature;
 import package::lib::features::has;
+import package::lib::guarded::{positive, safe_normalize, safe_sqrt};
 import package::lib::math::{basis_around, square};
 import package::lib::shadows::{Receiver, directional_shadow, local_shadow};
 
 /// Falls smoothly from 1 at the light to 0 at its range. That a light ends somewhere is what makes clustering work.
 fn range_attenuation(light: u32, distance_squared: f32) -> f32 {
-    return saturate(1.0 - square(distance_squared / lights[light].range_squared));
+    return saturate(1.0 - square(distance_squared / positive(lights[light].range_squared)));
 }
 
 /// 1 within a spot's inner cone and 0 outside its outer cone. Always 1 for a point light.
@@ -22,7 +23,7 @@ fn cone_attenuation(light: u32, to_light: vec3f) -> f32 {
 fn light_reaches(light: u32, position: vec3f) -> bool {
     let to_position = lights[light].position - position;
     let is_in_range = dot(to_position, to_position) < lights[light].range_squared;
-    return is_in_range && cone_attenuation(light, normalize(to_position)) > 0.0;
+    return is_in_range && cone_attenuation(light, safe_normalize(to_position)) > 0.0;
 }
 
 /// A point or spot light's colour, less what its shadow and its projected image hold back.
@@ -44,9 +45,9 @@ fn local_light_color(light: u32, receiver: Receiver) -> vec3f {
 
 /// The image's square just holds the cone, and is upright as the light sees it.
 fn projected_color(light: u32, layer: u32, to_light: vec3f) -> vec3f {
-    let ramp_slope = length(lights[light].cone_axis);
+    let ramp_slope = positive(length(lights[light].cone_axis));
     let cos_outer = max(-lights[light].cone_offset / ramp_slope, 0.1);
-    let sin_outer = sqrt(1.0 - square(cos_outer));
+    let sin_outer = safe_sqrt(1.0 - square(cos_outer));
     // The light looks along its own -z.
     let in_light_space = -to_light * basis_around(-lights[light].cone_axis / ramp_slope);
     let ndc = in_light_space.xy * cos_outer / max(-in_light_space.z * sin_outer, 1e-6);

@@ -7,6 +7,7 @@
 import package::bindings::material::{base_color_sampler, base_color_texture};
 import package::feature;
 import package::lib::features::has;
+import package::lib::guarded::positive;
 import package::lib::material::{alpha_cutoff, slot_uv, slot_uv_step};
 import package::texture_slot;
 import package::vertex::mesh::Fragment;
@@ -57,7 +58,7 @@ fn kept_samples(fragment: Fragment, alpha: f32, is_per_sample: bool) -> u32 {
     // With MSAA, the edge fades over one pixel (alpha to coverage).
     let margin = alpha - alpha_cutoff(fragment);
     if is_per_sample && change_per_pixel > 1e-4 {
-        let sample_count = u32(4.0 * saturate(margin / change_per_pixel + 0.5) + 0.5);
+        let sample_count = u32(4.0 * saturate(margin / positive(change_per_pixel) + 0.5) + 0.5);
         return (1u << sample_count) - 1u;
     }
     return select(0u, ALL_SAMPLES, margin >= 0.0);

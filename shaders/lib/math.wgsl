@@ -1,5 +1,7 @@
 // Small functions that need no bindings.
 
+import package::lib::guarded::{safe_acos, safe_atan2, safe_normalize};
+
 const PI: f32 = 3.14159265;
 
 fn square(value: f32) -> f32 {
@@ -20,17 +22,11 @@ fn schlick_weight(cos_angle: f32) -> f32 {
     return square(square(grazing)) * grazing;
 }
 
-/// `normalize`, except that a vector with no length gives `fallback` and not NaN.
-fn normalize_or(v: vec3f, fallback: vec3f) -> vec3f {
-    let length_squared = dot(v, v);
-    return select(fallback, v * inverseSqrt(length_squared), length_squared > 1e-30);
-}
-
 /// A right-handed orthonormal basis whose third column is the unit `axis`. The first column is level if it can be.
 fn basis_around(axis: vec3f) -> mat3x3f {
     let is_vertical = abs(axis.y) > 0.999;
     let up = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, -1.0), is_vertical);
-    let right = normalize(cross(up, axis));
+    let right = safe_normalize(cross(up, axis));
     return mat3x3f(right, cross(axis, right), axis);
 }
 
@@ -41,8 +37,7 @@ fn ndc_from_uv(uv: vec2f) -> vec2f {
 
 /// Where a unit direction lies in an equirectangular image.
 fn panorama_uv(direction: vec3f) -> vec2f {
-    // atan2(0, 0) is undefined.
-    let azimuth = atan2(direction.z, direction.x + 1e-20);
-    let polar_angle = acos(clamp(direction.y, -1.0, 1.0));
+    let azimuth = safe_atan2(direction.z, direction.x);
+    let polar_angle = safe_acos(direction.y);
     return vec2f(0.5 + azimuth / (2.0 * PI), polar_angle / PI);
 }

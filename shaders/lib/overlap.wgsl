@@ -1,7 +1,8 @@
 // Conservative tests of lights, decals and probes against a box. Each may say yes for a near miss, and never says no
 // for a hit.
 
-import package::lib::math::{max_component, normalize_or, square};
+import package::lib::guarded::{normalize_or, safe_sqrt};
+import package::lib::math::{max_component, square};
 
 /// An oriented box in world space. The axes have unit length.
 struct Obb {
@@ -37,7 +38,8 @@ fn is_beside_cone(half_size: vec3f, cone: LocalCone, toward: vec3f) -> bool {
 /// How far a cone of range 1 reaches from its apex along +x, +y and +z.
 fn cone_extent(axis: vec3f, sin_half_angle: f32, cos_half_angle: f32) -> vec3f {
     // The sine of the angle between the cone's axis and each of the three directions; `axis` holds the cosines.
-    let sines = sqrt(axis.yzx * axis.yzx + axis.zxy * axis.zxy);
+    let squares = axis * axis;
+    let sines = sqrt(squares.yzx + squares.zxy);
     let holds_direction = axis * sin_half_angle >= sines * cos_half_angle;
     let rim_extent = axis * cos_half_angle + sines * sin_half_angle;
     return select(max(rim_extent, vec3f(0.0)), vec3f(1.0), holds_direction);
@@ -48,7 +50,7 @@ fn cone_overlaps(obb: Obb, apex: vec3f, unit_axis: vec3f, cos_half_angle: f32, r
     cone.apex = (apex - obb.center) * obb.axes;
     cone.axis = unit_axis * obb.axes;
     cone.cos = saturate(cos_half_angle - 1e-6);
-    cone.sin = sqrt(1.0 - square(cone.cos));
+    cone.sin = safe_sqrt(1.0 - square(cone.cos));
 
     let padded_range = range * 1.00001;
     let high = cone.apex + padded_range * cone_extent(cone.axis, cone.sin, cone.cos);

@@ -2,6 +2,7 @@
 
 import package::bindings::lighting::{cube_atlas, linear_sampler};
 import package::constants::SPLIT_SUM_SIDE;
+import package::lib::guarded::safe_sqrt;
 
 struct SplitSum {
     /// The GGX lobe reflects `f0 * f0_scale + f90 * f90_scale`.
@@ -18,7 +19,7 @@ struct SpecularAlbedo {
 
 /// The table lies in the top left corner of the cube atlas's first layer.
 fn split_sum(n_dot_v: f32, roughness: f32) -> SplitSum {
-    let texel = saturate(vec2f(sqrt(n_dot_v), roughness)) * f32(SPLIT_SUM_SIDE - 1u) + 0.5;
+    let texel = saturate(vec2f(safe_sqrt(n_dot_v), roughness)) * f32(SPLIT_SUM_SIDE - 1u) + 0.5;
     let stored = textureSampleLevel(cube_atlas, linear_sampler, texel / vec2f(textureDimensions(cube_atlas)), 0, 0.0);
     return SplitSum(stored.x, stored.y, stored.z);
 }
@@ -38,7 +39,7 @@ fn film_albedo(reflectance: vec3f, table: SplitSum) -> SpecularAlbedo {
 fn with_further_bounces(single_scatter: vec3f, mean_fresnel: vec3f, table: SplitSum) -> SpecularAlbedo {
     let bounces_again = saturate(1.0 - table.f0_scale - table.f90_scale) * mean_fresnel;
     // The sum of the geometric series of further bounces.
-    return SpecularAlbedo(single_scatter, single_scatter * bounces_again / (1.0 - bounces_again));
+    return SpecularAlbedo(single_scatter, single_scatter * bounces_again / max(1.0 - bounces_again, vec3f(1e-3)));
 }
 
 fn total_albedo(albedo: SpecularAlbedo) -> vec3f {

@@ -2,7 +2,8 @@
 
 import package::feature;
 import package::lib::features::has;
-import package::lib::math::{normalize_or, square};
+import package::lib::guarded::normalize_or;
+import package::lib::math::square;
 
 const MIN_ROUGHNESS: f32 = 0.045;
 /// What glass or plastic, with an index of refraction of 1.5, reflects head on.
@@ -61,5 +62,5 @@ fn antialiased_roughness(roughness: f32, geometric_normal: vec3f) -> f32 {
         let variance = 0.25 * (dot(turn_across, turn_across) + dot(turn_down, turn_down));
         alpha_squared += min(variance, 0.15);
     }
-    return sqrt(sqrt(min(alpha_squared, 1.0)));
+    return sqrt(sqrt(saturate(alpha_squared)));
 }

@@ -4,7 +4,7 @@
 import package::bindings::camera::material_details;
 import package::feature;
 import package::lib::features::has;
-import package::lib::math::normalize_or;
+import package::lib::guarded::{normalize_or, positive};
 import package::lib::records::UvAxes;
 import package::vertex::mesh::Fragment;
 
@@ -48,7 +48,7 @@ fn image_on_surface(axes: UvAxes, steps: PixelSteps, normal: vec3f) -> ImageOnSu
     let handedness = sign(determinant(image_from_uv)) * sign(determinant(uv_steps));
     // The first column of the inverse of `image_steps`, at any length: a move in the picture that leaves v as it is.
     let rightward_pixels = handedness * vec2f(image_steps[1].y, -image_steps[0].y);
-    let rightward = steps.position * (rightward_pixels / max(abs(rightward_pixels.x) + abs(rightward_pixels.y), 1e-30));
+    let rightward = steps.position * (rightward_pixels / positive(abs(rightward_pixels.x) + abs(rightward_pixels.y)));
     return ImageOnSurface(normalize_or(rightward - normal * dot(normal, rightward), vec3f(0.0)), handedness);
 }
 

@@ -40,9 +40,9 @@ fn fringe_color(path_micrometres: f32) -> vec3f {
 
 /// Airy's sum for the surface's film, over a base that would by itself reflect `base_f0` head on.
 fn film_reflectance(surface: Surface, base_f0: vec3f, cos_in_air: f32) -> vec3f {
-    let film_ior = surface.iridescence_ior;
+    let film_ior = max(surface.iridescence_ior, 1.0);
     // Snell's law.
-    let cos_in_film = sqrt(saturate(1.0 - (1.0 - square(cos_in_air)) / square(film_ior)));
+    let cos_in_film = sqrt(saturate(1.0 - (1.0 - square(cos_in_air)) / (film_ior * film_ior)));
     let round_trip_micrometres = 2.0 * film_ior * cos_in_film * surface.iridescence_nanometres / 1000.0;
 
     // Fresnel's equations give a wave's amplitude, whose square is the share of the light that is reflected.
@@ -55,7 +55,7 @@ fn film_reflectance(surface: Surface, base_f0: vec3f, cos_in_air: f32) -> vec3f 
 
     // Without interference, the round trips would add up to a geometric series.
     let entering = 1.0 - off_top;
-    let kept_per_trip = min(off_top * off_bottom, vec3f(0.9999));
+    let kept_per_trip = clamp(off_top * off_bottom, vec3f(0.0), vec3f(0.9999));
     let from_inside = square(entering) * off_bottom / (1.0 - kept_per_trip);
     var reflectance = off_top + from_inside;
 

@@ -7,6 +7,7 @@ import package::lib::brdf::{Brdf, dielectric_albedo, transmission_roughness};
 import package::lib::camera::{depth_of, project};
 import package::lib::features::has;
 import package::lib::fog::apply_fog;
+import package::lib::guarded::positive;
 import package::lib::math::max_component;
 import package::lib::split_sum::{split_sum, total_albedo};
 import package::lib::surface::Surface;
@@ -25,7 +26,7 @@ fn blurred_backdrop(uv: vec2f, roughness: f32) -> vec4f {
 
 /// The exposed radiance where a ray that is bent by this index of refraction leaves the glass.
 fn seen_through(surface: Surface, ior: f32, offset: vec3f, fallback: vec3f) -> vec3f {
-    let refracted = refract(-surface.to_eye, surface.normal, 1.0 / ior);
+    let refracted = refract(-surface.to_eye, surface.normal, 1.0 / positive(ior));
     let exit_offset = offset + surface.thickness_metres * refracted;
     let exit_uv = project(select(offset, exit_offset, depth_of(exit_offset) > camera.near)).uv;
     let behind = blurred_backdrop(exit_uv, transmission_roughness(surface));

@@ -40,7 +40,7 @@ fn cluster_slice_position(grid: ClusterGrid, depth: f32) -> f32 {
     if grid.is_orthographic != 0u {
         return (depth - grid.near) * grid.slice_scale;
     }
-    return 1.0 + log2(max(depth, 1e-20) / grid.first_slice) * grid.slice_scale;
+    return 1.0 + log2(max(depth / grid.first_slice, 1e-20)) * grid.slice_scale;
 }
 
 fn cluster_slice(grid: ClusterGrid, depth: f32) -> u32 {

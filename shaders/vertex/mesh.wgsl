@@ -4,7 +4,8 @@
 // share their arithmetic, and `@invariant` forbids the compiler to rearrange it differently for each.
 
 import package::bindings::camera::{camera, materials};
-import package::lib::math::{max_component, normalize_or};
+import package::lib::guarded::{normalize_or, positive};
+import package::lib::math::max_component;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -66,7 +67,7 @@ fn transform_vertex(vertex: Vertex, instance: Instance) -> Fragment {
 
     // Scaled to about unit size, so that the cross products below neither overflow nor vanish.
     let size = max_component(abs(instance.x_axis) + abs(instance.y_axis) + abs(instance.z_axis));
-    let axes = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis) * (1.0 / max(size, 1e-30));
+    let axes = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis) * (1.0 / positive(size));
     // The cofactors turn normals as the inverse transpose does, and exist even when a scale is zero.
     let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     let is_mirrored = dot(axes[0], cofactors[0]) < 0.0;

@@ -5,6 +5,8 @@ pub mod constants;
 mod context;
 mod features;
 pub mod formats;
+#[cfg(test)]
+mod lints;
 mod pipelines;
 mod recorder;
 pub mod records;

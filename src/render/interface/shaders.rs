@@ -83,6 +83,7 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/fog",
     "lib/forward",
     "lib/fragment",
+    "lib/guarded",
     "lib/lights",
     "lib/mask",
     "lib/material",
