@@ -51,8 +51,14 @@ impl Allocation {
 }
 
 /// Shares the atlas among `lights`. Returns the allocations, and the number of lights in view that got none.
-pub fn allocate(live: &LiveScene, lights: &[u32], camera: &View, picture_height: u32) -> (Vec<Allocation>, usize) {
-    let mut allocations = requests(live, lights, camera, picture_height);
+pub fn allocate(
+    live: &LiveScene,
+    lights: &[u32],
+    camera: &View,
+    cascades: &Cascades,
+    picture_height: u32,
+) -> (Vec<Allocation>, usize) {
+    let mut allocations = requests(live, lights, camera, cascades, picture_height);
     // The most important first: those in view, and among them those that look largest.
     allocations.sort_by(|a, b| b.is_in_view.cmp(&a.is_in_view).then(b.wanted_side.total_cmp(&a.wanted_side)));
     let in_view = allocations.iter().filter(|allocation| allocation.is_in_view).count();
@@ -67,16 +73,21 @@ pub fn allocate(live: &LiveScene, lights: &[u32], camera: &View, picture_height:
 }
 
 /// What each light would get if the atlas had room for everything.
-fn requests(live: &LiveScene, lights: &[u32], camera: &View, picture_height: u32) -> Vec<Allocation> {
+fn requests(
+    live: &LiveScene,
+    lights: &[u32],
+    camera: &View,
+    cascades: &Cascades,
+    picture_height: u32,
+) -> Vec<Allocation> {
     let scene = live.scene();
     let frustum = camera.frustum();
-    let cascades = Cascades::for_view(live, camera);
     let has_probes = scene.settings.probes && !scene.probes.is_empty();
     let units_per_texel = UNITS_ACROSS as f32 / scene.settings.shadow_atlas_size as f32;
 
     let mut requests = Vec::new();
     for &light in lights {
-        let view_count = view_count(&scene.lights[light as usize], &cascades);
+        let view_count = view_count(&scene.lights[light as usize], cascades);
         // A directional light has no volume: it is always in view, and no tile is too large for it.
         let bounds = live.light_volume(light).map(|volume| volume.bounds());
         let is_in_view = bounds.is_none_or(|bounds| frustum.overlaps(&bounds));

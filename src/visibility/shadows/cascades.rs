@@ -7,6 +7,7 @@
 use crate::geometry::{Aabb, View};
 use crate::visibility::LiveScene;
 use glam::Vec2;
+use std::ops::Range;
 
 const USUAL_COUNT: u32 = 4;
 const MAX_COUNT: u32 = 8;
@@ -18,6 +19,8 @@ const USUAL_REACH_METRES: f32 = 200.0;
 const REACH_PER_DISTANCE_TO_SCENE: f32 = 8.0;
 /// A cascade's depths span the whole scene, so one shorter than this share of the scene would be lost in their rounding.
 const MIN_SHARE_OF_SCENE: f32 = 2.5e-4;
+/// A lens is long if the picture's half-diagonal is less than this share of the depth, which is a diagonal of 22 degrees.
+const LONG_LENS_HALF_DIAGONAL: f32 = 0.2;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Cascades {
@@ -40,6 +43,8 @@ impl Cascades {
             return Self { count: USUAL_COUNT, start, longest_metres: (distance - start).max(1e-6), growth: GROWTH };
         }
 
+        let start = start_depth(camera, &bounds);
+        let distance = if start > 0.0 { rounded_up(distance - start) } else { distance };
         let to_scene = bounds.distance_squared(&Aabb::at(camera.eye)).sqrt();
         let usual_reach = USUAL_REACH_METRES.max(rounded_up(REACH_PER_DISTANCE_TO_SCENE * to_scene));
         let mut count = USUAL_COUNT;
@@ -50,8 +55,9 @@ impl Cascades {
             count += 1;
         }
         let min_metres = MIN_SHARE_OF_SCENE * bounds.size().length();
-        let is_too_coarse =
-            |metres: f32| metres / GROWTH > min_metres && is_empty_beyond(camera, metres / GROWTH, &bounds);
+        let is_too_coarse = |metres: f32| {
+            metres / GROWTH > min_metres && is_empty(camera, start + metres / GROWTH..camera.far, &bounds)
+        };
         while count < 2 * MAX_COUNT && is_too_coarse(shortest_metres) {
             shortest_metres /= GROWTH;
             count += 1;
@@ -62,7 +68,7 @@ impl Cascades {
             count = MAX_COUNT;
             growth = (longest_metres / shortest_metres).powf(1.0 / (count - 1) as f32);
         }
-        Self { count, start: 0.0, longest_metres, growth }
+        Self { count, start, longest_metres, growth }
     }
 
     /// How much of the view's depth a cascade covers. Cascade 0 is the finest.
@@ -72,13 +78,32 @@ impl Cascades {
 }
 
 /// To a power of √2, so that it seldom changes as the camera moves.
-fn rounded_up(metres: f32) -> f32 {
+pub fn rounded_up(metres: f32) -> f32 {
     ((2.0 * metres.max(1e-6).log2()).ceil() / 2.0).exp2()
 }
 
-/// Whether the view surely shows nothing of a box past some depth, as when it looks down at a floor.
-fn is_empty_beyond(camera: &View, depth: f32, bounds: &Aabb) -> bool {
+/// A long lens shows a small place from far away, so its cascades skip the empty space in front of the scene. For any
+/// other lens the view's width sets a cascade's size, and there would be little to gain.
+fn start_depth(camera: &View, bounds: &Aabb) -> f32 {
+    if camera.half_extent.length() >= LONG_LENS_HALF_DIAGONAL {
+        return 0.0;
+    }
+    // A bisection.
+    let mut start = 0.0;
+    let mut step = camera.far;
+    for _ in 0..f32::MANTISSA_DIGITS {
+        step /= 2.0;
+        if is_empty(camera, start..start + step, bounds) {
+            start += step;
+        }
+    }
+    start
+}
+
+/// Whether the view surely shows nothing of a box at some depths, as it does beyond a floor that it looks down at.
+fn is_empty(camera: &View, depths: Range<f32>, bounds: &Aabb) -> bool {
     let corners = [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0), Vec2::ONE];
-    let points = corners.into_iter().flat_map(|ndc| [camera.point_at(ndc, depth), camera.point_at(ndc, camera.far)]);
+    let points =
+        corners.into_iter().flat_map(|ndc| [depths.start, depths.end].map(|depth| camera.point_at(ndc, depth)));
     !Aabb::from_points(points).overlaps(bounds)
 }

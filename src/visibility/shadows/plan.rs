@@ -151,7 +151,7 @@ impl ShadowPlan {
 
     /// What [`ShadowPlan::unshadowed_count`] would be after an update for this view.
     pub fn count_unshadowed(&self, live: &LiveScene, camera: &View, picture_height: u32) -> usize {
-        budget::allocate(live, &self.lights, camera, picture_height).1
+        budget::allocate(live, &self.lights, camera, &Cascades::for_view(live, camera), picture_height).1
     }
 
     /// The closed objects that face inward and hold the camera of the last update.
@@ -174,7 +174,7 @@ impl ShadowPlan {
     /// Plans a frame's tiles. From then on it takes those that are to be redrawn as drawn.
     pub fn update(&mut self, live: &LiveScene, camera: &View, picture_height: u32, wanted: TilesWanted) {
         let cascades = Cascades::for_view(live, camera);
-        let (allocations, unshadowed_count) = budget::allocate(live, &self.lights, camera, picture_height);
+        let (allocations, unshadowed_count) = budget::allocate(live, &self.lights, camera, &cascades, picture_height);
         self.shadowed_count = allocations.iter().filter(|allocation| allocation.is_in_view).count();
         self.unshadowed_count = unshadowed_count;
         self.place(&allocations);

@@ -3,7 +3,7 @@
 //! A narrow spot light has one perspective view. A point light or a wide spot light has the six faces of a cube map.
 //! A directional light has several orthographic *cascades*, each of which covers more of the camera's view than the last.
 
-use super::cascades::Cascades;
+use super::cascades::{Cascades, rounded_up};
 use crate::geometry::{Aabb, Projection, Sphere, View};
 use crate::scene::{Light, LightKind};
 use crate::visibility::LiveScene;
@@ -75,11 +75,16 @@ fn cascade(live: &LiveScene, direction: Vec3, index: u32, texels: f32, camera: &
     View { eye: centered.eye + snapped_shift(centered.right) + snapped_shift(centered.up), ..centered }
 }
 
-/// The smallest sphere around the camera's view from depth `start` to `start + length`. In perspective, `start` is 0.
+/// A sphere around the camera's view from depth `start` to `start + length`.
 fn sphere_around_view(camera: &View, start: f32, length: f32) -> Sphere {
     let at_depth = |depth: f32| camera.point_at(Vec2::ZERO, start + depth);
     if camera.orthographic {
         return Sphere { center: at_depth(0.5 * length), radius: camera.half_extent.extend(0.5 * length).length() };
+    }
+    if start > 0.0 {
+        // The start moves with the camera, and the size of a texel must not follow it.
+        let radius = ((start + length) * camera.half_extent).extend(0.5 * length).length();
+        return Sphere { center: at_depth(0.5 * length), radius: rounded_up(radius) };
     }
     // The view is a pyramid. The centre is as far from its tip as from the corners of its base, but not past the base.
     let to_center = (0.5 * length * (1.0 + camera.half_extent.length_squared())).min(length);
