@@ -6,8 +6,9 @@ import package::lib::brdf::{Brdf, dielectric_albedo, metal_albedo};
 import package::lib::clusters::listed_item;
 import package::lib::cube_atlas::{sample_diffuse, sample_specular};
 import package::lib::features::has;
-import package::lib::guarded::{normalize_or, positive};
+import package::lib::guarded::normalize_or;
 import package::lib::math::{max_component, min_component, square};
+import package::lib::probe_weight::{probe_axes, probe_boost, probe_half_size, probe_weight};
 import package::lib::records::Probe;
 import package::lib::split_sum::{split_sum, total_albedo};
 import package::lib::surface::Surface;
@@ -17,54 +18,6 @@ import package::standalone::cluster_lists::ClusterList;
 struct Ambient {
     specular: vec3f,
     diffuse: vec3f,
-}
-
-fn probe_axes(probe: Probe) -> mat3x3f {
-    return mat3x3f(probe.x_axis, probe.y_axis, probe.z_axis);
-}
-
-fn probe_half_size(probe: Probe) -> vec3f {
-    return vec3f(probe.half_width, probe.half_height, probe.half_depth);
-}
-
-/// How strongly a probe lights a surface. Both are 0 outside its box, and rise to 1 inside.
-struct ProbeWeight {
-    against_probes: f32,
-    against_environment: f32,
-}
-
-/// A probe fades toward the faces of its box, but not toward a wall, so that the corners of its room are fully lit.
-/// Toward another probe it fades in that probe's favour alone, so that no sky shows between the two.
-fn probe_weight(probe: Probe, surface: Surface) -> ProbeWeight {
-    let local_position = (surface.position - probe.center) * probe_axes(probe);
-    let depth_inside = probe_half_size(probe) - abs(local_position);
-    if min_component(depth_inside) < 0.0 {
-        return ProbeWeight();
-    }
-    // From here on, each component is for the nearer of the two faces on its axis.
-    let face_bits = select(vec3u(1u, 2u, 4u), vec3u(8u, 16u, 32u), local_position > vec3f(0.0));
-    let is_walled = (face_bits & vec3u(probe.walled_faces)) != vec3u(0u);
-    let is_shared = (face_bits & vec3u(probe.shared_faces)) != vec3u(0u);
-
-    // A floor that lies on a face and looks inward is fully lit. The far side of a wall, which looks outward, is not.
-    let cos_outward = (surface.geometric_normal * probe_axes(probe)) * sign(local_position);
-    let looks_inward = saturate(-cos_outward) * saturate(-cos_outward);
-    let looks_outward = saturate(cos_outward) * saturate(cos_outward);
-    let progress = depth_inside / positive(probe.fade_metres);
-    let faded = smoothstep(vec3f(0.0), vec3f(1.0), progress + looks_inward);
-    let kept = smoothstep(vec3f(0.0), vec3f(1.0), progress + 1.0 - looks_outward);
-
-    let among_probes = select(faded, kept, is_walled);
-    let over_environment = select(among_probes, kept, is_shared);
-    let against_environment = over_environment.x * over_environment.y * over_environment.z;
-    // Where two boxes just touch, both have faded away, and a trace must be left to scale up.
-    let against_probes = max(among_probes.x * among_probes.y * among_probes.z, 1e-4 * against_environment);
-    return ProbeWeight(against_probes, against_environment);
-}
-
-/// The probes' shares add up to `claimed`. This scales them up to `covered`, the largest weight against the environment.
-fn probe_boost(claimed: f32, covered: f32) -> f32 {
-    return max(covered / positive(claimed), 1.0);
 }
 
 /// Parallax correction: the direction from the probe's centre to where a ray from `position` leaves its box.

@@ -1,6 +1,5 @@
 // Applies the fog to what is seen through it. fog.wgsl fills the volume that this reads.
 
-import package::bindings::camera::camera;
 import package::bindings::lighting::{fog_volume, linear_sampler, shading};
 import package::constants::FOG_SLICES;
 import package::feature;
@@ -12,12 +11,12 @@ import package::lib::math::square;
 
 /// The depth at which a fog slice starts. Depth grows with the square of the slice, so that the near ones are thin.
 fn fog_depth_of_slice(slice: f32) -> f32 {
-    return mix(camera.near, shading.fog_far, square(slice / f32(FOG_SLICES)));
+    return mix(shading.fog_near, shading.fog_far, square(slice / f32(FOG_SLICES)));
 }
 
 /// The inverse of `fog_depth_of_slice`.
 fn fog_slice_at(depth: f32) -> f32 {
-    return sqrt(saturate((depth - camera.near) / positive(shading.fog_far - camera.near))) * f32(FOG_SLICES);
+    return sqrt(saturate((depth - shading.fog_near) / positive(shading.fog_far - shading.fog_near))) * f32(FOG_SLICES);
 }
 
 /// Dims the exposed radiance from a point, and adds what the fog in front of it scatters toward the eye.

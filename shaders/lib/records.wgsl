@@ -54,9 +54,9 @@ struct Shading {
     /// Extinction per metre.
     fog_density: f32,
     fog_anisotropy: f32,
-    /// The depth at which the fog volume ends.
+    /// The depths at which the fog volume starts and ends.
+    fog_near: f32,
     fog_far: f32,
-    padding: u32,
 }
 
 /// A mesh with a material in a place. The three axes and the origin are the columns of `world_from_mesh`.
@@ -224,12 +224,13 @@ struct Probe {
     z_axis: vec3f,
     half_depth: f32,
     cube: CubeSlot,
+    /// The faces toward -X, -Y and -Z. Each is `| shared with another probe : 16 | opening : 16 |`, and each of those
+    /// a rectangle of cells, `| last y : 4 | last x : 4 | first y : 4 | first x : 4 |`.
+    low_faces: vec3u,
     /// How far inside its box it starts to fade out.
     fade_metres: f32,
-    /// The faces that a wall hides, and those beyond which another probe takes over. Bits 0 to 2 are the faces toward
-    /// -X, -Y and -Z, and bits 3 to 5 their opposites.
-    walled_faces: u32,
-    shared_faces: u32,
+    /// The faces toward +X, +Y and +Z.
+    high_faces: vec3u,
     padding: u32,
 }
 

@@ -6,7 +6,6 @@ import package::constants::{
     ENTRY_DECAL, ENTRY_DIRECTIONAL, ENTRY_LIGHT, ENTRY_PROBE, ENTRY_VISITED, MAX_INSPECTED_ENTRIES,
 };
 import package::feature;
-import package::lib::ambient::{probe_boost, probe_weight};
 import package::lib::brdf::brdf_of;
 import package::lib::camera::project;
 import package::lib::clusters::{listed_item, lists_at, refined_lists_at};
@@ -17,6 +16,7 @@ import package::lib::fragment::surface_of;
 import package::lib::lights::light_reaches;
 import package::lib::mask::is_masked_out;
 import package::lib::material::{base_color_of, opacity};
+import package::lib::probe_weight::{probe_boost, probe_weight};
 import package::lib::records::{InspectedEntry, InspectedPixel};
 import package::lib::surface::Surface;
 import package::standalone::cluster_lists::{ClusterList, cluster_slice, cluster_tile};

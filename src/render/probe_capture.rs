@@ -12,7 +12,7 @@ use crate::gpu::Gpu;
 use crate::gpu::texture::Texture;
 use crate::scene::Settings;
 use crate::visibility::LiveScene;
-use crate::visibility::queries::{ProbeFaces, Surfaces};
+use crate::visibility::queries::{Surfaces, probe_faces};
 use glam::{UVec2, Vec3};
 
 /// The direction and the top of each face of a cube map.
@@ -73,13 +73,14 @@ impl ProbeCapture {
             self.exposure_stops = exposure_stops;
         }
         let scene = live.scene();
-        let volume = scene.probes[live.probes_by_size()[self.next_probe as usize] as usize].volume;
+        let volume = live.listed_probe(self.next_probe).volume;
         let near = (1e-3 * volume.size.max_element()).clamp(1e-6, 0.05);
         let far = 1.1 * live.reach_from(volume.center).unwrap_or(1.0) + 2.0 * near;
         let (direction, up) = FACES[self.next_face as usize];
         let lens = Projection::Perspective { fov_y_degrees: 90.0 };
         Some(ViewRequest {
             view: View::new(volume.center, direction, up, lens, 1.0, [near, far]),
+            usual_near: near,
             frozen_view: None,
             size: UVec2::splat(scene.settings.probe_resolution),
             settings: face_settings(&scene.settings),
@@ -113,8 +114,7 @@ impl ProbeCapture {
             let atlas = &gpu_scene.cube_atlas;
             tree.record(recorder, texels);
             prefilter::record(recorder, texels, tree, atlas.texture(), atlas.probe_slot(self.next_probe));
-            let probe = &live.scene().probes[live.probes_by_size()[self.next_probe as usize] as usize];
-            let faces = ProbeFaces::of(probe, live, surfaces);
+            let faces = probe_faces(live.listed_probe(self.next_probe), live, surfaces);
             let capture = Capture { radiance_scale: self.exposure_stops.exp2().recip(), faces };
             gpu_scene.probes.set_captured(gpu, live, atlas, self.next_probe, capture);
             self.next_probe += 1;

@@ -113,6 +113,7 @@ impl Renderer {
         let settings = self.settings();
         Ok(ViewRequest {
             view: self.view(target_size),
+            usual_near: camera.usual_near(),
             frozen_view: settings.freeze.then(|| self.culling_view(target_size)),
             size: (target_size.as_vec2() * settings.render_scale).round().as_uvec2().max(UVec2::ONE),
             settings,

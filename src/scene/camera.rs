@@ -1,6 +1,8 @@
 use crate::geometry::{Aabb, Projection, View};
 use glam::{Affine3A, UVec2, Vec3};
 
+const MAX_AUTOMATIC_NEAR_METRES: f32 = 0.1;
+
 /// A point of view.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -52,6 +54,11 @@ impl Camera {
 
     pub(crate) fn has_automatic_near(&self) -> bool {
         self.automatic_near == Some(self.near)
+    }
+
+    /// Where the near plane lies while nothing is in its way.
+    pub(crate) fn usual_near(&self) -> f32 {
+        if self.has_automatic_near() { self.near.min(MAX_AUTOMATIC_NEAR_METRES) } else { self.near }
     }
 
     pub(crate) fn has_automatic_far(&self) -> bool {

@@ -7,9 +7,7 @@ use crate::geometry::View;
 use crate::scene::Camera;
 use glam::UVec2;
 
-/// An automatic near plane lies no farther than this.
-const USUAL_NEAR_METRES: f32 = 0.1;
-/// When something is nearer, the plane moves to this share of its usual distance, or of that thing's size if that is less.
+/// When something is nearer than an automatic near plane, the plane moves to this share of its usual distance, or of that thing's size if that is less.
 const CLOSE_UP_SHARE: f32 = 0.01;
 const MIN_NEAR_METRES: f32 = 1e-9;
 const MAX_FAR_METRES: f32 = 1e12;
@@ -22,7 +20,7 @@ impl LiveScene {
     pub fn view_from(&self, camera: &Camera, size: UVec2) -> View {
         let mut view = camera.view(size);
         if camera.has_automatic_near() {
-            view.near = self.near_plane_for(&view);
+            view.near = self.near_plane_for(&view, camera.usual_near());
         }
         if camera.has_automatic_far() {
             view.far = self.far_plane_for(&view);
@@ -30,8 +28,7 @@ impl LiveScene {
         view
     }
 
-    fn near_plane_for(&self, view: &View) -> f32 {
-        let usual = view.near.min(USUAL_NEAR_METRES);
+    fn near_plane_for(&self, view: &View, usual: f32) -> f32 {
         if usual <= 0.0 {
             return usual;
         }

@@ -94,3 +94,37 @@ fn a_view_to_the_horizon_has_sharp_shadows_near_by_and_shadows_far_away() {
     assert!(at(vec3(1500.0, 500.0, -4995.0)) == 0.0 && at(vec3(-1500.0, 500.0, -4995.0)) > 0.4);
     assert!(at(vec3(0.16, 0.0, -4.5)) > 0.4);
 }
+
+#[test]
+fn a_long_lens_shows_the_shadow_of_a_small_thing_far_away() {
+    for metres in [100.0, 1000.0, 4000.0] {
+        let text = format!(
+            "camera = {{ position = {}, look_at = [0, 0, 0], fov_y = {} }}
+            [[object]]\nshape = 'plane'\nscale = 2000
+            [[object]]\nshape = 'box'\nposition = [-0.5, 0.5, 0]\nscale = [0.3, 1, 0.3]
+            [[light]]\nkind = 'directional'\ndirection = [1, -1, 0]\nintensity = 3\nshadow = true",
+            vec3(0.0, 0.6, 0.8) * metres,
+            (4.0f32 / metres).to_degrees(),
+        );
+        let radiance = Radiance::of(scene(&text), SIZE);
+        assert_eq!(radiance.middle(), Vec3::ZERO, "from {metres} m");
+        assert!(radiance.at(32, 37).x > 0.4 && radiance.at(50, 32).x > 0.4, "from {metres} m it is dark all over");
+    }
+}
+
+#[test]
+fn fog_stays_as_it_is_when_the_near_plane_makes_way() {
+    let foggy = "camera = { position = [0, 1, 5], look_at = [0, 1, 0] }\nsettings.fog.density = 0.15
+        [[object]]\nshape = 'plane'\nscale = 100
+        [[light]]\nkind = 'spot'\nposition = [0, 3, 3]\nouter_angle = 8\nintensity = 400\nrange = 6\n";
+    // A box around the camera brings the near plane in, and nothing of it is seen from inside.
+    let around_camera = "[[object]]\nshape = 'box'\nposition = [0, 1, 5]\nscale = 0.3\n";
+    let [usual, moved] = ["", around_camera].map(|more| {
+        let mut renderer = renderer_of(scene(&format!("{foggy}{more}")));
+        let view = renderer.live_scene().view_from(&renderer.camera(), SIZE);
+        assert_eq!(view != renderer.camera().view(SIZE), more == around_camera, "whether the plane moved");
+        picture_with(&mut renderer, SIZE, "dither=false")
+    });
+    assert_not_blank(&usual);
+    assert_same("fog", &usual, &moved);
+}

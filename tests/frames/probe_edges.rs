@@ -113,3 +113,33 @@ fn the_lists_hold_a_probe_wherever_it_fades() {
         assert_same("a probe's fade", &reference, &picture_with(&mut renderer, size, assignments));
     }
 }
+
+#[test]
+fn a_probe_fades_in_a_doorway_and_not_along_the_wall_beside_it() {
+    let wall = |z: f32, length: f32| {
+        format!("[[object]]\nshape = 'box'\nposition = [2.1, 2, {z}]\nscale = [0.2, 4, {length}]\n{WHITE}\n")
+    };
+    // The doorway runs from z = 2.6 to z = 3.4. The second box is a little larger than its room.
+    let walls = wall(-0.7, 6.6) + &wall(3.7, 0.6);
+    for size in [[4.0, 4.0, 8.0], [4.3, 4.6, 8.6]] {
+        let room = format!("{walls}{}", probe_of_colour([0.0, 2.0, 0.0], size, Vec3::X));
+        let row_at = |z: f32| {
+            let camera = ROW_CAMERA.replace("1, 0]", &format!("1, {z}]")).replace("0, 0]", &format!("0, {z}]"));
+            Radiance::of(floor_with(&camera, &room), ROW)
+        };
+        let through_door = row_at(3.0);
+        assert_near(through_door.at(200, 0), Vec3::X, 0.02);
+        assert_near(through_door.at(320, 0), Vec3::Z, 0.02);
+        assert!(largest_step(&through_door) < 0.08, "a step of {}", largest_step(&through_door));
+        assert_near(row_at(0.0).at(298, 0), Vec3::X, 0.02);
+    }
+}
+
+#[test]
+fn a_probe_fades_to_the_sky_beside_a_narrower_neighbour() {
+    let probes = probe_of_colour([-2.0, 2.0, 2.5], [4.0, 4.0, 10.0], Vec3::X)
+        + &probe_of_colour([2.0, 2.0, 4.5], [4.0, 4.0, 6.0], Vec3::Y);
+    let row = Radiance::of(floor_with(ROW_CAMERA, &probes), ROW);
+    assert_near(row.at(100, 0), Vec3::X, 0.02);
+    assert!(largest_step(&row) < 0.08, "a step of {}", largest_step(&row));
+}

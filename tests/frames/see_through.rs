@@ -97,6 +97,47 @@ fn the_near_side_of_a_large_two_sided_blended_mesh_lies_on_top() {
     }
 }
 
+/// Two painted balls in one mesh, one inside the other and turned the other way.
+fn ball_in_a_ball(is_inner_first: bool) -> Mesh {
+    let ball = painted_ball(false);
+    let mut vertices = ball.vertices().repeat(2);
+    let (first, second) = vertices.split_at_mut(ball.vertices().len());
+    for vertex in if is_inner_first { first } else { second } {
+        vertex.position *= vec3(-0.5, 0.5, -0.5);
+    }
+    let second_indices = ball.indices().iter().map(|index| index + ball.vertices().len() as u32);
+    Mesh::new(vertices, ball.indices().iter().copied().chain(second_indices).collect()).unwrap()
+}
+
+#[test]
+fn the_layers_of_a_large_concave_blended_mesh_lie_in_order() {
+    let turned = Affine3A::from_quat(Quat::from_rotation_y(std::f32::consts::PI));
+    let mirrored = Affine3A::from_scale(vec3(1.0, 1.0, -3.0));
+    let aside = Affine3A::from_translation(1.5 * Vec3::X) * turned;
+    // From the front the layers are red, blue, red and blue.
+    let from_front = vec3(0.832, 0.0, 0.1664);
+    let from_behind = vec3(0.1664, 0.0, 0.832);
+    for (placement, lens, is_double_sided, expected) in [
+        (Affine3A::IDENTITY, "fov_y = 60", true, from_front),
+        (turned, "ortho_height = 5", true, from_behind),
+        (mirrored, "fov_y = 60", true, from_behind),
+        (Affine3A::IDENTITY, "fov_y = 60", false, vec3(0.8, 0.0, 0.16)),
+    ] {
+        for is_inner_first in [false, true] {
+            let mut scene = scene(&format!("camera = {{ position = [0, 0, 3], {lens} }}"));
+            let mut material = Material::default();
+            material.base_color = Vec4::new(1.0, 1.0, 1.0, 0.8);
+            material.alpha_mode = AlphaMode::Blend;
+            material.unlit = true;
+            material.double_sided = is_double_sided;
+            let material = scene.add_material(material);
+            let mesh = scene.add_mesh(ball_in_a_ball(is_inner_first));
+            scene.objects = vec![Object::new(mesh, material, aside), Object::new(mesh, material, placement)];
+            assert_near(Radiance::of(scene, SQUARE).middle(), expected, 0.005);
+        }
+    }
+}
+
 #[test]
 fn distant_wires_do_not_take_the_colour_of_their_holes() {
     let white_on_black = image_of(1024, 1024, |x, y| if x % 8 < 2 || y % 8 < 2 { [255; 4] } else { [0; 4] });

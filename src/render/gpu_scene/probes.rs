@@ -6,8 +6,8 @@ use crate::gpu::buffer::create_buffer;
 use crate::render::interface::constants::MAX_CAPTURED_PROBES;
 use crate::render::interface::records;
 use crate::visibility::LiveScene;
-use crate::visibility::queries::ProbeFaces;
-use glam::Mat3;
+use crate::visibility::queries::{CellRect, ProbeFace, ProbeFaces};
+use glam::{Mat3, UVec3};
 use wgpu::BufferUsages;
 
 #[derive(Debug)]
@@ -59,10 +59,11 @@ impl Probes {
 }
 
 fn record_of(live: &LiveScene, atlas: &CubeAtlas, index: u32, capture: Capture) -> records::Probe {
-    let probe = &live.scene().probes[live.probes_by_size()[index as usize] as usize];
+    let probe = live.listed_probe(index);
     let volume = probe.influence();
     let Mat3 { x_axis, y_axis, z_axis } = Mat3::from_quat(volume.rotation);
     let half_size = 0.5 * volume.size;
+    let faces = capture.faces.map(packed_face);
     records::Probe {
         center: volume.center,
         radiance_scale: capture.radiance_scale,
@@ -73,9 +74,15 @@ fn record_of(live: &LiveScene, atlas: &CubeAtlas, index: u32, capture: Capture) 
         z_axis,
         half_depth: half_size.z,
         cube: atlas.probe_slot(index),
+        low_faces: UVec3::from_slice(&faces[..3]),
         fade_metres: probe.fade_metres(),
-        walled_faces: capture.faces.walled,
-        shared_faces: capture.faces.shared,
+        high_faces: UVec3::from_slice(&faces[3..]),
         padding: 0,
     }
+}
+
+/// As `Probe` in shaders/lib/records.wgsl describes.
+fn packed_face(face: ProbeFace) -> u32 {
+    let packed = |rect: CellRect| rect.last.y << 12 | rect.last.x << 8 | rect.first.y << 4 | rect.first.x;
+    packed(face.shared) << 16 | packed(face.opening)
 }

@@ -51,7 +51,7 @@ records! {
         environment_cube: CubeSlot,
         environment_tint: Vec3, exposure: f32,
         environment_mean: Vec3, shadow_texel_uv: f32,
-        fog_density: f32, fog_anisotropy: f32, fog_far: f32, padding: u32,
+        fog_density: f32, fog_anisotropy: f32, fog_near: f32, fog_far: f32,
     }
     Object {
         x_axis: Vec3, id: u32,
@@ -122,7 +122,8 @@ records! {
         y_axis: Vec3, half_height: f32,
         z_axis: Vec3, half_depth: f32,
         cube: CubeSlot,
-        fade_metres: f32, walled_faces: u32, shared_faces: u32, padding: u32,
+        low_faces: UVec3, fade_metres: f32,
+        high_faces: UVec3, padding: u32,
     }
     ShadowTile {
         clip_from_offset: [f32; 16],

@@ -89,6 +89,7 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/material",
     "lib/math",
     "lib/overlap",
+    "lib/probe_weight",
     "lib/records",
     "lib/segments",
     "lib/shadows",

@@ -24,7 +24,7 @@ fn record_into(recorder: &mut Recorder, view: &ViewInputs, target: &Texture) {
     let mut pass = recorder.render_pass(GpuStage::Prepass, attachments);
     view.camera_group.set(&mut pass);
     view.buffers.instances.set(&mut pass, 0);
-    let draws = MeshDraws { scene: view.scene, gpu_scene: view.gpu_scene, draws: view.opaque_draws };
+    let draws = MeshDraws { scene: view.scene, gpu_scene: view.gpu_scene, draws: view.opaque_draws, sorted: None };
     draw(&mut pass, context, draws, BackFaces::Culled, target.samples());
 }
 

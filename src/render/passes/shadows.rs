@@ -65,7 +65,8 @@ pub fn record(
         for casters in &job.casters {
             inputs.cameras.set_with_offset(&mut pass, job.camera_offset);
             inputs.instances.set(&mut pass, casters.first_instance);
-            let draws = MeshDraws { scene: inputs.scene, gpu_scene: inputs.gpu_scene, draws: &casters.draws };
+            let draws =
+                MeshDraws { scene: inputs.scene, gpu_scene: inputs.gpu_scene, draws: &casters.draws, sorted: None };
             match casters.blocking {
                 Blocking::BothSides => depth::draw(&mut pass, context, draws, BackFaces::Kept, 1),
                 Blocking::FrontFaces => depth::draw(&mut pass, context, draws, BackFaces::Culled, 1),

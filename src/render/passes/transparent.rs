@@ -1,7 +1,7 @@
 //! Shades the blended surfaces and the glass, from far to near, over the opaque picture.
 
 use super::support::forward::{self, ForwardState};
-use super::support::meshes::MeshDraws;
+use super::support::meshes::{MeshDraws, SortedIndices};
 use crate::render::interface::{DepthTest, Features, Recorder, Shader};
 use crate::render::stats::GpuStage;
 use crate::render::view::ViewInputs;
@@ -18,7 +18,8 @@ pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     let context = recorder.context();
     let mut pass = recorder.render_pass(GpuStage::Transparent, forward::attachments(view));
     forward::set_inputs(&mut pass, view);
-    let draws = MeshDraws { scene: view.scene, gpu_scene: view.gpu_scene, draws: view.transparent_draws };
+    let sorted = Some(SortedIndices { buffer: view.buffers.sorted_indices.buffer(), ranges: view.sorted_ranges });
+    let draws = MeshDraws { scene: view.scene, gpu_scene: view.gpu_scene, draws: view.transparent_draws, sorted };
     draws.draw(&mut pass, context, |variant| {
         // Solid glass replaces what is behind it, so it writes depth to keep its own far side from replacing it in turn.
         let depth = DepthTest { writes: variant.is_solid_glass, ..DepthTest::NEAREST };

@@ -1,14 +1,14 @@
 //! Runs the front end for one view: culls its objects, and builds its cluster lists.
 
 use super::request::ViewRequest;
-use super::shading::fog_far;
+use super::shading::fog_depths;
 use super::summary::GpuSceneSummary;
 use super::view_plan::{ListBounds, ViewPlan};
 use crate::render::interface::constants::FOG_SLICES;
 use crate::render::stats::{CpuClock, CpuStage};
 use crate::scene::{Lighting, ViewMode};
 use crate::visibility::{
-    ClusterBuilder, ClusterError, ClusterGridUniform, DrawList, LiveScene, Sight, VolumeKind, Volumes,
+    ClusterBuilder, ClusterError, ClusterGridUniform, DrawList, LiveScene, Sight, TriangleOrder, VolumeKind, Volumes,
 };
 
 /// One entry of one cluster's list.
@@ -24,6 +24,7 @@ pub struct ListEntry {
 pub struct ViewPlanner {
     sight: Sight,
     draws: DrawList,
+    triangle_order: TriangleOrder,
     clusters: ClusterBuilder,
     omitted_entry: Option<ListEntry>,
 }
@@ -52,6 +53,10 @@ impl ViewPlanner {
         &self.draws
     }
 
+    pub fn triangle_order(&self) -> &TriangleOrder {
+        &self.triangle_order
+    }
+
     pub fn clusters(&self) -> &ClusterBuilder {
         &self.clusters
     }
@@ -73,11 +78,12 @@ impl ViewPlanner {
 
     fn cull_objects(&mut self, live: &LiveScene, request: &ViewRequest) {
         self.sight.look(live, request.culling_view(), &request.settings);
-        self.sight.allow_for_fog(request.fog_columns(), FOG_SLICES, fog_far(live, request));
+        self.sight.allow_for_fog(request.fog_columns(), FOG_SLICES, fog_depths(live, request));
         self.draws.fill(live, request.culling_view(), |object| {
             let is_switched_on = request.settings.transparency || !live.is_see_through(object);
             is_switched_on && self.sight.sees_object(live, object)
         });
+        self.triangle_order.sort(live, request.culling_view(), &self.draws);
     }
 
     fn build_clusters(&mut self, live: &mut LiveScene, request: &ViewRequest) -> Result<ListBounds, ClusterError> {

@@ -19,6 +19,8 @@ pub enum Purpose {
 #[derive(Clone, Copy, Debug)]
 pub struct ViewRequest {
     pub view: View,
+    /// Where the view's near plane lies while nothing is in its way.
+    pub usual_near: f32,
     /// With `freeze`, objects are culled by this view in place of the other.
     pub frozen_view: Option<View>,
     /// In pixels.

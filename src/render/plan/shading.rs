@@ -8,6 +8,10 @@ use crate::render::interface::{Features, records};
 use crate::scene::{Lighting, Scene, ViewMode};
 use crate::visibility::{ClusterGridUniform, LiveScene};
 use glam::Vec3;
+use std::ops::Range;
+
+/// In a very small scene, the fog volume starts nearer than usual: after at most this share of its depth.
+const MAX_UNLIT_FOG_SHARE: f32 = 0.05;
 
 /// The features that depend neither on a material nor on whether the lists are refined.
 pub fn view_features(scene: &Scene, summary: &GpuSceneSummary, request: &ViewRequest) -> Features {
@@ -44,6 +48,7 @@ pub fn shading_record(
 ) -> records::Shading {
     let scene = live.scene();
     let settings = &request.settings;
+    let fog_depths = fog_depths(live, request);
     records::Shading {
         grid,
         refined_tiles: refined.tiles,
@@ -64,17 +69,20 @@ pub fn shading_record(
         shadow_texel_uv: (summary.shadow_atlas_side.unwrap_or(1) as f32).recip(),
         fog_density: settings.fog_density,
         fog_anisotropy: settings.fog_anisotropy,
-        fog_far: fog_far(live, request),
-        padding: 0,
+        fog_near: fog_depths.start,
+        fog_far: fog_depths.end,
     }
 }
 
-/// The depth at which the fog volume ends.
-pub fn fog_far(live: &LiveScene, request: &ViewRequest) -> f32 {
-    let ViewRequest { view, settings, .. } = request;
+/// The depths at which the fog volume starts and ends.
+///
+/// They stay put when the near plane makes way for something, because the fog would flicker if its cells moved.
+pub fn fog_depths(live: &LiveScene, request: &ViewRequest) -> Range<f32> {
+    let ViewRequest { view, usual_near, settings, .. } = request;
     // Less than a hundredth of any light gets through five mean free paths.
-    let opaque_depth = view.near + 5.0 / settings.fog_density;
+    let opaque_depth = usual_near + 5.0 / settings.fog_density;
     let well_past_the_scene = live.reach_from(view.eye).map_or(f32::MAX, |reach| 2.0 * reach);
     let far = settings.fog_far.fixed().unwrap_or(opaque_depth.min(well_past_the_scene)).min(view.far);
-    if far > view.near { far } else { view.far }
+    let near = usual_near.min(MAX_UNLIT_FOG_SHARE * far).max(view.near);
+    near..if far > near { far } else { view.far }
 }

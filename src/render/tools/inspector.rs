@@ -131,14 +131,16 @@ impl Inspector {
             pass.set_scissor_rect(pixel.x, pixel.y, 1, 1);
             forward::set_inputs(&mut pass, &view);
             output.set(&mut pass);
-            MeshDraws { scene: view.scene, gpu_scene: view.gpu_scene, draws }.draw(&mut pass, context, |variant| {
-                RenderState {
+            MeshDraws { scene: view.scene, gpu_scene: view.gpu_scene, draws, sorted: None }.draw(
+                &mut pass,
+                context,
+                |variant| RenderState {
                     fragment: Some(entry),
                     overrides: vec![Override::features(features)],
                     depth: Some(DepthTest::ALWAYS),
                     ..RenderState::meshes(Shader::Inspector, variant.primitive(BackFaces::Culled), 1)
-                }
-            });
+                },
+            );
         }
         self.readback.copy_buffer(recorder.encoder(), &self.output);
         self.asked_of = frame.live().revisions();

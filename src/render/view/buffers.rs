@@ -7,7 +7,7 @@ use crate::gpu::{Gpu, GpuError};
 use crate::render::gpu_scene::{GpuScene, Instances};
 use crate::render::interface::bindings::{CameraBindings, LightingBindings};
 use crate::render::interface::{Context, Features, records};
-use crate::render::plan::ViewPlan;
+use crate::render::plan::{ViewPlan, ViewPlanner};
 use wgpu::BufferUsages;
 
 #[derive(Debug)]
@@ -19,6 +19,8 @@ pub struct ViewBuffers {
     /// How many words of that room the refine pass has handed out.
     pub pool_used: GrowingBuffer,
     pub instances: Instances,
+    /// For the blended objects whose triangles are sorted.
+    pub sorted_indices: GrowingBuffer,
 }
 
 impl ViewBuffers {
@@ -29,23 +31,19 @@ impl ViewBuffers {
             cluster_words: GrowingBuffer::new(gpu, "cluster lists", BufferUsages::STORAGE),
             pool_used: GrowingBuffer::new(gpu, "refined pool counter", BufferUsages::STORAGE),
             instances: Instances::new(gpu),
+            sorted_indices: GrowingBuffer::new(gpu, "sorted triangles", BufferUsages::INDEX),
         }
     }
 
-    pub fn upload(
-        &mut self,
-        gpu: &Gpu,
-        plan: &ViewPlan,
-        cluster_words: &[u32],
-        drawn_objects: &[u32],
-    ) -> Result<(), GpuError> {
+    pub fn upload(&mut self, gpu: &Gpu, plan: &ViewPlan, planner: &ViewPlanner) -> Result<(), GpuError> {
         // A pipeline that is not specialised serves every material, and so runs the code for all of them.
         let camera = records::Camera::new(&plan.request.view, plan.request.size, plan.features | Features::MATERIAL);
         self.camera.write(gpu, &[camera])?;
         self.shading.write(gpu, &[plan.shading])?;
         self.cluster_words.reserve(gpu, (plan.cluster_words * size_of::<u32>()) as u64)?;
-        self.cluster_words.write_at(gpu, 0, cluster_words);
-        self.instances.upload(gpu, drawn_objects)
+        self.cluster_words.write_at(gpu, 0, planner.clusters().lists().words());
+        self.sorted_indices.write(gpu, planner.triangle_order().indices())?;
+        self.instances.upload(gpu, planner.draws().objects())
     }
 
     pub fn bind_camera(&self, context: &Context, gpu_scene: &GpuScene) -> BindGroup {

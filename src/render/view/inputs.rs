@@ -5,6 +5,7 @@ use crate::render::gpu_scene::GpuScene;
 use crate::render::plan::ViewPlan;
 use crate::scene::{Scene, Settings};
 use crate::visibility::Draw;
+use std::ops::Range;
 
 /// All that a pass is given of a view that has been planned and uploaded.
 ///
@@ -22,6 +23,8 @@ pub struct ViewInputs<'a> {
     pub opaque_draws: &'a [Draw],
     /// From far to near.
     pub transparent_draws: &'a [Draw],
+    /// For each transparent draw whose triangles are sorted, its part of `buffers.sorted_indices`.
+    pub sorted_ranges: &'a [Option<Range<u32>>],
 }
 
 impl ViewInputs<'_> {

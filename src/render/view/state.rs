@@ -73,8 +73,7 @@ impl ViewState {
         live: &'a LiveScene,
         gpu_scene: &'a GpuScene,
     ) -> Result<ViewInputs<'a>, GpuError> {
-        let cluster_words = self.planner.clusters().lists().words();
-        self.buffers.upload(&context.gpu, &plan, cluster_words, self.planner.draws().objects())?;
+        self.buffers.upload(&context.gpu, &plan, &self.planner)?;
         let targets = self.target_cache.targets_for(&context.gpu, &plan)?;
         let history = self.history.insert(History {
             plan,
@@ -141,6 +140,7 @@ impl History {
             lighting_group: &self.lighting_group,
             opaque_draws: planner.draws().opaque(),
             transparent_draws: planner.draws().transparent(),
+            sorted_ranges: planner.triangle_order().ranges(),
         }
     }
 }

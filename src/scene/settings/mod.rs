@@ -170,7 +170,7 @@ settings! {
         "rooms" rooms: Rooms = Rooms::Portals, Rooms::DOMAIN;
         /// How the level's BSP tree chooses each splitting plane.
         "bsp.splitter" rooms_splitter: RoomSplitter = RoomSplitter::Balanced, RoomSplitter::DOMAIN;
-        /// Draws still, blended polygons in BSP order, so that crossing panes blend correctly.
+        /// Draws still, blended polygons in BSP order, so that crossing panes blend correctly, and sorts the triangles of concave meshes.
         "exact_glass" exact_glass: bool = true, Switch;
         /// Draws the level's splitting planes, with a colour for each depth.
         "draw.planes" draw_planes: bool = false, Switch;

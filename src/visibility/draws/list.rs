@@ -161,13 +161,17 @@ impl Batcher<'_> {
 
     fn add_see_through(&mut self, position: u32, object: u32) {
         let key = key_of(self.live, object);
-        let Some(side) = near_side_of(self.live, object) else { return self.add_object(position, object, key) };
-        // It cannot be instanced, since both its sides must be drawn before the next object.
+        let is_sorted = self.live.scene().settings.exact_glass && self.live.glass().needs_sorting(key.mesh());
+        let near_side = if is_sorted { None } else { near_side_of(self.live, object) };
+        if !is_sorted && near_side.is_none() {
+            return self.add_object(position, object, key);
+        }
+        // It cannot be instanced, since all its layers must be drawn, in an order of its own, before the next object.
         self.last_key = None;
         self.add_object(position, object, key);
         self.last_key = None;
         if let Some(draw) = self.draws.last_mut() {
-            draw.near_side = Some(side);
+            draw.near_side = near_side;
         }
     }
 

@@ -2,8 +2,10 @@
 
 mod list;
 mod painters_order;
-
 #[cfg(feature = "render")]
-pub(crate) use list::Side;
+mod triangle_order;
+
 pub use list::{Draw, DrawList};
 pub(super) use painters_order::eye_of;
+#[cfg(feature = "render")]
+pub(crate) use {list::Side, triangle_order::TriangleOrder};

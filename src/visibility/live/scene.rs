@@ -320,6 +320,12 @@ impl LiveScene {
         self.volumes.probes_by_size()
     }
 
+    /// The probe that has this number in the cluster lists.
+    #[cfg(feature = "render")]
+    pub(crate) fn listed_probe(&self, number: u32) -> &crate::scene::Probe {
+        &self.scene.probes[self.probes_by_size()[number as usize] as usize]
+    }
+
     /// The number and present position of each light that travels and is otherwise unchanged.
     pub fn travelling_lights(&self) -> impl Iterator<Item = (u32, Vec3)> {
         self.volumes.travelling_lights()

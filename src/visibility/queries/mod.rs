@@ -13,4 +13,9 @@ pub use lights::{nearest_lights, overlapping_lights};
 pub use surfaces::{Pick, Surfaces};
 pub use walker::Walker;
 #[cfg(feature = "render")]
-pub(crate) use {lights::light_bounds, probe_faces::ProbeFaces, surfaces::SurfaceRevisions, trace::Trace};
+pub(crate) use {
+    lights::light_bounds,
+    probe_faces::{CellRect, FACE_CELLS, ProbeFace, ProbeFaces, probe_faces},
+    surfaces::SurfaceRevisions,
+    trace::Trace,
+};

@@ -1,54 +1,95 @@
 //! Finds out what lies at each face of a probe's box, which decides how the probe fades there.
 
 use super::surfaces::Surfaces;
-use crate::geometry::{OrientedBox, Ray};
+use crate::geometry::{Aabb, OrientedBox, Ray};
 use crate::scene::Probe;
 use crate::visibility::live::LiveScene;
-use glam::{Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 
-/// The places on a face that are tried, in half-widths from its centre. Most of them decide.
-const PLACES: [Vec2; 5] =
-    [Vec2::ZERO, Vec2::new(-0.5, -0.5), Vec2::new(0.5, -0.5), Vec2::new(-0.5, 0.5), Vec2::new(0.5, 0.5)];
+/// A face is divided into this many cells each way.
+pub const FACE_CELLS: u32 = 16;
+/// The places that are tried lie about one fade's width apart, within these numbers along a face's side.
+const MIN_PLACES: f32 = 8.0;
+const MAX_PLACES: f32 = 48.0;
 /// A wall or another probe counts up to this share of the fade's width beyond the face.
 const SLACK_SHARE: f32 = 0.05;
 
-/// Each has a bit for each face, in the order -X, -Y, -Z, +X, +Y, +Z.
+/// In the order -X, -Y, -Z, +X, +Y, +Z.
+pub type ProbeFaces = [ProbeFace; 6];
+
+/// On a face across the X axis, rectangles run along Y and Z; across Y, along Z and X; and across Z, along X and Y.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ProbeFaces {
-    /// A wall hides the edge, so the probe need not fade there.
-    pub walled: u32,
-    /// Another probe takes over, so no light of the environment may come in between.
-    pub shared: u32,
+pub struct ProbeFace {
+    /// Holds all that no wall hides, such as a doorway. The probe has to fade there.
+    pub opening: CellRect,
+    /// Holds all beyond which another probe takes over. No light of the environment may come in between.
+    pub shared: CellRect,
 }
 
-impl ProbeFaces {
-    pub fn of(probe: &Probe, live: &LiveScene, surfaces: &mut Surfaces) -> Self {
-        let OrientedBox { center, rotation, size } = probe.volume;
-        let fade_metres = probe.fade_metres();
-        let mut faces = Self::default();
-        for face in 0..6 {
-            let normal = Vec3::AXES[face % 3] * if face < 3 { -1.0 } else { 1.0 };
-            let across = Vec3::AXES[(face + 1) % 3];
-            let along = Vec3::AXES[(face + 2) % 3];
-            let outward = rotation * normal;
+/// The first and the last cell each way. It is empty if the first comes after the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CellRect {
+    pub first: UVec2,
+    pub last: UVec2,
+}
 
-            let mut wall_count = 0;
-            let mut shared_count = 0;
-            for place in PLACES {
-                let on_face = center + rotation * (0.5 * size * (normal + place.x * across + place.y * along));
-                let beyond = on_face + SLACK_SHARE * fade_metres * outward;
-                if surfaces.pick(live, &Ray::between(on_face - fade_metres * outward, beyond)).is_some() {
-                    wall_count += 1;
-                }
-                if live.scene().probes.iter().any(|other| other != probe && holds(&other.volume, beyond)) {
-                    shared_count += 1;
-                }
-            }
-            faces.walled |= u32::from(2 * wall_count > PLACES.len()) << face;
-            faces.shared |= u32::from(2 * shared_count > PLACES.len()) << face;
-        }
-        faces
+impl Default for CellRect {
+    fn default() -> Self {
+        Self { first: UVec2::splat(FACE_CELLS - 1), last: UVec2::ZERO }
     }
+}
+
+impl CellRect {
+    /// `uv` runs from 0 to 1 across the face.
+    fn include(&mut self, uv: Vec2) {
+        let cell = (uv * FACE_CELLS as f32).as_uvec2().min(UVec2::splat(FACE_CELLS - 1));
+        self.first = self.first.min(cell);
+        self.last = self.last.max(cell);
+    }
+}
+
+pub fn probe_faces(probe: &Probe, live: &LiveScene, surfaces: &mut Surfaces) -> ProbeFaces {
+    let reach = Aabb::from_points(probe.volume.corners()).grown(probe.fade_metres());
+    let is_neighbour = |other: &&Probe| *other != probe && Aabb::from_points(other.volume.corners()).overlaps(&reach);
+    let neighbours: Vec<_> = live.scene().probes.iter().filter(is_neighbour).map(|other| other.volume).collect();
+    let mut is_blocked = |ray: &Ray| surfaces.pick(live, ray).is_some();
+    std::array::from_fn(|face| survey_face(probe, face, &neighbours, &mut is_blocked))
+}
+
+fn survey_face(
+    probe: &Probe,
+    face: usize,
+    neighbours: &[OrientedBox],
+    mut is_blocked: impl FnMut(&Ray) -> bool,
+) -> ProbeFace {
+    let OrientedBox { center, rotation, size } = probe.volume;
+    let fade_metres = probe.fade_metres();
+    let unfaded_half_size = 0.5 * size - fade_metres;
+    let normal = Vec3::AXES[face % 3] * if face < 3 { -1.0 } else { 1.0 };
+    let across = size * Vec3::AXES[(face + 1) % 3];
+    let along = size * Vec3::AXES[(face + 2) % 3];
+    let fades_across = Vec2::new(across.length(), along.length()) / fade_metres;
+    let places = fades_across.ceil().max(Vec2::splat(MIN_PLACES)).min(Vec2::splat(MAX_PLACES)).as_uvec2();
+    let spacing_uv = places.as_vec2().recip();
+
+    let mut found = ProbeFace::default();
+    for index in 0..places.element_product() {
+        let uv = (UVec2::new(index % places.x, index / places.x).as_vec2() + 0.5) * spacing_uv;
+        let on_face = 0.5 * size * normal + (uv.x - 0.5) * across + (uv.y - 0.5) * along;
+        let beyond = center + rotation * (on_face + SLACK_SHARE * fade_metres * normal);
+        // A box is often a little larger than its room. A ray from well inside it meets the walls even so.
+        let inside = center + rotation * on_face.min(unfaded_half_size).max(-unfaded_half_size);
+        if !is_blocked(&Ray::between(inside, beyond)) {
+            // The opening may reach almost to the next places.
+            found.opening.include(uv - spacing_uv);
+            found.opening.include(uv + spacing_uv);
+        }
+        if neighbours.iter().any(|neighbour| holds(neighbour, beyond)) {
+            found.shared.include(uv - 0.49 * spacing_uv);
+            found.shared.include(uv + 0.49 * spacing_uv);
+        }
+    }
+    found
 }
 
 fn holds(volume: &OrientedBox, point: Vec3) -> bool {

@@ -4,6 +4,7 @@
 //! *fragments* that do have one, from any viewpoint. Each object in the tree is a *member*, and gets a second mesh
 //! that holds its fragments, so that a fragment can be drawn as a range of that mesh's indices.
 
+use super::concave::meshes_to_sort;
 use crate::scene::{AlphaMode, Mesh, MeshId, Scene, Vertex};
 use crate::spatial::bsp::{Bsp, Polygon, Splitter, Surface};
 use glam::{DVec3, DVec4, Vec4};
@@ -29,6 +30,8 @@ pub struct Glass {
     objects: Vec<u32>,
     /// The mesh of each member's fragments.
     meshes: Vec<MeshId>,
+    /// In rising order.
+    meshes_to_sort: Vec<MeshId>,
 }
 
 /// How to draw one fragment of the tree.
@@ -63,7 +66,7 @@ impl Glass {
     /// `moving` lists the objects that move, in rising order.
     pub fn new(scene: &mut Scene, moving: &[u32]) -> Self {
         let candidates = candidates(scene, moving);
-        let mut glass = Self::default();
+        let mut glass = Self { meshes_to_sort: meshes_to_sort(scene), ..Self::default() };
         if let Some(&first) = candidates.first()
             && let object = &scene.objects[first as usize]
             && let Some(bounds) = scene.mesh_bounds(object, &object.world_from_mesh)
@@ -107,6 +110,11 @@ impl Glass {
     /// The mesh that holds a member's fragments.
     pub(crate) fn mesh_of(&self, member: usize) -> MeshId {
         self.meshes[member]
+    }
+
+    /// Whether an object that shows this mesh, and is no member, needs its triangles sorted.
+    pub(crate) fn needs_sorting(&self, mesh: MeshId) -> bool {
+        self.meshes_to_sort.binary_search_by_key(&mesh.index(), |mesh| mesh.index()).is_ok()
     }
 
     /// Fragments are numbered as in the tree.

@@ -7,7 +7,9 @@
 //! | `screen_rect.rs` | The rectangle of the picture through which a cell is seen. |
 //! | `shading_margin.rs` | How far beyond what is visible a light can still matter. |
 //! | `glass.rs` | A BSP tree over the blended triangles, which `draws/painters_order.rs` walks. |
+//! | `concave.rs` | The blended meshes whose triangles `draws/triangle_order.rs` sorts. |
 
+mod concave;
 mod glass;
 mod screen_rect;
 mod shading_margin;

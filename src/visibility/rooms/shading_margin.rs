@@ -5,6 +5,7 @@ use crate::geometry::View;
 use crate::scene::Settings;
 use crate::visibility::VolumeKind;
 use glam::{UVec2, Vec3, Vec4};
+use std::ops::Range;
 
 /// With MSAA a triangle is shaded at the pixel's centre, even if it covers only another sample of that pixel. The
 /// shaded point is then off the triangle, by up to a fifth of its distance from the eye.
@@ -60,18 +61,18 @@ impl ShadingMargin {
         }
     }
 
-    /// Takes the size of the fog's grid, and the depth at which it ends. It does nothing if there is no fog.
-    pub fn measure_fog(&mut self, columns: UVec2, slices: u32, far: f32) {
+    /// Takes the size of the fog's grid, and the depths that it spans. It does nothing if there is no fog.
+    pub fn measure_fog(&mut self, columns: UVec2, slices: u32, depths: Range<f32>) {
         let Fog::Unmeasured(view) = self.fog else { return };
         let column_width = (2.0 * view.half_extent / columns.as_vec2()).max_element();
         let sideways = FOG_COLUMNS_SIDEWAYS * column_width;
         // The ray through a corner of the picture is the longest for its depth.
         let ray_per_depth = if view.orthographic { 1.0 } else { view.half_extent.extend(1.0).length() };
         self.fog = Fog::Measured(FogMargin {
-            near: view.near,
+            near: depths.start,
             sideways_metres: if view.orthographic { sideways } else { 0.0 },
             sideways_per_metre: if view.orthographic { 0.0 } else { sideways },
-            along_per_root_metre: ray_per_depth * (far - view.near).sqrt() / slices as f32,
+            along_per_root_metre: ray_per_depth * (depths.end - depths.start).sqrt() / slices as f32,
         });
     }
 

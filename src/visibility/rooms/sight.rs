@@ -24,6 +24,7 @@ use crate::spatial::rooms::{Cells, Content};
 use crate::visibility::clusters::{Occlusion, VolumeKind, VolumeSet};
 use glam::{UVec2, Vec2, Vec3, Vec4};
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Welding and rounding move a surface by less than this many thicknesses of a BSP plane.
@@ -139,8 +140,8 @@ impl Sight {
     /// Takes the size of the fog's grid, whose cells are lit even where they reach behind walls.
     ///
     /// In a scene with fog, no light is culled from each [`Sight::look`] until this call.
-    pub(crate) fn allow_for_fog(&mut self, columns: UVec2, slices: u32, far: f32) {
-        self.shading_margin.measure_fog(columns, slices, far);
+    pub(crate) fn allow_for_fog(&mut self, columns: UVec2, slices: u32, depths: Range<f32>) {
+        self.shading_margin.measure_fog(columns, slices, depths);
     }
 
     /// Whether something that is within the box, and within the `(centre, radius)` sphere if there is one, may touch

@@ -5,6 +5,7 @@ use crate::render::gpu_scene::GpuScene;
 use crate::render::interface::{Context, Features, RenderState};
 use crate::scene::{AlphaMode, Scene, Topology};
 use crate::visibility::{Draw, Side};
+use std::ops::Range;
 
 /// What a pass does with back faces. A two-sided material always keeps its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,6 +85,15 @@ pub struct MeshDraws<'a> {
     pub scene: &'a Scene,
     pub gpu_scene: &'a GpuScene,
     pub draws: &'a [Draw],
+    pub sorted: Option<SortedIndices<'a>>,
+}
+
+/// Indices that some of the draws take in place of their meshes' own.
+#[derive(Clone, Copy)]
+pub struct SortedIndices<'a> {
+    pub buffer: &'a wgpu::Buffer,
+    /// One for each draw.
+    pub ranges: &'a [Option<Range<u32>>],
 }
 
 impl MeshDraws<'_> {
@@ -92,14 +102,22 @@ impl MeshDraws<'_> {
         let meshes = &self.gpu_scene.meshes;
         let mut current_variant = None;
         let mut current_page = None;
-        for draw in self.draws {
+        for (position, draw) in self.draws.iter().enumerate() {
             let mesh = meshes.range(draw.mesh);
             if current_page != Some(mesh.page) {
                 current_page = Some(mesh.page);
                 meshes.pages()[mesh.page as usize].set(pass);
             }
             self.gpu_scene.materials.textures(draw.material).set(pass);
-            let indices = mesh.first_index + draw.indices.start..mesh.first_index + draw.indices.end;
+            let mut indices = mesh.first_index + draw.indices.start..mesh.first_index + draw.indices.end;
+            if let Some(sorted) = self.sorted
+                && let Some(range) = &sorted.ranges[position]
+            {
+                pass.set_index_buffer(sorted.buffer.slice(..), wgpu::IndexFormat::Uint32);
+                indices = range.clone();
+                // The next draw has to set its page's own indices again.
+                current_page = None;
+            }
 
             let whole = DrawVariant::of(self.scene, self.gpu_scene, draw);
             for &side_left_out in rounds_of(draw) {
