@@ -3,9 +3,9 @@
 //! Depth is stored reversed, as a float, so in perspective a very near plane costs no precision.
 
 use super::live::LiveScene;
-use crate::geometry::View;
+use crate::geometry::{Aabb, View};
 use crate::scene::Camera;
-use glam::UVec2;
+use glam::{UVec2, Vec2, Vec3};
 
 /// When something is nearer than an automatic near plane, the plane moves to this share of its usual distance, or of that thing's size if that is less.
 const CLOSE_UP_SHARE: f32 = 0.01;
@@ -33,11 +33,14 @@ impl LiveScene {
             return usual;
         }
         let cut_off = View { near: 1e-3 * CLOSE_UP_SHARE * usual, far: usual, ..*view }.frustum();
+        // A frustum's planes alone would let in a large floor that is metres away.
+        let to_corner = view.point_at(Vec2::ONE, usual).distance(view.eye);
+        let around_eye = Aabb::around(view.eye, Vec3::splat(to_corner)).padded_for_rounding();
         let mut near = usual;
         self.culler().query_frustum(&cut_off, |object| {
             // Some structures offer more objects than touch the frustum, and the picture must not depend on that.
             let bounds = self.object_bounds(object);
-            if cut_off.overlaps(&bounds) {
+            if cut_off.overlaps(&bounds) && around_eye.overlaps(&bounds) {
                 near = near.min(CLOSE_UP_SHARE * usual.min(bounds.size().length()));
             }
         });
