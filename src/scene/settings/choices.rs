@@ -239,6 +239,16 @@ choices! {
         Plain = "plain",
     }
 
+    /// A preset for the settings that trade speed for looks.
+    Quality {
+        /// Every setting has its default.
+        Basic = "basic",
+        /// For integrated graphics.
+        Medium = "medium",
+        /// For a graphics card.
+        High = "high",
+    }
+
     /// How radiance is mapped to the display.
     Tonemap {
         /// Khronos PBR Neutral: keeps base colours as they are.

@@ -2,6 +2,8 @@
 
 mod choices;
 mod compare;
+mod presets;
+mod quality;
 mod value;
 
 pub(crate) use value::Domain;
@@ -20,6 +22,7 @@ use crate::spatial::{BvhBuilder, KdAxis, KdSplit, Straddlers};
 use Domain::{AutoOrCount, AutoOrNumber, Count, Grid, Number, OneOf, Point, Switch};
 use choices::*;
 use glam::Vec3;
+use presets::PresetState;
 use value::{Auto, Field, Value};
 
 macro_rules! settings {
@@ -29,11 +32,11 @@ macro_rules! settings {
         /// How a scene is drawn. Each field is also a key for [`Settings::set`].
         #[derive(Clone, Copy, Debug, PartialEq)]
         #[non_exhaustive]
-        pub struct Settings { $($($(#[doc = $help])+ pub $field: $type,)*)* }
+        pub struct Settings { $($($(#[doc = $help])+ pub $field: $type,)*)* pub(crate) preset: PresetState }
 
         impl Default for Settings {
             fn default() -> Self {
-                Self { $($($field: $default,)*)* }
+                Self { $($($field: $default,)*)* preset: PresetState::default() }
             }
         }
 
@@ -82,6 +85,8 @@ settings! {
         "instancing" instancing: bool = true, Switch;
         /// Compiles each pipeline with only the texture reads and loops that it needs.
         "specialize" specialize: bool = true, Switch;
+        /// Discards the MSAA samples and the depth once nothing will read them, so that they need not be stored.
+        "discard" discard: bool = true, Switch;
         /// Threads for the cluster builder; 0 is all cores.
         "threads" threads: u32 = 0, Count(0, 256);
     }
@@ -250,6 +255,8 @@ settings! {
         "fog.cell_size" fog_cell_size: u32 = 10, Count(2, 64);
     }
     "Picture" {
+        /// A preset for the settings that trade speed for looks. It leaves alone those that are set by name.
+        "quality" quality: Quality = Quality::Basic, Quality::DOMAIN;
         /// The exposure in stops. Each stop more doubles the picture's brightness.
         "exposure" exposure: Auto = Auto::Fixed(0.0), AutoOrNumber(-40.0, 40.0);
         /// How radiance is mapped to the display.
@@ -270,6 +277,8 @@ settings! {
     "Window" {
         /// Waits for the display's refresh.
         "vsync" vsync: bool = true, Switch;
+        /// Lets the window lower its render scale while frames are slow, unless `render_scale` is set.
+        "dynamic_scale" dynamic_scale: bool = true, Switch;
         /// Stops the clock. The window then draws only when something changes.
         "pause" pause: bool = false, Switch;
         /// Whether dragging circles the point looked at, or turns the camera where it stands.
@@ -330,7 +339,8 @@ pub enum SettingError {
 }
 
 impl Settings {
-    /// Changes one setting by its key, such as `clusters.grid`.
+    /// Changes one setting by its key, such as `clusters.grid`. A key that is set so keeps its value under every
+    /// `quality`.
     pub fn set(&mut self, key: &str, value: &Value) -> Result<(), SettingError> {
         let definition = DEFINITIONS.iter().find(|definition| definition.key == key).ok_or_else(|| {
             let nearest = nearest_word(key, DEFINITIONS.iter().map(|definition| definition.key));
@@ -338,6 +348,8 @@ impl Settings {
         })?;
         definition.check(value)?;
         (definition.put)(self, value);
+        self.preset.note_named(key);
+        self.apply_preset();
         Ok(())
     }
 

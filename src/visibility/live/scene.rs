@@ -36,6 +36,7 @@ impl LiveScene {
     /// Checks the scene, and sets it to a moment.
     pub fn new(mut scene: Scene, seconds: f64) -> Result<Self, SceneError> {
         scene.remove_derived();
+        scene.settings.apply_preset();
         scene.validate()?;
         scene.place_level()?;
         scatter(&mut scene, seconds)?;
@@ -77,9 +78,12 @@ impl LiveScene {
     }
 
     /// Changes the settings, or nothing if they are refused. Returns whether any light, decal or probe changed.
-    pub fn set_settings(&mut self, settings: Settings) -> Result<bool, SceneError> {
+    pub fn set_settings(&mut self, mut settings: Settings) -> Result<bool, SceneError> {
+        settings.apply_preset();
         let old = self.scene.settings;
         if settings == old {
+            // A key may have been named with the value that it had.
+            self.scene.settings = settings;
             return Ok(false);
         }
         settings.validate()?;
