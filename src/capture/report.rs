@@ -48,13 +48,15 @@ struct Frame {
 impl Measurement {
     /// Moves to a moment, renders it, and waits for the GPU. All of that is timed.
     pub fn render(&mut self, renderer: &mut Renderer, target: &Offscreen, seconds: f64) -> Result<(), RenderError> {
+        // While an earlier frame has the timer, this one would go untimed.
+        renderer.wait_for_gpu_times()?;
         let start = Instant::now();
         renderer.set_time(seconds);
         let stats = renderer.render(target.texture())?;
         renderer.gpu().wait()?;
         let wall_ms = start.elapsed().as_secs_f64() * 1e3;
         self.size = size_of_texture(target.texture());
-        self.frames.push(Frame { wall_ms, stats, gpu: renderer.gpu_times() });
+        self.frames.push(Frame { wall_ms, stats, gpu: renderer.wait_for_gpu_times()? });
         Ok(())
     }
 
@@ -70,7 +72,7 @@ impl Measurement {
 
     /// One stage on the GPU. None if the adapter cannot measure it.
     pub fn gpu_time(&self, stage: GpuStage) -> Option<Summary> {
-        Summary::of(self.frames.iter().filter_map(|frame| Some(frame.gpu?.ms(stage))))
+        Summary::of(self.frames.iter().filter_map(|frame| frame.gpu?.measured_ms(stage)))
     }
 
     /// The report as JSON. Its counts are those of the last frame.

@@ -187,6 +187,8 @@ impl Gpu {
 
     /// Waits for all work that has been submitted.
     pub fn wait(&self) -> Result<(), GpuError> {
+        #[cfg(test)]
+        super::arrival::latency::note_wait();
         let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;
         waited.map(drop).map_err(|error| GpuError::Device(error.to_string()))

@@ -1,18 +1,18 @@
 //! Brings results back to the CPU.
 
+use super::arrival::Arrival;
 use super::buffer::create_buffer;
 use super::device::{Gpu, GpuError};
 use super::texture::{Texture, size_of_texture};
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
 use wgpu::BufferUsages;
 
 /// A copy on its way from the GPU. It arrives some time after its commands are submitted, and nothing waits for it.
 #[derive(Debug)]
 pub struct Readback {
     buffer: wgpu::Buffer,
-    /// None while idle. The device fills the cell when the mapping has succeeded or failed.
-    outcome: Option<Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>>,
+    /// None while idle. It arrives when the mapping has succeeded or failed.
+    outcome: Option<Arrival<Result<(), wgpu::BufferAsyncError>>>,
 }
 
 impl Readback {
@@ -65,10 +65,8 @@ impl Readback {
     }
 
     fn map_on_submit(&mut self, encoder: &wgpu::CommandEncoder) {
-        let outcome = self.outcome.insert(Arc::default()).clone();
-        encoder.map_buffer_on_submit(&self.buffer, wgpu::MapMode::Read, .., move |result| {
-            outcome.get_or_init(|| result);
-        });
+        let outcome = self.outcome.insert(Arrival::expected()).clone();
+        encoder.map_buffer_on_submit(&self.buffer, wgpu::MapMode::Read, .., move |result| outcome.deliver(result));
     }
 }
 

@@ -1,11 +1,18 @@
-//! Times passes on the GPU with timestamp queries. The times arrive a frame or more late.
+//! Times passes on the GPU with timestamp queries.
+//!
+//! A frame's queries are resolved only once its work is complete, in a submission of their own, because Metal may
+//! otherwise read them before they are written. So the times arrive some frames late, and the frames in between go
+//! untimed.
 
+use super::arrival::Arrival;
 use super::buffer::create_buffer;
 use super::device::Gpu;
 use super::readback::Readback;
+use super::ticks::{Ticks, share_out};
+use std::time::Instant;
 use wgpu::BufferUsages;
 
-/// A frame with more passes than this goes untimed.
+/// A frame with more passes than this is not measured.
 const MAX_TIMED_PASSES: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,19 +28,39 @@ pub struct Timestamps<'a> {
     pub end_index: u32,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct PassTime<Stage> {
+    pub stage: Stage,
+    /// None if the pass could not be measured.
+    pub ms: Option<f64>,
+}
+
 /// `Stage` says which total a pass's time counts toward.
 #[derive(Debug)]
 pub struct GpuTimer<Stage> {
+    gpu: Gpu,
     query_set: wgpu::QuerySet,
     resolved: wgpu::Buffer,
     readback: Readback,
-    /// The passes of the frame being recorded.
-    recording: Vec<TimedPass<Stage>>,
-    /// The passes of the frame whose times are on their way.
-    in_flight: Vec<TimedPass<Stage>>,
+    phase: Phase,
+    /// The passes of the timed frame.
+    passes: Vec<TimedPass<Stage>>,
+    /// When the timed frame's first pass was recorded.
+    started_at: Instant,
+    /// What each pair of queries held when it was last read.
+    old_ticks: Vec<Ticks>,
     is_first_pass_of_submission: bool,
-    is_software: bool,
     ms_per_tick: f64,
+}
+
+#[derive(Debug)]
+enum Phase {
+    /// The next frame will be timed.
+    Ready,
+    /// The timed frame has been submitted. The arrival tells when its work was seen to be complete.
+    Running(Arrival<Instant>),
+    /// Its timestamps are on their way. The frame cannot have kept the GPU busy for more than `max_frame_ms`.
+    Reading { max_frame_ms: f64 },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -44,13 +71,6 @@ struct TimedPass<Stage> {
     starts_at_previous_end: bool,
 }
 
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Ticks {
-    start: u64,
-    end: u64,
-}
-
 impl<Stage: Copy> GpuTimer<Stage> {
     /// None if the device has no timestamps.
     pub fn new(gpu: &Gpu) -> Option<Self> {
@@ -59,6 +79,7 @@ impl<Stage: Copy> GpuTimer<Stage> {
         }
         let bytes = (MAX_TIMED_PASSES * size_of::<Ticks>()) as u64;
         Some(Self {
+            gpu: gpu.clone(),
             query_set: gpu.device().create_query_set(&wgpu::QuerySetDescriptor {
                 label: None,
                 ty: wgpu::QueryType::Timestamp,
@@ -66,20 +87,37 @@ impl<Stage: Copy> GpuTimer<Stage> {
             }),
             resolved: create_buffer(gpu, "timestamps", BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC, bytes),
             readback: Readback::new(gpu, bytes),
-            recording: Vec::new(),
-            in_flight: Vec::new(),
+            phase: Phase::Ready,
+            passes: Vec::new(),
+            started_at: Instant::now(),
+            old_ticks: vec![Ticks::default(); MAX_TIMED_PASSES],
             is_first_pass_of_submission: true,
-            is_software: gpu.is_software(),
             ms_per_tick: f64::from(gpu.queue().get_timestamp_period()) / 1e6,
         })
     }
 
-    /// None if the frame has too many passes to be timed.
+    /// Whether the next frame will be timed. If not, an earlier frame's times are still to come.
+    pub fn is_ready(&self) -> bool {
+        matches!(self.phase, Phase::Ready)
+    }
+
+    /// Whether the timed frame is complete, and only its timestamps have yet to arrive.
+    pub fn is_reading(&self) -> bool {
+        matches!(self.phase, Phase::Reading { .. })
+    }
+
+    /// None if the pass is not to be timed.
     pub fn begin_pass(&mut self, stage: Stage, kind: PassKind) -> Option<Timestamps<'_>> {
-        let index = self.recording.len();
+        if !self.is_ready() {
+            return None;
+        }
+        let index = self.passes.len();
+        if index == 0 {
+            self.started_at = Instant::now();
+        }
         let follows_a_pass = !std::mem::take(&mut self.is_first_pass_of_submission);
-        let starts_at_previous_end = self.is_software && kind == PassKind::Compute && follows_a_pass;
-        self.recording.push(TimedPass { stage, starts_at_previous_end });
+        let starts_at_previous_end = self.gpu.is_software() && kind == PassKind::Compute && follows_a_pass;
+        self.passes.push(TimedPass { stage, starts_at_previous_end });
         if index >= MAX_TIMED_PASSES {
             return None;
         }
@@ -91,27 +129,64 @@ impl<Stage: Copy> GpuTimer<Stage> {
         self.is_first_pass_of_submission = true;
     }
 
-    /// Asks for the frame's times, unless an earlier frame's are still on their way.
-    pub fn end_frame(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        if self.readback.is_idle() && (1..=MAX_TIMED_PASSES).contains(&self.recording.len()) {
-            encoder.resolve_query_set(&self.query_set, 0..2 * self.recording.len() as u32, &self.resolved, 0);
-            self.readback.copy_buffer(encoder, &self.resolved);
-            std::mem::swap(&mut self.in_flight, &mut self.recording);
+    /// `encoder` holds the last of the frame's commands.
+    pub fn end_frame(&mut self, encoder: &wgpu::CommandEncoder) {
+        if self.is_ready() && !self.passes.is_empty() {
+            let completion = Arrival::expected();
+            self.phase = Phase::Running(completion.clone());
+            encoder.on_submitted_work_done(move || completion.deliver(Instant::now()));
         }
-        self.recording.clear();
     }
 
-    /// Each pass of the latest timed frame with its milliseconds, if they have arrived since the last call.
-    pub fn take_times(&mut self) -> Option<Vec<(Stage, f64)>> {
-        let ticks: Vec<Ticks> = self.readback.take()?;
-        let mut times = Vec::with_capacity(self.in_flight.len());
-        for (index, pass) in self.in_flight.iter().enumerate() {
-            let start = if pass.starts_at_previous_end { ticks[index - 1].end } else { ticks[index].start };
-            let elapsed = if start == 0 { 0 } else { ticks[index].end.saturating_sub(start) };
-            times.push((pass.stage, elapsed as f64 * self.ms_per_tick));
+    /// Takes the timed frame a step further, after the device has been polled. The last step gives its passes' times.
+    pub fn advance(&mut self) -> Option<Vec<PassTime<Stage>>> {
+        match &self.phase {
+            Phase::Ready => None,
+            Phase::Running(completion) => {
+                let max_frame_ms = 1e3 * completion.get()?.duration_since(self.started_at).as_secs_f64();
+                self.resolve();
+                self.phase = Phase::Reading { max_frame_ms };
+                None
+            }
+            &Phase::Reading { max_frame_ms } => {
+                let ticks = self.readback.take();
+                if !self.readback.is_idle() {
+                    return None;
+                }
+                let times = self.pass_times(ticks, max_frame_ms);
+                self.passes.clear();
+                self.phase = Phase::Ready;
+                Some(times)
+            }
         }
-        // Some drivers claim timestamps and then write zeros.
-        let is_measured = times.iter().any(|&(_, ms)| ms > 0.0);
-        is_measured.then_some(times)
+    }
+
+    fn resolve(&mut self) {
+        let query_count = 2 * self.passes.len().min(MAX_TIMED_PASSES) as u32;
+        let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
+        encoder.resolve_query_set(&self.query_set, 0..query_count, &self.resolved, 0);
+        self.readback.copy_buffer(&mut encoder, &self.resolved);
+        self.gpu.queue().submit([encoder.finish()]);
+    }
+
+    /// `ticks` is None if they could not be read back.
+    fn pass_times(&mut self, ticks: Option<Vec<Ticks>>, max_frame_ms: f64) -> Vec<PassTime<Stage>> {
+        let mut spans = vec![None; self.passes.len()];
+        if let Some(ticks) = ticks
+            && self.passes.len() <= MAX_TIMED_PASSES
+        {
+            for (index, pass) in self.passes.iter().enumerate() {
+                let start = if pass.starts_at_previous_end { ticks[index - 1].end } else { ticks[index].start };
+                let own_ticks = Ticks { start, end: ticks[index].end };
+                spans[index] = own_ticks.checked(self.old_ticks[index]);
+                self.old_ticks[index] = own_ticks;
+            }
+        }
+        let shares = share_out(&spans, (max_frame_ms / self.ms_per_tick) as u64);
+        let time_of = |(pass, share): (&TimedPass<Stage>, Option<u64>)| PassTime {
+            stage: pass.stage,
+            ms: share.map(|ticks| ticks as f64 * self.ms_per_tick),
+        };
+        self.passes.iter().zip(shares).map(time_of).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Automatic exposure: meters each picture, and moves toward the exposure that it should have had.
 
+use super::changes::PictureNumber;
 use super::interface::Recorder;
 use super::passes::meter;
 use super::view::ViewInputs;
@@ -29,11 +30,12 @@ pub enum Reading {
 #[derive(Debug)]
 pub struct Exposure {
     automatic_stops: f32,
-    /// Whether there has been a reading, and the last one agreed with the exposure.
-    is_at_rest: bool,
+    /// The picture that the last reading was of, if that reading agreed with the exposure.
+    right_for: Option<PictureNumber>,
     luminances: wgpu::Buffer,
     readback: Readback,
-    /// The exposure of the picture whose reading is on its way.
+    /// The picture whose reading is on its way, and its exposure.
+    metered_picture: PictureNumber,
     metered_at_stops: f32,
 }
 
@@ -42,9 +44,10 @@ impl Exposure {
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
         Self {
             automatic_stops: live.cutoff_stops(),
-            is_at_rest: false,
+            right_for: None,
             luminances: create_buffer(gpu, "luminances", usage, meter::OUTPUT_BYTES),
             readback: Readback::new(gpu, meter::OUTPUT_BYTES),
+            metered_picture: PictureNumber::default(),
             metered_at_stops: 0.0,
         }
     }
@@ -54,16 +57,28 @@ impl Exposure {
         settings.exposure.fixed().unwrap_or(self.automatic_stops)
     }
 
-    /// Whether the exposure will stay as it is while the picture does.
-    pub fn is_settled(&self, settings: &Settings) -> bool {
-        !is_metered(settings) || self.is_at_rest
+    /// Whether the exposure will stay as it is while this picture does. Readings come some frames late, so one that
+    /// agreed proves nothing unless it was of the same picture.
+    pub fn is_settled(&self, settings: &Settings, picture: PictureNumber) -> bool {
+        !is_metered(settings) || self.right_for == Some(picture)
+    }
+
+    /// Whether the exposure was right for a recent picture.
+    pub fn is_known(&self, settings: &Settings) -> bool {
+        !is_metered(settings) || self.right_for.is_some()
+    }
+
+    /// Takes the present exposure to be right for a picture.
+    pub fn accept_for(&mut self, picture: PictureNumber) {
+        self.right_for = Some(picture);
     }
 
     /// Meters a view's picture, if its exposure is automatic and no reading is on its way already.
-    pub fn record_metering(&mut self, recorder: &mut Recorder, view: &ViewInputs) {
+    pub fn record_metering(&mut self, recorder: &mut Recorder, view: &ViewInputs, picture: PictureNumber) {
         if is_metered(view.settings()) && self.readback.is_idle() {
             meter::record(recorder, &view.targets.hdr_color, &self.luminances);
             self.readback.copy_buffer(recorder.encoder(), &self.luminances);
+            self.metered_picture = picture;
             self.metered_at_stops = view.plan.request.exposure_stops;
         }
     }
@@ -97,17 +112,17 @@ impl Exposure {
             Reading::Stops(stops) => stops - self.automatic_stops,
             Reading::Black => 0.0,
         };
-        let is_at_rest = gap_stops.abs() <= TOLERANCE_STOPS;
-        if !is_at_rest {
+        if gap_stops.abs() <= TOLERANCE_STOPS {
+            self.accept_for(self.metered_picture);
+        } else {
             self.jump_to(live, self.automatic_stops + ADAPTATION_RATE * gap_stops);
         }
-        self.is_at_rest = is_at_rest;
     }
 
     /// Sets the exposure at once. The ranges of lights that have none follow it.
     pub fn jump_to(&mut self, live: &mut LiveScene, stops: f32) {
         self.automatic_stops = stops;
-        self.is_at_rest = true;
+        self.right_for = None;
         // In whole stops and with some slack, so that the ranges do not chase the exposure that they help to cause.
         if (stops - live.cutoff_stops()).abs() > 1.0 {
             live.tie_cutoff_to(stops.round());

@@ -31,12 +31,13 @@ pub fn draw_frame(
     upload_scene(recorder, world)?;
     clock.lap(CpuStage::Upload);
     draw_shadows(recorder, world, request)?;
+    world.number_picture(request);
     clock.lap(CpuStage::Shadows);
     capture_probes(recorder, world, request, probe_faces_per_frame(recorder.gpu()))?;
     clock.lap(CpuStage::Probes);
 
     let view = draw_view(recorder, &mut world.live, &world.gpu_scene, &mut camera.state, request, clock)?;
-    world.exposure.record_metering(recorder, &view);
+    world.exposure.record_metering(recorder, &view, world.changes.number());
     let bloom = camera.bloom.record(recorder, &view)?;
     camera.post.record(recorder, &view, bloom.as_ref(), target);
     world.gpu_scene.objects.end_frame();

@@ -11,13 +11,14 @@
 //! | `settle` | Finds the exposure and captures the probes ahead of a frame. |
 //! | `frame` | The whole frame, as a list of passes. |
 //! | `world` | A scene with all that its views share. |
-//! | `shadow_maps`, `probe_capture`, `exposure`, `light_batches` | Work that spans several passes or frames. |
+//! | `shadow_maps`, `probe_capture`, `exposure`, `light_batches`, `timing`, `changes` | Work that spans several passes or frames. |
 //! | `passes` | One file for each pass, named as its shader in `shaders/` is. |
 //! | `view` | One view's buffers, targets and history. |
 //! | `gpu_scene` | Meshes, objects, materials, lights, decals and probes on the GPU. |
 //! | `plan` | What one view is to draw, as plain data. |
 //! | `interface` | What Rust and WGSL share: bindings, records, constants, and the pipelines made from them. |
 
+mod changes;
 mod error;
 mod exposure;
 mod frame;
@@ -32,9 +33,12 @@ mod renderer;
 mod settle;
 mod shadow_maps;
 mod stats;
+#[cfg(test)]
+mod store_tests;
 mod target;
 #[cfg(test)]
 mod tests;
+mod timing;
 pub(crate) mod tools;
 #[cfg(feature = "app")]
 pub(crate) mod versus;
@@ -47,4 +51,8 @@ pub use renderer::Renderer;
 pub use stats::{CpuStage, FrameStats, GpuStage, GpuTimes, LightsPerPixel};
 
 #[cfg(feature = "app")]
-pub(crate) use interface::{ShaderEdits, constants::HEAT_PALETTE};
+pub(crate) use {
+    changes::PictureNumber,
+    interface::{ShaderEdits, constants::HEAT_PALETTE},
+    timing::TimedFrame,
+};

@@ -1,13 +1,15 @@
 //! The renderer's public face.
 
+use super::changes::PictureNumber;
 use super::error::{RenderError, ShaderError};
 use super::frame::{CameraView, draw_frame};
 use super::interface::{Context, Recorder, ShaderEdits, ShaderFiles};
 use super::outputs::FrameOutputs;
 use super::plan::{ListEntry, Purpose, ViewRequest};
 use super::settle::settle;
-use super::stats::{CpuClock, CpuStage, FrameStats, GpuStage, GpuTimes, LightsPerPixel};
+use super::stats::{CpuClock, CpuStage, FrameStats, GpuTimes, LightsPerPixel};
 use super::target::check_target;
+use super::timing::{FrameTiming, TimedFrame};
 use super::tools::debug::DebugDraw;
 use super::tools::{LastFrame, light_count};
 use super::world::World;
@@ -15,7 +17,6 @@ use crate::geometry::{Ray, View};
 use crate::gpu::Gpu;
 use crate::gpu::readback::read_half_floats;
 use crate::gpu::texture::{Texture, size_of_texture};
-use crate::gpu::timer::GpuTimer;
 use crate::scene::{Camera, Light, Material, MaterialId, Object, Scene, SceneError, Settings, ViewMode};
 use crate::spatial::TwoLevelBvh;
 use crate::visibility::queries::Pick;
@@ -33,9 +34,12 @@ pub struct Renderer {
     debug_draw: DebugDraw,
     /// Counts the CPU's time for the next frame, which starts with `set_time`.
     cpu_clock: CpuClock,
-    gpu_timer: Option<GpuTimer<GpuStage>>,
+    timing: FrameTiming,
     stats: FrameStats,
-    gpu_times: Option<GpuTimes>,
+    /// Multiplies `render_scale`. The window lowers it while frames are slow.
+    dynamic_scale: f32,
+    /// Whether anyone may ask for [`Renderer::outputs`].
+    has_outputs: bool,
 }
 
 /// Drawing.
@@ -56,9 +60,10 @@ impl Renderer {
             camera_view: CameraView::new(gpu),
             debug_draw: DebugDraw::default(),
             cpu_clock: CpuClock::new(),
-            gpu_timer: GpuTimer::new(gpu),
+            timing: FrameTiming::new(gpu),
             stats: FrameStats::default(),
-            gpu_times: None,
+            dynamic_scale: 1.0,
+            has_outputs: true,
         })
     }
 
@@ -70,16 +75,19 @@ impl Renderer {
     pub fn render(&mut self, target: &wgpu::Texture) -> Result<FrameStats, RenderError> {
         check_target(target)?;
         // This also takes delivery of the meter's reading.
-        self.gpu_times();
+        self.poll_gpu();
         self.world.exposure.adapt(&mut self.world.live);
         self.world.judge_ranges();
         let request = self.request(size_of_texture(target))?;
         self.debug_draw.sync_frozen_view(request.frozen_view, &mut self.world.live)?;
 
+        let is_depth_wanted = self.has_outputs || self.debug_draw.may_draw(&request.settings);
+        self.camera_view.state.keep_depth(is_depth_wanted);
+
         let target = Texture::from_wgpu(target);
         let mut clock = std::mem::replace(&mut self.cpu_clock, CpuClock::new());
         clock.resume();
-        let mut recorder = Recorder::timed(&self.context, self.gpu_timer.as_mut());
+        let mut recorder = Recorder::timed(&self.context, self.timing.begin_frame(self.dynamic_scale));
         draw_frame(&mut recorder, &mut self.world, &mut self.camera_view, &request, &target, &mut clock)?;
         self.debug_draw.record(&mut recorder, &mut self.world, &self.camera_view.state, &target)?;
         drop(recorder);
@@ -98,9 +106,23 @@ impl Renderer {
         settle(&self.context, &mut self.world, &request)
     }
 
-    /// Whether another frame of the same moment and view would be the same.
+    /// Whether another frame of the same moment and view would be the same. With automatic exposure, that is known
+    /// only once the meter's reading of the present picture has come back, which takes a few more frames.
     pub fn is_settled(&self) -> bool {
-        self.world.probes_pending() == 0 && self.world.exposure.is_settled(self.world.settings())
+        let World { exposure, changes, .. } = &self.world;
+        self.world.probes_pending() == 0 && exposure.is_settled(self.world.settings(), changes.number())
+    }
+
+    /// Takes delivery of what the GPU has finished, without waiting for the rest.
+    pub(crate) fn poll_gpu(&mut self) {
+        self.gpu().poll();
+        self.timing.advance();
+    }
+
+    /// The size at which the scene is drawn for a target of this size.
+    pub(crate) fn drawn_size(&self, target_size: UVec2, dynamic_scale: f32) -> UVec2 {
+        let scale = self.world.settings().render_scale * dynamic_scale;
+        (target_size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE)
     }
 
     fn request(&mut self, target_size: UVec2) -> Result<ViewRequest, RenderError> {
@@ -115,7 +137,7 @@ impl Renderer {
             view: self.view(target_size),
             usual_near: camera.usual_near(),
             frozen_view: settings.freeze.then(|| self.culling_view(target_size)),
-            size: (target_size.as_vec2() * settings.render_scale).round().as_uvec2().max(UVec2::ONE),
+            size: self.drawn_size(target_size, self.dynamic_scale),
             settings,
             exposure_stops: self.world.exposure.stops(&settings),
             purpose: Purpose::Picture,
@@ -238,7 +260,7 @@ impl Renderer {
     /// The last frame's HDR picture and depth buffer, for compositing. None before this scene's first frame.
     pub fn outputs(&self) -> Option<FrameOutputs> {
         let request = &self.camera_view.state.last_plan()?.request;
-        let targets = self.camera_view.state.last_targets()?;
+        let targets = self.camera_view.state.last_targets().filter(|_| self.has_outputs)?;
         Some(FrameOutputs {
             hdr_color: targets.hdr_color.texture.clone(),
             depth: targets.readable_depth().texture.clone(),
@@ -278,13 +300,22 @@ impl Renderer {
         self.stats
     }
 
-    /// The GPU's times for the latest frame that it has finished, if the adapter can measure them.
+    /// The GPU's times for the latest frame that has them, if the adapter can measure them. While one frame's times
+    /// are on their way, later frames go untimed.
+    ///
+    /// It never waits for a frame. If the GPU has finished the last one, it waits for the copy of its timestamps.
     pub fn gpu_times(&mut self) -> Option<GpuTimes> {
-        self.gpu().poll();
-        if let Some(passes) = self.gpu_timer.as_mut().and_then(GpuTimer::take_times) {
-            self.gpu_times = Some(GpuTimes::from_passes(passes));
+        self.poll_gpu();
+        if self.timing.is_reading_last_frame() {
+            return self.wait_for_gpu_times().ok()?;
         }
-        self.gpu_times
+        self.timing.latest().map(|frame| frame.times)
+    }
+
+    /// Waits for the times that are on their way, after which the next frame is sure to be timed.
+    pub(crate) fn wait_for_gpu_times(&mut self) -> Result<Option<GpuTimes>, RenderError> {
+        self.timing.finish(&self.context.gpu)?;
+        Ok(self.timing.latest().map(|frame| frame.times))
     }
 
     /// What had to be left out or scaled down for this device, since the last call.
@@ -326,7 +357,7 @@ impl Renderer {
         if outcome.is_err() {
             self.context.pipelines = old_pipelines;
             // The device dropped the whole frame, with the read-backs that it would have started.
-            self.gpu_timer = GpuTimer::new(self.gpu());
+            self.timing = FrameTiming::new(self.gpu());
             self.world.forget_results(&self.context.gpu);
         }
         outcome.map_err(ShaderError::Pipeline)
@@ -335,8 +366,37 @@ impl Renderer {
     /// A renderer of a copy of this one's scene, with the same shaders.
     pub(crate) fn duplicate(&self) -> Result<Self, RenderError> {
         let mut copy = Self::new(self.gpu(), self.live_scene().clone().into_scene())?;
+        copy.has_outputs = self.has_outputs;
         copy.context.replace_shaders(self.context.pipelines.files().clone());
         Ok(copy)
+    }
+
+    /// Gives up [`Renderer::outputs`], so that a frame need not store its depth buffer.
+    pub(crate) fn forgo_outputs(&mut self) {
+        self.has_outputs = false;
+    }
+
+    pub(crate) fn dynamic_scale(&self) -> f32 {
+        self.dynamic_scale
+    }
+
+    pub(crate) fn set_dynamic_scale(&mut self, scale: f32) {
+        self.dynamic_scale = scale;
+    }
+
+    /// The number of the last frame's picture.
+    pub(crate) fn picture_number(&self) -> PictureNumber {
+        self.world.changes.number()
+    }
+
+    /// The latest times that [`Renderer::poll_gpu`] has found.
+    pub(crate) fn timed_frame(&self) -> Option<TimedFrame> {
+        self.timing.latest()
+    }
+
+    /// Whether a frame's times are still to come.
+    pub(crate) fn is_timing(&self) -> bool {
+        self.timing.is_waiting()
     }
 
     /// For the tools to look into.

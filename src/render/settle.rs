@@ -31,6 +31,10 @@ pub fn settle(context: &Context, world: &mut World, camera: &ViewRequest) -> Res
         // The probes have added their light.
         find_exposure(context, world, camera)?;
     }
+    world.changes.look_at(camera, &world.live);
+    if world.settings().exposure == Auto::Auto {
+        world.exposure.accept_for(world.changes.number());
+    }
     world.judge_ranges();
     world.note_missing_shadows(world.shadows.plan().count_unshadowed(&world.live, &camera.view, camera.size.y));
     Ok(context.gpu.wait()?)
@@ -97,7 +101,7 @@ fn meter(
     upload_scene(&mut recorder, world)?;
     draw_shadows(&mut recorder, world, camera)?;
     let view = draw_view(&mut recorder, &mut world.live, &world.gpu_scene, state, &small, &mut CpuClock::new())?;
-    world.exposure.record_metering(&mut recorder, &view);
+    world.exposure.record_metering(&mut recorder, &view, world.changes.number());
     drop(recorder);
     context.gpu.wait()?;
     Ok(world.exposure.take_reading().unwrap_or(Reading::Black))

@@ -1,5 +1,6 @@
 //! What a frame held, and what it cost.
 
+use crate::gpu::timer::PassTime;
 use glam::UVec2;
 use std::time::Instant;
 
@@ -134,22 +135,35 @@ impl CpuClock {
     }
 }
 
-/// What a frame cost on the GPU.
+/// What a frame cost on the GPU. Time in which several passes ran at once counts toward the one that ended first, so
+/// the stages add up to no more than the frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct GpuTimes([f64; GpuStage::ALL.len()]);
+pub struct GpuTimes {
+    stage_ms: [f64; GpuStage::ALL.len()],
+    is_unmeasured: [bool; GpuStage::ALL.len()],
+}
 
 impl GpuTimes {
-    /// A stage's time; zero if it had nothing to do.
+    /// A stage's time; zero if it had nothing to do, or could not be measured.
     pub fn ms(&self, stage: GpuStage) -> f64 {
-        self.0[stage as usize]
+        self.measured_ms(stage).unwrap_or(0.0)
     }
 
-    pub(super) fn from_passes(passes: Vec<(GpuStage, f64)>) -> Self {
+    /// A stage's time; zero if it had nothing to do. None if the driver gave no sound timestamps for one of its passes.
+    pub fn measured_ms(&self, stage: GpuStage) -> Option<f64> {
+        if self.is_unmeasured[stage as usize] { None } else { Some(self.stage_ms[stage as usize]) }
+    }
+
+    /// None if no pass was measured.
+    pub(super) fn from_passes(passes: &[PassTime<GpuStage>]) -> Option<Self> {
         let mut times = Self::default();
-        for (stage, ms) in passes {
-            times.0[stage as usize] += ms;
+        for pass in passes {
+            match pass.ms {
+                Some(ms) => times.stage_ms[pass.stage as usize] += ms,
+                None => times.is_unmeasured[pass.stage as usize] = true,
+            }
         }
-        times
+        passes.iter().any(|pass| pass.ms.is_some()).then_some(times)
     }
 }
 
@@ -161,4 +175,19 @@ pub struct LightsPerPixel {
     pub evaluated: f64,
     /// The lights whose volume holds the surface point.
     pub reaching: f64,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stage_with_an_unmeasured_pass_has_no_time_and_the_others_keep_theirs() {
+        let pass = |stage, ms| PassTime { stage, ms };
+        let passes = [pass(GpuStage::Bloom, Some(1.0)), pass(GpuStage::Bloom, None), pass(GpuStage::Post, Some(2.0))];
+        let times = GpuTimes::from_passes(&passes).unwrap();
+        let stages = [GpuStage::Bloom, GpuStage::Post, GpuStage::Fog];
+        assert_eq!(stages.map(|stage| times.measured_ms(stage)), [None, Some(2.0), Some(0.0)]);
+        assert_eq!(GpuTimes::from_passes(&[pass(GpuStage::Post, None)]), None);
+    }
 }

@@ -53,6 +53,7 @@ impl Versus {
     pub fn sync(&mut self, first: &Renderer, settings: Settings) -> Result<(), RenderError> {
         self.second.set_time(first.seconds());
         self.second.set_camera(Some(first.camera()));
+        self.second.set_dynamic_scale(first.dynamic_scale());
         self.second.set_settings(settings)
     }
 

@@ -1,9 +1,11 @@
 //! A scene with all that its views share, and the changes that can be made to it.
 
+use super::changes::PictureChanges;
 use super::error::RenderError;
 use super::exposure::Exposure;
 use super::gpu_scene::GpuScene;
 use super::interface::Context;
+use super::plan::ViewRequest;
 use super::probe_capture::{ProbeCapture, settings_change_probes};
 use super::shadow_maps::ShadowMaps;
 use crate::geometry::View;
@@ -21,6 +23,7 @@ pub struct World {
     pub shadows: ShadowMaps,
     pub probes: ProbeCapture,
     pub exposure: Exposure,
+    pub changes: PictureChanges,
     warnings: Vec<String>,
     has_judged_ranges: bool,
     has_warned_of_shadows: bool,
@@ -35,6 +38,7 @@ impl World {
             shadows: ShadowMaps::new(&context.gpu),
             probes: ProbeCapture::new(&context.gpu),
             exposure: Exposure::new(&context.gpu, &live),
+            changes: PictureChanges::default(),
             warnings,
             has_judged_ranges: false,
             has_warned_of_shadows: false,
@@ -52,6 +56,14 @@ impl World {
         self.probes.pending(&self.live, &self.gpu_scene)
     }
 
+    /// Gives the camera's picture a new number if this frame will show something else than the last.
+    pub fn number_picture(&mut self, camera: &ViewRequest) {
+        if self.probes_pending() > 0 {
+            self.changes.note_change();
+        }
+        self.changes.look_at(camera, &self.live);
+    }
+
     /// Brings the GPU's copy in line with the live scene, apart from what merely moves.
     pub fn sync(&mut self, context: &Context) -> Result<(), GpuError> {
         self.live.commit_objects();
@@ -60,7 +72,8 @@ impl World {
     }
 
     /// If they are refused, the old ones stay.
-    pub fn set_settings(&mut self, context: &Context, settings: Settings) -> Result<(), RenderError> {
+    pub fn set_settings(&mut self, context: &Context, mut settings: Settings) -> Result<(), RenderError> {
+        settings.apply_preset();
         let old_settings = *self.settings();
         let old_objects = self.live.revisions().objects;
         let volumes_changed = self.live.set_settings(settings)?;
@@ -85,6 +98,7 @@ impl World {
         change: impl FnOnce(&mut Scene),
     ) -> Result<(), RenderError> {
         self.live.edit(edited, change)?;
+        self.changes.note_change();
         self.probes.restart();
         Ok(self.sync(context)?)
     }
@@ -118,6 +132,9 @@ impl World {
 
     pub fn set_material(&mut self, context: &Context, id: MaterialId, material: Material) -> Result<(), RenderError> {
         let old = self.live.set_material(id, material)?;
+        if old != material {
+            self.changes.note_change();
+        }
         let uploaded = self.gpu_scene.materials.upload_edited(context, self.live.scene(), id, &old, &mut self.warnings);
         if uploaded.is_err() {
             self.live.set_material(id, old)?;
@@ -134,11 +151,12 @@ impl World {
         self.shadows.forget_tiles();
         self.probes.restart();
         self.exposure.drop_reading(gpu);
+        self.changes.note_change();
     }
 
     /// Warns, once for each scene, if the lights' ranges defeat clustering. The exposure has to be known for that.
     pub fn judge_ranges(&mut self) {
-        if !self.has_judged_ranges && self.exposure.is_settled(self.settings()) {
+        if !self.has_judged_ranges && self.exposure.is_known(self.settings()) {
             self.has_judged_ranges = true;
             self.warnings.extend(self.live.range_warning());
         }

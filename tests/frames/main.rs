@@ -34,5 +34,6 @@ mod spatial;
 mod spectral;
 mod support;
 mod survey;
+mod timing;
 #[cfg(target_os = "linux")]
 mod window;

@@ -12,6 +12,8 @@ mod recorder;
 pub mod records;
 mod shaders;
 #[cfg(test)]
+pub mod store_log;
+#[cfg(test)]
 mod tests;
 
 pub use context::Context;

@@ -8,7 +8,7 @@ use crate::gpu::timer::{GpuTimer, PassKind};
 use crate::render::stats::GpuStage;
 use glam::UVec3;
 
-/// Where a render pass draws. What it does not clear, it keeps.
+/// Where a render pass draws. What it does not clear, it loads, and what it does not discard, it stores.
 #[derive(Clone, Copy, Default)]
 pub struct Attachments<'a> {
     pub color: Option<&'a wgpu::TextureView>,
@@ -18,6 +18,9 @@ pub struct Attachments<'a> {
     pub depth: Option<&'a wgpu::TextureView>,
     /// To the far plane.
     pub clear_depth: bool,
+    /// For what nothing reads after the pass. A tiled GPU then never writes it to memory.
+    pub discard_color: bool,
+    pub discard_depth: bool,
 }
 
 impl<'a> Attachments<'a> {
@@ -102,14 +105,16 @@ impl<'a> Recorder<'a> {
                 view,
                 depth_slice: None,
                 resolve_target: attachments.resolve,
-                ops: operations(attachments.clear_color),
+                ops: operations(attachments.clear_color, attachments.discard_color),
             })
         });
         let depth = attachments.depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
             view,
-            depth_ops: Some(operations(attachments.clear_depth.then_some(0.0))),
+            depth_ops: Some(operations(attachments.clear_depth.then_some(0.0), attachments.discard_depth)),
             stencil_ops: None,
         });
+        #[cfg(test)]
+        super::store_log::note(stage, color.as_ref().and_then(Option::as_ref), depth.as_ref());
         let timed_stage = self.enclosing_stage.unwrap_or(stage);
         let timestamps = self.timer.as_mut().and_then(|timer| timer.begin_pass(timed_stage, PassKind::Render));
         let encoder = self.encoder.get_or_insert_with(|| new_encoder(self.context));
@@ -178,6 +183,9 @@ fn new_encoder(context: &Context) -> wgpu::CommandEncoder {
     context.gpu.device().create_command_encoder(&Default::default())
 }
 
-fn operations<Value>(clear: Option<Value>) -> wgpu::Operations<Value> {
-    wgpu::Operations { load: clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear), store: wgpu::StoreOp::Store }
+fn operations<Value>(clear: Option<Value>, discard: bool) -> wgpu::Operations<Value> {
+    wgpu::Operations {
+        load: clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear),
+        store: if discard { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store },
+    }
 }

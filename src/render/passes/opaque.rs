@@ -9,11 +9,12 @@ use crate::render::view::ViewInputs;
 
 pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     let has_prepass = view.settings().prepass;
-    let mut attachments = forward::attachments(view);
+    let is_last = view.transparent_draws.is_empty();
+    let mut attachments = if is_last { forward::last_attachments(view) } else { forward::attachments(view) };
     attachments.clear_color =
         Some(if view.plan.has_background { wgpu::Color::BLACK } else { wgpu::Color::TRANSPARENT });
     attachments.clear_depth = !has_prepass;
-    if !view.transparent_draws.is_empty() && !view.plan.has_glass {
+    if !is_last && !view.plan.has_glass {
         // The transparent pass will resolve the samples, and no backdrop needs the picture before that.
         attachments.resolve = None;
     }

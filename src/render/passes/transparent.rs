@@ -16,7 +16,7 @@ pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     let blend = if view.plan.has(Features::DEBUG_VIEW) { None } else { Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING) };
 
     let context = recorder.context();
-    let mut pass = recorder.render_pass(GpuStage::Transparent, forward::attachments(view));
+    let mut pass = recorder.render_pass(GpuStage::Transparent, forward::last_attachments(view));
     forward::set_inputs(&mut pass, view);
     let sorted = Some(SortedIndices { buffer: view.buffers.sorted_indices.buffer(), ranges: view.sorted_ranges });
     let draws = MeshDraws { scene: view.scene, gpu_scene: view.gpu_scene, draws: view.transparent_draws, sorted };

@@ -127,7 +127,9 @@ impl Inspector {
         let mut recorder = Recorder::untimed(context);
         // A pass for each round, since only the end of a pass makes its writes visible to later draws.
         for (entry, draws, features) in rounds {
-            let mut pass = recorder.render_pass(GpuStage::Post, Attachments::depth_only(&attachment.view));
+            let unused_depth =
+                Attachments { clear_depth: true, discard_depth: true, ..Attachments::depth_only(&attachment.view) };
+            let mut pass = recorder.render_pass(GpuStage::Post, unused_depth);
             pass.set_scissor_rect(pixel.x, pixel.y, 1, 1);
             forward::set_inputs(&mut pass, &view);
             output.set(&mut pass);

@@ -2,7 +2,7 @@
 
 use super::buffers::ViewBuffers;
 use super::inputs::ViewInputs;
-use super::targets::{TargetCache, Targets};
+use super::targets::{LaterUses, TargetCache, Targets};
 use crate::gpu::bindings::BindGroup;
 use crate::gpu::{Gpu, GpuError};
 use crate::render::error::RenderError;
@@ -17,6 +17,7 @@ pub struct ViewState {
     planner: ViewPlanner,
     buffers: ViewBuffers,
     target_cache: TargetCache,
+    keeps_depth: bool,
     history: Option<History>,
 }
 
@@ -37,8 +38,14 @@ impl ViewState {
             planner: ViewPlanner::default(),
             buffers: ViewBuffers::new(gpu),
             target_cache: TargetCache::default(),
+            keeps_depth: false,
             history: None,
         }
+    }
+
+    /// Says whether anything will read the depth once the view has been drawn. At first, nothing does.
+    pub fn keep_depth(&mut self, keeps_depth: bool) {
+        self.keeps_depth = keeps_depth;
     }
 
     pub fn plan(
@@ -74,7 +81,9 @@ impl ViewState {
         gpu_scene: &'a GpuScene,
     ) -> Result<ViewInputs<'a>, GpuError> {
         self.buffers.upload(&context.gpu, &plan, &self.planner)?;
-        let targets = self.target_cache.targets_for(&context.gpu, &plan)?;
+        let has_transparent_pass = !self.planner.draws().transparent().is_empty();
+        let later_uses = LaterUses { has_transparent_pass, keeps_depth: self.keeps_depth };
+        let targets = self.target_cache.targets_for(&context.gpu, &plan, later_uses)?;
         let history = self.history.insert(History {
             plan,
             camera_group: self.buffers.bind_camera(context, gpu_scene),

@@ -17,6 +17,8 @@ pub struct Targets {
     pub multisampled_color: Option<Texture>,
     /// What surfaces are tested against.
     pub depth: Texture,
+    /// Whether anything reads `depth` once the surfaces have been drawn.
+    pub is_depth_read_later: bool,
     /// On OpenGL, wgpu cannot make a multisampled texture that shaders can read. So with MSAA the depth is drawn a
     /// second time there, into this.
     pub single_sample_depth: Option<Texture>,
@@ -47,10 +49,21 @@ pub struct TargetCache {
     fog_sums: CachedTexture,
     backdrop: CachedTexture,
     batch_sums: [CachedTexture; 2],
+    /// Set once a frame has had to store its colour samples. It stays set, so that the texture is not made anew each
+    /// time that a pane of glass comes into view.
+    has_stored_samples: bool,
+}
+
+/// What a frame needs of its targets beyond the pass that first draws to them.
+#[derive(Clone, Copy, Debug)]
+pub struct LaterUses {
+    pub has_transparent_pass: bool,
+    /// Whether the depth is wanted after the view has been drawn.
+    pub keeps_depth: bool,
 }
 
 impl TargetCache {
-    pub fn targets_for(&mut self, gpu: &Gpu, plan: &ViewPlan) -> Result<Targets, GpuError> {
+    pub fn targets_for(&mut self, gpu: &Gpu, plan: &ViewPlan, later: LaterUses) -> Result<Targets, GpuError> {
         let size = plan.request.size;
         let samples = plan.request.settings.msaa;
         let color = TextureSpec::target("picture", size, HDR_FORMAT);
@@ -58,6 +71,16 @@ impl TargetCache {
         let is_depth_unreadable = samples > 1 && gpu.is_opengl();
         let tested_depth =
             if is_depth_unreadable { depth.multisampled(samples) } else { TextureSpec { samples, ..depth } };
+
+        // The next batch of lights is tested against the same depth.
+        let is_depth_read_later = plan.light_batches > 1 || later.keeps_depth && !is_depth_unreadable;
+
+        self.has_stored_samples |= samples > 1 && (later.has_transparent_pass || !plan.request.settings.discard);
+        let mut multisampled_color = color.multisampled(samples);
+        if !self.has_stored_samples {
+            // The samples live for one pass, so a tiled GPU keeps them on its chip and gives them no memory.
+            multisampled_color = multisampled_color.with_usage(TextureUsages::TRANSIENT_ATTACHMENT);
+        }
 
         // An array and not a 3D texture, since on OpenGL wgpu lets a shader write only the first slice of those.
         let fog = TextureSpec {
@@ -72,9 +95,10 @@ impl TargetCache {
 
         Ok(Targets {
             depth: self.depth.get(gpu, tested_depth)?,
+            is_depth_read_later,
             single_sample_depth: self.single_sample_depth.get_if(is_depth_unreadable, gpu, depth)?,
             hdr_color: self.hdr_color.get(gpu, color.readable())?,
-            multisampled_color: self.multisampled_color.get_if(samples > 1, gpu, color.multisampled(samples))?,
+            multisampled_color: self.multisampled_color.get_if(samples > 1, gpu, multisampled_color)?,
             fog_cells: self.fog_cells.get_if(plan.has(Features::FOG), gpu, fog)?,
             fog_sums: self.fog_sums.get_if(plan.has(Features::FOG), gpu, fog)?,
             backdrop: self.backdrop.get_if(plan.has_glass, gpu, backdrop)?,

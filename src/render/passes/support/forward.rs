@@ -8,7 +8,7 @@ use crate::render::view::ViewInputs;
 use crate::scene::ViewMode;
 use wgpu::{BlendComponent, BlendFactor, BlendState};
 
-/// Keeps the view's colour and depth as they are. With MSAA, it resolves the colour when the pass ends.
+/// Loads and stores the view's colour and depth. With MSAA, it resolves the colour when the pass ends.
 pub fn attachments<'a>(view: &ViewInputs<'a>) -> Attachments<'a> {
     let targets = view.targets;
     let color = match &targets.multisampled_color {
@@ -18,6 +18,17 @@ pub fn attachments<'a>(view: &ViewInputs<'a>) -> Attachments<'a> {
         None => Attachments::over(&targets.hdr_color.view),
     };
     Attachments { depth: Some(&targets.depth.view), ..color }
+}
+
+/// For the last pass that draws surfaces: it discards what nothing reads after it.
+pub fn last_attachments<'a>(view: &ViewInputs<'a>) -> Attachments<'a> {
+    let may_discard = view.settings().discard;
+    Attachments {
+        // Once they are resolved, the samples have done their job.
+        discard_color: may_discard && view.targets.multisampled_color.is_some(),
+        discard_depth: may_discard && !view.targets.is_depth_read_later,
+        ..attachments(view)
+    }
 }
 
 /// Sets all that a forward shader reads, but for the material's textures.

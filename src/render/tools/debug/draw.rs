@@ -12,7 +12,7 @@ use crate::render::passes::lines::Lines;
 use crate::render::plan::ViewPlanner;
 use crate::render::view::ViewState;
 use crate::render::world::World;
-use crate::scene::QueryShape;
+use crate::scene::{QueryShape, Settings};
 use crate::visibility::diagrams::lines::level_lines;
 use crate::visibility::queries::Surfaces;
 use crate::visibility::{ClusterError, LiveScene};
@@ -59,6 +59,11 @@ impl DebugDraw {
     /// Returns the highlights that were there before.
     pub fn set_highlights(&mut self, highlights: Vec<Volume>) -> Vec<Volume> {
         std::mem::replace(&mut self.highlights, highlights)
+    }
+
+    /// Whether the next frame may have lines, which read its depth.
+    pub fn may_draw(&self, settings: &Settings) -> bool {
+        !self.highlights.is_empty() || *settings != settings.without_drawings()
     }
 
     /// Draws over the frame that `camera` has just recorded.
