@@ -1,5 +1,7 @@
 //! The window.
 
+mod chooser;
+mod display;
 mod error;
 mod stderr;
 mod surface;

@@ -14,6 +14,8 @@ pub struct Surface {
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
+    /// Whether the driver has a way to present that does not wait for the display.
+    pub can_skip_vsync: bool,
 }
 
 impl Surface {
@@ -32,11 +34,13 @@ impl Surface {
             .get_default_config(gpu.adapter(), 1, 1)
             .ok_or_else(|| WindowError::display("the adapter cannot draw to it"))?;
         // The shaders encode sRGB themselves, and egui blends best in a target that does not.
-        let formats = surface.get_capabilities(gpu.adapter()).formats;
+        let wgpu::SurfaceCapabilities { formats, present_modes, .. } = surface.get_capabilities(gpu.adapter());
         let plain =
             formats.into_iter().find(|format| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm));
         config.format = plain.unwrap_or(config.format);
-        Ok(Self { window, gpu, instance, surface, config, is_configured: false })
+        let can_skip_vsync =
+            present_modes.iter().any(|mode| matches!(mode, PresentMode::Immediate | PresentMode::Mailbox));
+        Ok(Self { window, gpu, instance, surface, config, is_configured: false, can_skip_vsync })
     }
 
     pub fn format(&self) -> TextureFormat {
@@ -68,6 +72,16 @@ impl Surface {
             self.config = wanted;
             self.is_configured = true;
         }
+    }
+
+    /// Hands a finished frame to the display.
+    pub fn present(&self, texture: wgpu::SurfaceTexture) {
+        // On Wayland this makes winit hold the next frame back until the compositor asks for one. That keeps a hidden
+        // window from blocking in the driver, but caps the rate at the display's, whatever the present mode.
+        if self.config.present_mode == PresentMode::AutoVsync || !self.can_skip_vsync {
+            self.window.pre_present_notify();
+        }
+        self.gpu.queue().present(texture);
     }
 
     /// The next texture to draw to, or None if this frame has to be skipped. Call [`Surface::sync`] first.

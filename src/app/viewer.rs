@@ -2,6 +2,8 @@
 //!
 //! [`Viewer::frame`] touches no file and leaves waiting for the GPU to [`Viewer::between_frames`].
 
+use super::chooser::Chooser;
+use super::display::{RefreshRate, window_attributes};
 use super::error::WindowError;
 use super::stderr::{say, warn};
 use super::surface::Surface;
@@ -10,7 +12,7 @@ use crate::gpu::GpuError;
 use crate::overlay::{Overlay, Painter};
 use crate::render::RenderError;
 use crate::scene::Value;
-use crate::workbench::{Departure, Gestures, Message, Opened, Request, Severity, Workbench};
+use crate::workbench::{Departure, FramePace, Gestures, Message, OpenRequest, Opened, Request, Severity, Workbench};
 use glam::UVec2;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -48,6 +50,9 @@ pub struct Viewer {
     /// The last frame, until [`Viewer::between_frames`] has timed it.
     presented: Option<Presented>,
     recovered_at: Option<Instant>,
+    refresh_rate: RefreshRate,
+    chooser: Option<Chooser>,
+    has_warned_of_vsync: bool,
 }
 
 /// A frame that has been handed to the display.
@@ -55,6 +60,8 @@ struct Presented {
     start: Instant,
     /// From the start of the frame before, unless the window was idle in between.
     interval: Option<Duration>,
+    /// The CPU's work, without its waits for the swap chain.
+    cpu_time: Duration,
     /// How soon egui wants another frame.
     repaint_delay: Duration,
 }
@@ -89,11 +96,8 @@ impl Output {
 
 impl Viewer {
     pub fn open(event_loop: &ActiveEventLoop, launch: Launch) -> Result<Self, WindowError> {
-        let size: winit::dpi::Size = match launch.size {
-            Some(size) => winit::dpi::PhysicalSize::new(size.x, size.y).into(),
-            None => winit::dpi::LogicalSize::new(1280, 720).into(),
-        };
-        let attributes = Window::default_attributes().with_title("Froxel").with_inner_size(size);
+        let title = title_of(&launch.opened.record.request, false);
+        let attributes = window_attributes(&title, launch.size);
         let window = Arc::new(event_loop.create_window(attributes).map_err(WindowError::display)?);
         let output = Output::new(event_loop, &window, launch.adapter.as_deref())?;
         let size = UVec2::new(window.inner_size().width, window.inner_size().height).max(UVec2::ONE);
@@ -105,11 +109,14 @@ impl Viewer {
             window,
             output: Some(output),
             adapter_name: launch.adapter,
-            title: String::new(),
+            title,
             last_frame: None,
             next_frame: Some(Instant::now()),
             presented: None,
             recovered_at: None,
+            refresh_rate: RefreshRate::default(),
+            chooser: None,
+            has_warned_of_vsync: false,
         })
     }
 
@@ -139,6 +146,7 @@ impl Viewer {
             WindowEvent::CloseRequested => self.bench.request(Request::Depart(Departure::Quit)),
             _ => {
                 if output.input.on_window_event(&self.window, event).repaint {
+                    self.bench.note_input();
                     self.window.request_redraw();
                 }
             }
@@ -163,16 +171,18 @@ impl Viewer {
         let repaint_delay = viewport.map_or(Duration::MAX, |viewport| viewport.repaint_delay);
         self.bench.steer(&self.overlay.gestures, seconds as f32);
 
+        let layout_time = start.elapsed();
         let Some(target) = surface.acquire()? else {
             painter.paint(&surface.gpu, layout, None);
             self.next_frame = Some(start + RETRY_INTERVAL);
             return Ok(());
         };
+        let acquired_at = Instant::now();
         self.bench.render(&target.texture)?;
         painter.paint(&surface.gpu, layout, Some(&target.texture));
-        self.window.pre_present_notify();
-        surface.gpu.queue().present(target);
-        self.presented = Some(Presented { start, interval, repaint_delay });
+        let cpu_time = layout_time + acquired_at.elapsed();
+        surface.present(target);
+        self.presented = Some(Presented { start, interval, cpu_time, repaint_delay });
         Ok(())
     }
 
@@ -183,7 +193,10 @@ impl Viewer {
         {
             self.recover(event_loop, failure)?;
         }
-        if self.bench.poll() {
+        let has_news = self.bench.poll();
+        let has_choice = self.poll_chooser();
+        let has_warning = self.warn_if_vsync_stays_on();
+        if has_news || has_choice || has_warning {
             // Progress is worth a few frames a second, and no more: loading needs the processor.
             let delay = if self.bench.progress().is_some() { self.bench.poll_interval() } else { Duration::ZERO };
             let soon = Instant::now() + delay;
@@ -209,16 +222,21 @@ impl Viewer {
     }
 
     /// Records how long the frame took, and decides when the next one is due.
-    fn finish_frame(&mut self, Presented { start, interval, repaint_delay }: Presented) -> Result<(), GpuError> {
+    fn finish_frame(&mut self, presented: Presented) -> Result<(), GpuError> {
+        let Presented { start, mut interval, cpu_time, repaint_delay } = presented;
         let gpu = self.bench.renderer.gpu();
-        let duration = if gpu.is_software() {
+        if gpu.is_software() {
             // Frames queued on a software adapter would only make the input lag.
             gpu.wait()?;
-            start.elapsed()
-        } else {
-            interval.unwrap_or_else(|| start.elapsed())
-        };
-        self.bench.record_frame(1e3 * duration.as_secs_f64());
+            interval = Some(start.elapsed());
+        }
+        let ms = |duration: Duration| 1e3 * duration.as_secs_f64();
+        self.bench.record_frame(ms(interval.unwrap_or_else(|| start.elapsed())));
+        self.bench.adjust_scale(FramePace {
+            interval_ms: interval.map(ms),
+            cpu_ms: ms(cpu_time),
+            refresh_ms: self.refresh_rate.interval_ms(&self.window),
+        });
 
         if self.bench.is_changing() || self.overlay.gestures != Gestures::default() {
             self.last_frame = Some(start);
@@ -227,6 +245,29 @@ impl Viewer {
             self.next_frame = start.checked_add(repaint_delay);
         }
         Ok(())
+    }
+
+    /// Shows the file chooser if one is wanted. Returns whether it has closed.
+    fn poll_chooser(&mut self) -> bool {
+        if let Some(browse) = self.bench.start_browsing() {
+            self.chooser = Some(Chooser::open(&self.window, &browse, self.bench.editor.source().path()));
+        }
+        let Some(choice) = self.chooser.as_ref().and_then(Chooser::poll) else { return false };
+        self.chooser = None;
+        self.bench.finish_browsing(choice);
+        true
+    }
+
+    /// Warns once, and returns whether it has just done so.
+    fn warn_if_vsync_stays_on(&mut self) -> bool {
+        let is_stuck = self.output.as_ref().is_some_and(|output| !output.surface.can_skip_vsync);
+        let must_warn = is_stuck && !self.bench.settings().vsync && !self.has_warned_of_vsync;
+        if must_warn {
+            self.has_warned_of_vsync = true;
+            let text = "This driver offers no way to switch vsync off. `froxel bench` times frames without a display.";
+            self.bench.say(Severity::Warning, text);
+        }
+        must_warn
     }
 
     fn print_messages(&mut self) {
@@ -245,8 +286,7 @@ impl Viewer {
     }
 
     fn update_title(&mut self) {
-        let mark = if self.bench.editor.has_unsaved_changes() { " (edited)" } else { "" };
-        let title = format!("Froxel: {}{mark}", self.bench.record().request.title());
+        let title = title_of(&self.bench.record().request, self.bench.editor.has_unsaved_changes());
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;
@@ -270,4 +310,9 @@ impl Viewer {
         self.next_frame = Some(Instant::now());
         Ok(())
     }
+}
+
+fn title_of(request: &OpenRequest, is_edited: bool) -> String {
+    let mark = if is_edited { " (edited)" } else { "" };
+    format!("Froxel: {}{mark}", request.title())
 }

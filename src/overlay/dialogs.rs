@@ -2,7 +2,7 @@
 
 use super::key_list;
 use super::widgets::{ACCENT, button, button_if, heading, hint, text_field};
-use crate::workbench::{Departure, Request, Workbench};
+use crate::workbench::{Browse, Departure, Request, Workbench};
 use crate::{catalog, import};
 use egui::{Context, Key, RichText, Ui};
 use std::path::{Path, PathBuf};
@@ -71,16 +71,17 @@ impl Dialogs {
         }
     }
 
-    /// Finishes the dialog whose Browse button showed the system's file chooser.
-    pub fn accept_chosen_path(&mut self, bench: &mut Workbench, path: PathBuf) {
-        match self.open.take() {
-            Some(Dialog::Open { .. }) => bench.request(Request::Depart(Departure::Open(path))),
-            Some(Dialog::SaveAs(SaveAs { then, .. })) => {
+    /// Does what the system's file chooser was shown for. The dialog with its Browse button may have gone meanwhile.
+    pub fn accept_chosen_path(&mut self, bench: &mut Workbench, browse: &Browse, path: PathBuf) {
+        let dialog = self.open.take();
+        match browse {
+            Browse::ToOpen => bench.request(Request::Depart(Departure::Open(path))),
+            Browse::ToSave { .. } => {
+                let then = if let Some(Dialog::SaveAs(dialog)) = dialog { dialog.then } else { None };
                 // The chooser has asked about replacing the file that was picked, but not one with an added ending.
                 let may_replace = path.extension().is_some();
                 bench.request(Request::SaveAs { path: with_scene_ending(path), may_replace, then });
             }
-            other => self.open = other,
         }
     }
 
@@ -120,9 +121,7 @@ fn show_open(ui: &mut Ui, bench: &mut Workbench, name: &mut String) {
             bench.request(Request::Depart(Departure::Open(path)));
             ui.close();
         }
-        if button(ui, "Browse", BROWSE_TOOLTIP) {
-            bench.request(Request::BrowseToOpen);
-        }
+        browse_button(ui, bench, Browse::ToOpen);
         close_button(ui, "Cancel", "Keeps the present scene (Escape).");
     });
     heading(ui, "Lessons");
@@ -170,9 +169,7 @@ impl SaveAs {
                 bench.request(Request::SaveAs { path: path.clone(), may_replace: self.is_taken, then });
                 ui.close();
             }
-            if button(ui, "Browse", BROWSE_TOOLTIP) {
-                bench.request(Request::BrowseToSave { suggestion: path });
-            }
+            browse_button(ui, bench, Browse::ToSave { suggestion: path });
             close_button(ui, "Cancel", "Saves nothing (Escape).");
         });
     }
@@ -192,6 +189,12 @@ fn show_unsaved(ui: &mut Ui, bench: &mut Workbench, departure: &Departure) {
         }
         close_button(ui, "Cancel", "Stays with this scene (Escape).");
     });
+}
+
+fn browse_button(ui: &mut Ui, bench: &mut Workbench, browse: Browse) {
+    if button_if(ui, !bench.is_browsing(), "Browse", BROWSE_TOOLTIP) {
+        bench.request(Request::Browse(browse));
+    }
 }
 
 fn close_button(ui: &mut Ui, text: &str, tooltip: &str) {

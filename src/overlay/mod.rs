@@ -86,7 +86,7 @@ impl Overlay {
                 Reply::AskAboutEdits(departure) => self.dialogs.ask_about_edits(departure),
                 Reply::AskWhereToSave { suggestion, then } => self.dialogs.ask_where_to_save(&suggestion, then),
                 Reply::PathIsTaken(path) => self.dialogs.note_taken_path(&path),
-                Reply::Chosen(path) => self.dialogs.accept_chosen_path(bench, path),
+                Reply::Chosen { browse, path } => self.dialogs.accept_chosen_path(bench, &browse, path),
                 Reply::CaptureCommand(command) => copy_command(context, bench, command),
             }
         }

@@ -1,18 +1,25 @@
 //! The frame's times and counts, always at hand.
 
-use super::widgets::{CPU_COLOR, GPU_COLOR, compact, pair, pair_with_bar, pairs};
+use super::widgets::{ACCENT, CPU_COLOR, GPU_COLOR, compact, pair, pair_with_bar, pairs};
 use crate::render::{CpuStage, GpuStage, Renderer};
 use crate::visibility::VolumeKind;
 use crate::workbench::{History, Sample, Workbench};
 use egui::{Color32, RichText, Ui};
 
-pub fn show(ui: &mut Ui, Workbench { renderer, history, .. }: &Workbench) {
+pub fn show(ui: &mut Ui, bench: &Workbench) {
+    let Workbench { renderer, history, .. } = bench;
     compact(ui);
     let frame_ms = history.mean(|sample| Some(sample.frame_ms));
     ui.label(RichText::new(frame_rate(frame_ms)).heading().color(Color32::WHITE));
-    let size = renderer.stats().size;
+    let size = bench.drawn_size();
     let adapter = format!("{}x{} on {}", size.x, size.y, renderer.gpu().info().name);
     ui.add(egui::Label::new(RichText::new(adapter).small()).truncate());
+    if bench.dynamic_scale() < 1.0 {
+        let tooltip = "Frames were too slow at full scale. A still picture gets full scale again. \
+                       To keep it always, switch `dynamic_scale` off or set `render_scale`.";
+        let text = format!("render scale lowered to {}", bench.dynamic_scale());
+        ui.label(RichText::new(text).color(ACCENT)).on_hover_text(tooltip);
+    }
 
     if let Some(total_ms) = total(ui, "CPU", CPU_COLOR, history.mean(Sample::cpu_ms)) {
         for &stage in CpuStage::ALL {
@@ -22,7 +29,7 @@ pub fn show(ui: &mut Ui, Workbench { renderer, history, .. }: &Workbench) {
     }
     if let Some(total_ms) = total(ui, "GPU", GPU_COLOR, history.mean(Sample::gpu_ms)) {
         for &stage in GpuStage::ALL {
-            let ms = |sample: &Sample| Some(sample.gpu?.ms(stage));
+            let ms = |sample: &Sample| sample.gpu?.measured_ms(stage);
             stage_row(ui, history, stage.name(), ms, total_ms, GPU_COLOR);
         }
     }
@@ -54,8 +61,9 @@ fn stage_row(
     total_ms: f64,
     color: Color32,
 ) {
-    let mean_ms = history.mean(ms).unwrap_or(0.0);
-    pair_with_bar(ui, name.into(), format!("{mean_ms:.2}").into(), mean_ms / total_ms.max(1e-9), color);
+    let mean_ms = history.mean(ms);
+    let figure = mean_ms.map_or("unavailable".into(), |ms| format!("{ms:.2}"));
+    pair_with_bar(ui, name.into(), figure.into(), mean_ms.unwrap_or(0.0) / total_ms.max(1e-9), color);
 }
 
 fn counts(ui: &mut Ui, renderer: &Renderer) {

@@ -1,9 +1,9 @@
 //! The work that a frame may not do, because it touches files or waits for the GPU.
 
+use super::Workbench;
 use super::requests::{Departure, Edit, Reply, Request};
-use super::{Workbench, chooser};
 use crate::editor::EditError;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 impl Workbench {
     /// Call this between frames. It carries out the queued requests, and looks at the loader and the watched files.
@@ -20,6 +20,7 @@ impl Workbench {
         has_news |= self.poll_shader_files();
         has_news |= self.poll_second_side();
         has_news |= self.poll_read_backs();
+        has_news |= self.poll_gpu_times();
         has_news |= self.tools.poll_structure_table();
         has_news
     }
@@ -54,10 +55,7 @@ impl Workbench {
                     self.replies.push(Reply::PathIsTaken(path));
                 }
             }
-            Request::BrowseToOpen => self.reply_with_choice(chooser::file_to_open(self.editor.source().path())),
-            Request::BrowseToSave { suggestion } => {
-                self.reply_with_choice(chooser::file_to_save(self.editor.source().path(), &suggestion));
-            }
+            Request::Browse(browse) => self.browse(browse),
             Request::CaptureCommand => self.replies.push(Reply::CaptureCommand(self.capture_command())),
             Request::Screenshot => self.screenshot(),
             Request::CheckAgainstBruteForce => self.check_against_brute_force(),
@@ -109,11 +107,5 @@ impl Workbench {
         let source = self.editor.source();
         let is_own_file = source.is_on_disk() && path == source.path();
         !is_own_file && path.exists()
-    }
-
-    fn reply_with_choice(&mut self, choice: Option<PathBuf>) {
-        if let Some(path) = choice {
-            self.replies.push(Reply::Chosen(path));
-        }
     }
 }

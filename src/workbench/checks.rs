@@ -84,13 +84,16 @@ impl Workbench {
         }
     }
 
-    /// Draws and reads back a frame with other settings and no outlines, and then restores both.
+    /// Draws and reads back a frame with other settings and no outlines or dynamic scale, and then restores them.
     fn frame_with(&mut self, settings: Settings, size: UVec2) -> Result<Image, RenderError> {
         let old_settings = self.settings();
         // A frame without `freeze` forgets the frozen view, so that is put aside.
         let frozen_view = self.renderer.debug_draw().frozen().map(|frozen| *frozen.view());
         let highlights = self.renderer.debug_draw_mut().set_highlights(Vec::new());
+        let dynamic_scale = self.renderer.dynamic_scale();
+        self.renderer.set_dynamic_scale(1.0);
         let image = self.renderer.set_settings(settings).and_then(|()| capture::frame(&mut self.renderer, size));
+        self.renderer.set_dynamic_scale(dynamic_scale);
         let restored = self.renderer.set_settings(old_settings);
         self.renderer.debug_draw_mut().set_highlights(highlights);
         self.renderer.debug_draw_mut().freeze(frozen_view);

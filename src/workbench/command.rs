@@ -55,11 +55,9 @@ impl Workbench {
             key.starts_with("query.") && settings.query != QueryShape::None
                 || key.starts_with("compare.") && settings.compare != CompareMode::Off
         };
-        // What the window chose for its adapter is part of the picture, but a lowered scale is only for speed.
-        let is_lowered =
-            |key: &str| key == "render_scale" && self.changed_settings().all(|(changed, _)| changed != key);
-        for (key, value) in settings.changes_from(&self.record().own_settings) {
-            if (!is_of_a_tool(key) || is_of_a_running_tool(key)) && !is_lowered(key) {
+        // What the window chose for its adapter is part of the picture.
+        for (key, value) in settings.assignments_from(&self.record().own_settings) {
+            if !is_of_a_tool(key) || is_of_a_running_tool(key) {
                 option("--set", format!("{key}={}", value.to_string().replace([' ', '[', ']'], "")));
             }
         }

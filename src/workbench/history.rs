@@ -33,7 +33,22 @@ impl History {
 
     pub fn push(&mut self, frame_ms: f64, renderer: &mut Renderer) {
         self.samples.truncate(Self::FRAMES - 1);
-        self.samples.push_front(Sample { frame_ms, stats: renderer.stats(), gpu: renderer.gpu_times() });
+        renderer.poll_gpu();
+        let gpu = renderer.timed_frame().map(|frame| frame.times);
+        self.samples.push_front(Sample { frame_ms, stats: renderer.stats(), gpu });
+    }
+
+    /// Takes times that arrive after the last frame. Returns whether there were none to show before. Newer times are
+    /// no reason to draw, since that frame would have times too, and the window would never idle.
+    pub fn poll_gpu_times(&mut self, renderer: &mut Renderer) -> bool {
+        if !renderer.is_timing() {
+            return false;
+        }
+        renderer.poll_gpu();
+        let had_times = self.mean(Sample::gpu_ms).is_some();
+        let Some(latest) = self.samples.front_mut() else { return false };
+        latest.gpu = renderer.timed_frame().map(|frame| frame.times);
+        latest.gpu.is_some() && !had_times
     }
 
     /// The latest first.

@@ -5,9 +5,9 @@
 
 mod adapter;
 mod between_frames;
+mod browsing;
 mod check_results;
 mod checks;
-mod chooser;
 mod command;
 mod files;
 mod history;
@@ -16,9 +16,12 @@ mod message;
 mod navigate;
 mod open;
 mod opening;
+mod pacing;
 mod pixel_tool;
+mod preview_tool;
 mod requests;
 mod saving;
+mod scale;
 mod shader_folder;
 mod tool_steps;
 mod tools;
@@ -28,13 +31,14 @@ pub use history::{History, Sample};
 pub use message::{Message, Severity};
 pub use navigate::Gestures;
 pub use open::{COMPILING_THE_LEVEL, OpenError, OpenRequest, Opened, SCENE_ENDINGS};
-pub use requests::{Departure, Edit, Reply, Request};
+pub use pacing::FramePace;
+pub use requests::{Browse, Choice, Departure, Edit, Reply, Request};
 
 use crate::editor::Editor;
 use crate::gpu::texture::size_of_texture;
 use crate::gpu::{Gpu, GpuError};
 use crate::import::Address;
-use crate::render::{RenderError, Renderer};
+use crate::render::{PictureNumber, RenderError, Renderer};
 use crate::scene::{Camera, Settings};
 use crate::visibility::queries::Walker;
 use adapter::AdapterChoices;
@@ -64,22 +68,24 @@ pub struct Workbench {
     walker: Walker,
     /// The last settings that a frame could be drawn with.
     sound_settings: Settings,
+    browsing: requests::Browsing,
+    /// What the window's last frame showed.
+    last_picture: Option<PictureNumber>,
+    /// Whether the user has been told that the render scale comes down.
+    has_told_of_scale: bool,
 }
 
 impl Workbench {
     /// With a window's size, it fits the settings that nobody stated to the adapter.
     pub fn new(gpu: &Gpu, opened: Opened, window_size: Option<UVec2>) -> Result<Self, RenderError> {
         let Opened { mut live, source, record, camera } = opened;
-        let mut messages = Vec::new();
         let adapter = window_size.map(|size| AdapterChoices::new(gpu, size, &record.stated_keys));
         if let Some(adapter) = &adapter {
             live.set_settings(adapter.applied_to(live.scene().settings))?;
-            if let Some(text) = adapter.note() {
-                messages.push(Message { severity: Severity::Note, text });
-            }
         }
         let mut renderer = Renderer::with_live_scene(gpu, live)?;
         renderer.set_camera(camera);
+        renderer.forgo_outputs();
         Ok(Self {
             editor: Editor::new(source),
             history: History::default(),
@@ -89,12 +95,15 @@ impl Workbench {
             scene_count: 1,
             requests: Vec::new(),
             replies: Vec::new(),
-            messages,
+            messages: Vec::new(),
             files: files::Files::new(record),
             adapter,
             home_camera: camera,
             walker: Walker::default(),
             sound_settings: renderer.settings(),
+            browsing: Default::default(),
+            last_picture: None,
+            has_told_of_scale: false,
             renderer,
         })
     }
@@ -148,10 +157,11 @@ impl Workbench {
         self.renderer.settings()
     }
 
-    /// The settings that the scene brings, with the adapter's choices.
+    /// The settings that the scene brings, with the adapter's choices and the values of the present preset.
     pub fn usual_settings(&self) -> Settings {
         let own = self.record().own_settings;
-        self.adapter.as_ref().map_or(own, |adapter| adapter.applied_to(own))
+        let usual = self.adapter.as_ref().map_or(own, |adapter| adapter.applied_to(own));
+        Settings { quality: usual.quality, ..usual.with_quality(self.settings().quality) }
     }
 
     /// A change by the user, which the adapter's choices then leave alone.
@@ -181,12 +191,14 @@ impl Workbench {
             || !self.messages.is_empty()
             || !self.renderer.is_settled()
             || self.tools.is_changing()
+            || self.wants_frame_for_scale()
     }
 
     /// Draws the scene with whatever tools are on. Only a failed device is an error: a setting that asks too much is
     /// taken back, and any other refusal is shown.
     pub fn render(&mut self, target: &wgpu::Texture) -> Result<(), GpuError> {
         self.size = size_of_texture(target);
+        self.renderer.set_dynamic_scale(self.dynamic_scale());
         let mut outcome = self.render_with_tools(target);
         if let Err(error) = outcome.clone()
             && self.settings() != self.sound_settings
@@ -205,20 +217,16 @@ impl Workbench {
         Ok(())
     }
 
-    /// Notes how long the last frame took in all. On a software adapter, slow frames lower the render scale.
+    /// Notes how long the last frame took in all.
     pub fn record_frame(&mut self, frame_ms: f64) {
         self.history.push(frame_ms, &mut self.renderer);
         self.tools.record_frame(frame_ms);
-        if let Some(adapter) = &mut self.adapter
-            && adapter.lowers_scale_after(frame_ms)
-        {
-            let settings = adapter.applied_to(self.renderer.settings());
-            if let Some(note) = adapter.note() {
-                self.say(Severity::Note, note);
-            }
-            let outcome = self.renderer.set_settings(settings);
-            self.report(outcome);
-        }
+    }
+
+    /// Makes the choices that a window would make on this kind of adapter, from the next scene on.
+    #[cfg(test)]
+    pub fn pretend_adapter(&mut self, kind: wgpu::DeviceType) {
+        self.adapter = Some(AdapterChoices::for_kind(kind, self.size, &[]));
     }
 
     /// Goes on with the same scene, view and unsaved edits on another device, after the old one has failed.
@@ -227,6 +235,7 @@ impl Workbench {
         live.set_settings(self.sound_settings)?;
         let mut renderer = Renderer::with_live_scene(gpu, live)?;
         renderer.set_camera(self.renderer.own_camera());
+        renderer.forgo_outputs();
         self.renderer = renderer;
         self.tools.forget_device();
         Ok(())

@@ -1,6 +1,5 @@
 //! Opening in the background, and reloading.
 
-use super::adapter::AdapterChoices;
 use super::files::{Files, LoadKind, Loading};
 use super::loader::{LoadProgress, Loader};
 use super::open::{OpenRecord, OpenRequest, Opened};
@@ -27,7 +26,7 @@ impl Workbench {
 
     /// How soon [`Workbench::poll`] is wanted again.
     pub fn poll_interval(&self) -> Duration {
-        if self.tools.is_waiting() {
+        if self.tools.is_waiting() || self.renderer.is_timing() {
             READ_BACK_INTERVAL
         } else if self.files.loading.is_some() {
             POLL_INTERVAL / 4
@@ -106,7 +105,7 @@ impl Workbench {
     fn replace_scene(&mut self, opened: Opened, kind: LoadKind) -> Result<(), RenderError> {
         let Opened { mut live, source, record, camera } = opened;
         let adapter = self.adapter.as_ref().map(|old| match kind {
-            LoadKind::NewScene => AdapterChoices::new(self.renderer.gpu(), self.size, &record.stated_keys),
+            LoadKind::NewScene => old.for_new_scene(self.size, &record.stated_keys),
             LoadKind::Reload => old.kept_for(&record.stated_keys),
         });
         let mut settings = live.scene().settings;

@@ -3,6 +3,7 @@
 use crate::gpu::GpuError;
 use crate::render::Renderer;
 use crate::render::tools::{Inspection, Inspector};
+use crate::visibility::Revisions;
 use glam::Vec2;
 
 #[derive(Debug, thiserror::Error)]
@@ -17,6 +18,8 @@ pub enum PixelToolError {
 pub struct PixelTool {
     inspector: Option<Inspector>,
     inspection: Option<Inspection>,
+    /// The state of the scene whose items the inspection names.
+    inspected: Revisions,
     /// Whether a frame has been drawn since the inspector was last asked.
     is_outdated: bool,
 }
@@ -36,6 +39,13 @@ impl PixelTool {
         self.is_outdated = true;
     }
 
+    /// Drops an answer whose numbers now name other items, since the next may be some frames in coming. Returns
+    /// whether there was one.
+    pub fn drop_renumbered(&mut self, renderer: &Renderer) -> bool {
+        let is_renumbered = !self.inspected.has_same_items_as(&renderer.live_scene().revisions());
+        is_renumbered && self.inspection.take().is_some()
+    }
+
     /// Takes an answer that has arrived, and asks about the last frame if that is due. Returns whether the answer differs.
     pub fn poll(&mut self, renderer: &Renderer) -> Result<bool, PixelToolError> {
         if !self.is_waiting() {
@@ -49,6 +59,7 @@ impl PixelTool {
         if let Some(answer) = inspector.take(renderer.last_frame()) {
             has_changed = answer != self.inspection;
             self.inspection = answer;
+            self.inspected = renderer.live_scene().revisions();
         }
         if self.is_outdated && !inspector.is_busy() {
             self.is_outdated = false;

@@ -28,16 +28,22 @@ pub enum Request {
     /// Gets [`Reply::PathIsTaken`] if saving there would replace a file other than the scene's own.
     TestPath(PathBuf),
     /// Shows the system's file chooser, and gets [`Reply::Chosen`] unless the user cancels it.
-    BrowseToOpen,
-    /// As `BrowseToOpen`, with a chooser that asks before it picks an existing file.
-    BrowseToSave {
-        suggestion: PathBuf,
-    },
+    Browse(Browse),
     /// Gets [`Reply::CaptureCommand`].
     CaptureCommand,
     Screenshot,
     CheckAgainstBruteForce,
     CompareStructures,
+}
+
+/// What a file chooser is for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Browse {
+    ToOpen,
+    /// Such a chooser asks before it picks a file that exists.
+    ToSave {
+        suggestion: PathBuf,
+    },
 }
 
 /// A change to the scene. Each reads the scene file's text again, which looks up the models and images that the text
@@ -98,7 +104,29 @@ pub enum Reply {
         then: Option<Departure>,
     },
     PathIsTaken(PathBuf),
-    Chosen(PathBuf),
+    Chosen {
+        browse: Browse,
+        path: PathBuf,
+    },
     /// The `froxel capture` command that gives the picture on screen.
     CaptureCommand(String),
+}
+
+/// How a file chooser ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Choice {
+    File(PathBuf),
+    Cancelled,
+    /// No chooser could be shown, for this reason.
+    Unavailable(String),
+}
+
+/// How far a request for a file chooser has got.
+#[derive(Default)]
+pub enum Browsing {
+    #[default]
+    No,
+    /// Waiting for the window to show the chooser.
+    Wanted(Browse),
+    Open(Browse),
 }

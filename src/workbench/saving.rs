@@ -38,10 +38,14 @@ impl Workbench {
         Ok(path)
     }
 
-    /// The settings that differ from the scene's own, without those that the window chose for its adapter.
+    /// The settings that differ from the scene's own, without what a preset gives and what the window chose for its
+    /// adapter.
     pub fn changed_settings(&self) -> impl Iterator<Item = (&'static str, Value)> {
         let is_chosen = |key: &str| self.adapter.as_ref().is_some_and(|adapter| adapter.has_chosen(key));
-        self.renderer.scene().settings.changes_from(&self.record().own_settings).filter(move |(key, _)| !is_chosen(key))
+        self.settings()
+            .assignments_from(&self.record().own_settings)
+            .into_iter()
+            .filter(move |(key, _)| !is_chosen(key))
     }
 
     fn settings_to_save(&self) -> Vec<(&'static str, Value)> {

@@ -1,19 +1,14 @@
 //! Runs the tools on the workbench's renderer, and tells the user when one of them fails.
 
+use super::preview_tool::PreviewTool;
 use super::{Severity, Workbench};
 use crate::gpu::GpuError;
 use crate::render::RenderError;
-use crate::render::tools::Preview;
 use crate::scene::{CompareMode, Panel, Settings};
 
 impl Workbench {
     pub fn second_settings(&self) -> Settings {
         self.tools.second_settings(self.settings())
-    }
-
-    /// Starts to draw one of the renderer's textures, unless a picture is on its way already.
-    pub fn request_preview(&mut self, preview: Preview) -> Result<(), GpuError> {
-        self.tools.request_preview(&self.renderer, preview)
     }
 
     pub fn render_with_tools(&mut self, target: &wgpu::Texture) -> Result<(), RenderError> {
@@ -36,8 +31,9 @@ impl Workbench {
 
     /// Takes what the GPU has delivered for the tools, without waiting. Returns whether there is anything new to show.
     pub(super) fn poll_read_backs(&mut self) -> bool {
+        let has_dropped = self.tools.pixel.drop_renumbered(&self.renderer);
         if !self.tools.is_waiting() {
-            return false;
+            return has_dropped;
         }
         self.renderer.gpu().poll();
         let has_pixel_news = self.tools.poll_pixel(&self.renderer).unwrap_or_else(|error| {
@@ -45,13 +41,25 @@ impl Workbench {
             self.change_settings(|settings| settings.panel = Panel::Settings);
             true
         });
-        let has_preview = self.tools.poll_preview();
-        has_pixel_news || has_preview
+        let has_preview = self.tools.preview.poll(&self.renderer).unwrap_or_else(|error| {
+            self.say(Severity::Error, error);
+            self.tools.preview = PreviewTool::default();
+            true
+        });
+        has_dropped || has_pixel_news || has_preview
+    }
+
+    /// Returns whether the GPU's first times have arrived, which may be after the window has stopped drawing.
+    pub(super) fn poll_gpu_times(&mut self) -> bool {
+        let has_first = self.history.poll_gpu_times(&mut self.renderer);
+        let has_second = self.tools.poll_second_gpu_times();
+        has_first || has_second
     }
 
     /// For captures: waits until the tools have all their results.
     pub fn finish_read_backs(&mut self) -> Result<(), GpuError> {
         while self.tools.is_waiting() {
+            self.tools.preview.hurry();
             self.renderer.gpu().wait()?;
             self.poll_read_backs();
         }

@@ -3,14 +3,14 @@
 use super::check_results::{BruteForceCheck, StructureTable};
 use super::history::History;
 use super::pixel_tool::{PixelTool, PixelToolError};
+use super::preview_tool::PreviewTool;
 use super::shader_folder::ShaderFolder;
 use crate::capture::Offscreen;
-use crate::gpu::GpuError;
 use crate::gpu::texture::size_of_texture;
-use crate::render::tools::{Inspection, Preview, Previews};
+use crate::render::tools::Inspection;
 use crate::render::versus::Versus;
 use crate::render::{RenderError, Renderer, ShaderEdits};
-use crate::scene::{CompareMode, Image, Panel, QueryShape, Settings, Value};
+use crate::scene::{CompareMode, Panel, QueryShape, Settings, Value};
 use glam::UVec2;
 use std::error::Error;
 
@@ -20,11 +20,9 @@ pub struct Tools {
     pub second_history: History,
     pub brute_force_check: Option<BruteForceCheck>,
     pub structure_table: Option<StructureTable>,
+    pub preview: PreviewTool,
     versus: Option<Versus>,
-    pixel: PixelTool,
-    previews: Option<Previews>,
-    /// Has arrived, and has not been shown yet.
-    new_preview: Option<(Preview, Image)>,
+    pub(super) pixel: PixelTool,
     shader_folder: ShaderFolder,
     /// Whether the last frame found something that the panels, laid out before it, do not show yet.
     pub(super) has_news: bool,
@@ -39,8 +37,7 @@ impl Tools {
             structure_table: None,
             versus: None,
             pixel: PixelTool::default(),
-            previews: None,
-            new_preview: None,
+            preview: PreviewTool::default(),
             shader_folder: ShaderFolder::from_environment(),
             has_news: false,
         }
@@ -54,14 +51,9 @@ impl Tools {
         self.pixel.inspection()
     }
 
-    /// The picture that `request_preview` asked for, once it has arrived.
-    pub fn take_preview(&mut self) -> Option<(Preview, Image)> {
-        self.new_preview.take()
-    }
-
     /// Whether a result is on its way from the GPU.
     pub(super) fn is_waiting(&self) -> bool {
-        self.pixel.is_waiting() || self.previews.as_ref().is_some_and(Previews::is_busy)
+        self.pixel.is_waiting() || self.preview.is_waiting()
     }
 
     pub(super) fn is_changing(&self) -> bool {
@@ -79,9 +71,15 @@ impl Tools {
         }
     }
 
+    /// See [`History::poll_gpu_times`].
+    pub(super) fn poll_second_gpu_times(&mut self) -> bool {
+        self.versus.as_mut().is_some_and(|versus| self.second_history.poll_gpu_times(versus.second_mut()))
+    }
+
     pub(super) fn forget_scene(&mut self) {
         self.versus = None;
         self.pixel = PixelTool::default();
+        self.preview = PreviewTool::default();
         self.brute_force_check = None;
         self.structure_table = None;
     }
@@ -89,7 +87,7 @@ impl Tools {
     pub(super) fn forget_device(&mut self) {
         self.versus = None;
         self.pixel = PixelTool::default();
-        self.previews = None;
+        self.preview = PreviewTool::default();
     }
 
     pub(super) fn second_settings(&self, first: Settings) -> Settings {
@@ -99,15 +97,6 @@ impl Tools {
             settings.set(key, value).ok();
         }
         settings
-    }
-
-    pub(super) fn request_preview(&mut self, renderer: &Renderer, preview: Preview) -> Result<(), GpuError> {
-        let previews = match &mut self.previews {
-            Some(previews) => previews,
-            empty => empty.insert(Previews::new(renderer.gpu())?),
-        };
-        previews.request(renderer.last_frame(), preview);
-        Ok(())
     }
 
     /// Draws the frame, with both of its sides if there is a comparison.
@@ -164,13 +153,6 @@ impl Tools {
             self.pixel = PixelTool::default();
         }
         outcome
-    }
-
-    /// Returns whether a preview has arrived.
-    pub(super) fn poll_preview(&mut self) -> bool {
-        let Some(preview) = self.previews.as_mut().and_then(Previews::take) else { return false };
-        self.new_preview = Some(preview);
-        true
     }
 
     /// The shaders' texts, if their files have changed.

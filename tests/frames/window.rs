@@ -3,6 +3,9 @@
 //! Nothing here sleeps for a fixed time and hopes. Each step waits until its effect shows on the screen, in the title
 //! or in a file. Places to click are projected from the scene, or found in the pixels on screen.
 
+mod desktop;
+mod wayland;
+
 use crate::support::*;
 use egui::{Color32, Visuals};
 use froxel::capture;
@@ -81,11 +84,16 @@ impl Desktop {
 
     /// The window opens in the top left corner, and gets the keyboard.
     fn open(&self, size: UVec2, scale_factor: u32) -> Window<'_> {
+        self.open_with(size, scale_factor, |_| ())
+    }
+
+    fn open_with(&self, size: UVec2, scale_factor: u32, adjust: impl FnOnce(&mut Command)) -> Window<'_> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_froxel"));
         command.arg("scene.toml").arg("--size").arg(format!("{}x{}", size.x, size.y));
         command.current_dir(self.folder.path()).env("FROXEL_SHADERS", self.folder.path());
         command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
         command.env("WINIT_X11_SCALE_FACTOR", scale_factor.to_string());
+        adjust(&mut command);
         let program = Process(command.spawn().unwrap());
         let id = wait_for("the window", || {
             self.xdotool("search --onlyvisible --name Froxel").lines().next().map(String::from)

@@ -54,9 +54,11 @@ impl ComparePanel {
         let old_side_b = bench.second_settings();
         let mut side_b = old_side_b;
         setting_groups::show(ui, &self.search, &mut side_b, &side_a, |_, _| {});
-        for (key, value) in side_b.changes_from(&old_side_b) {
+        // What side B has where nothing is changed by name.
+        let unchanged = Settings { quality: side_a.quality, ..side_a.with_quality(side_b.quality) };
+        for (key, value) in side_b.assignments_from(&old_side_b) {
             bench.tools.second_changes.retain(|(changed, _)| changed != key);
-            if !has_value(&side_a, key, &value) {
+            if !has_value(&unchanged, key, &value) {
                 bench.tools.second_changes.push((key.into(), value));
             }
         }
@@ -133,7 +135,7 @@ fn times(ui: &mut Ui, bench: &Workbench) {
         row("   cull", 2, |sample| Some(sample.stats.cpu_ms(CpuStage::Cull)));
         row("   clusters", 2, |sample| Some(sample.stats.cpu_ms(CpuStage::Clusters)));
         row("GPU ms", 2, Sample::gpu_ms);
-        row("   forward", 2, |sample| Some(sample.gpu?.ms(GpuStage::Forward)));
+        row("   forward", 2, |sample| sample.gpu?.measured_ms(GpuStage::Forward));
         row("objects", 0, |sample| Some(sample.stats.objects_drawn as f64));
     });
 }

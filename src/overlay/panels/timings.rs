@@ -9,8 +9,6 @@ use crate::workbench::{History, Request, Sample, Workbench};
 use egui::{Align2, CollapsingHeader, Color32, Rect, RichText, Ui};
 use egui_plot::{Bar, BarChart, Plot};
 
-/// A preview is taken again once it is this old.
-const PREVIEW_SECONDS: f64 = 0.5;
 /// Each with its tab's name and tooltip.
 const PREVIEWS: [(Preview, &str, &str); 3] = [
     (Preview::ShadowAtlas, "Shadow atlas", "Each light's tiles. Nearer is brighter."),
@@ -28,8 +26,6 @@ pub struct TimingsPanel {
 struct TakenPreview {
     kind: Preview,
     texture: egui::TextureHandle,
-    /// On egui's clock, in seconds.
-    taken_at: f64,
 }
 
 fn nth_color(index: usize) -> Color32 {
@@ -84,17 +80,11 @@ impl TimingsPanel {
                 }
             }
         });
-        let now = ui.input(|input| input.time);
-        if let Some((kind, image)) = bench.tools.take_preview() {
-            self.preview = Some(TakenPreview { kind, texture: picture(ui, "preview", &image), taken_at: now });
+        if let Some((kind, image)) = bench.tools.preview.take_new() {
+            self.preview = Some(TakenPreview { kind, texture: picture(ui, "preview", &image) });
         }
-        let is_due = self.preview.as_ref().is_none_or(|preview| {
-            let is_stale = preview.kind != self.chosen || now - preview.taken_at > PREVIEW_SECONDS;
-            is_stale && ui.is_rect_visible(ui.cursor())
-        });
-        if is_due {
-            let requested = bench.request_preview(self.chosen);
-            bench.report(requested);
+        if self.preview.is_none() || ui.is_rect_visible(ui.cursor()) {
+            bench.tools.preview.want(self.chosen);
         }
         if let Some(preview) = &self.preview
             && preview.kind.count(bench.renderer.last_frame()) > 0

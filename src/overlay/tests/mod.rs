@@ -1,7 +1,10 @@
 //! Drives the overlay as a person would, through `egui_kittest`, over a real renderer.
 
+mod adapters;
+mod browsing;
 mod editing;
 mod files;
+mod late;
 mod panels;
 mod requests;
 
@@ -52,10 +55,14 @@ shadow = true
 ";
 
 /// One workbench serves all tests in turn, because compiling pipelines is most of a small frame's cost.
-static BENCH: LazyLock<Mutex<Workbench>> = LazyLock::new(|| {
+static BENCH: LazyLock<Mutex<Workbench>> = LazyLock::new(new_bench);
+/// Another for the tests in which it makes a window's choices.
+static WINDOW_BENCH: LazyLock<Mutex<Workbench>> = LazyLock::new(new_bench);
+
+fn new_bench() -> Mutex<Workbench> {
     let opened = OpenRequest { name: "hotspot".into(), ..Default::default() }.open(&|_, _, _| ()).unwrap();
     Mutex::new(Workbench::new(&Gpu::new(None).unwrap(), opened, None).unwrap())
-});
+}
 
 struct App {
     harness: Harness<'static, (Overlay, MutexGuard<'static, Workbench>)>,
@@ -67,7 +74,17 @@ struct App {
 impl App {
     /// On a scene file with this text, whose path is `self.path("scene.toml")`.
     fn new(text: &str) -> Self {
-        let mut bench = BENCH.lock().unwrap_or_else(PoisonError::into_inner);
+        Self::on(BENCH.lock().unwrap_or_else(PoisonError::into_inner), text)
+    }
+
+    /// As in a window on this kind of adapter.
+    fn in_window(kind: wgpu::DeviceType, text: &str) -> Self {
+        let mut bench = WINDOW_BENCH.lock().unwrap_or_else(PoisonError::into_inner);
+        bench.pretend_adapter(kind);
+        Self::on(bench, text)
+    }
+
+    fn on(mut bench: MutexGuard<'static, Workbench>, text: &str) -> Self {
         // Nothing is left over from the test before.
         bench.wants_to_quit = false;
         bench.take_replies();

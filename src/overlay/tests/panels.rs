@@ -160,11 +160,11 @@ fn the_timings_panel_shows_jobs_memory_textures_and_the_structure_table() {
     let shadow_bytes =
         app.bench().renderer.last_frame().memory_bytes().into_iter().find(|(name, _)| *name == "shadows").unwrap().1;
     assert_eq!(shadow_bytes, 4 * 4096 * 4096);
-    for preview in [Preview::ShadowAtlas, Preview::DecalImages, Preview::Probes] {
+    for preview in [Preview::DecalImages, Preview::Probes, Preview::ShadowAtlas] {
         app.bench().finish_read_backs().unwrap();
-        app.bench().request_preview(preview).unwrap();
+        app.bench().tools.preview.want(preview);
         app.bench().finish_read_backs().unwrap();
-        let (kind, image) = app.bench().tools.take_preview().unwrap();
+        let (kind, image) = app.bench().tools.preview.take_new().unwrap();
         let shades: std::collections::HashSet<_> = image.pixels().iter().copied().collect();
         assert!(kind == preview && shades.len() > 10, "{preview:?}");
     }
