@@ -224,14 +224,11 @@ struct Probe {
     z_axis: vec3f,
     half_depth: f32,
     cube: CubeSlot,
-    /// The faces toward -X, -Y and -Z. Each is `| shared with another probe : 16 | opening : 16 |`, and each of those
-    /// a rectangle of cells, `| last y : 4 | last x : 4 | first y : 4 | first x : 4 |`.
-    low_faces: vec3u,
-    /// How far inside its box it starts to fade out.
-    fade_metres: f32,
-    /// The faces toward +X, +Y and +Z.
-    high_faces: vec3u,
-    padding: u32,
+    /// For the face toward -X and then for its opposite: the cells that are open, and those that another probe shares.
+    /// Each is `| a bit for each row : 16 | a bit for each column : 16 |`.
+    x_faces: vec4u,
+    y_faces: vec4u,
+    z_faces: vec4u,
 }
 
 /// From the smallest probe to the largest.

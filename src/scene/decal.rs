@@ -40,6 +40,9 @@ pub struct Probe {
 }
 
 impl Probe {
+    /// The width of the fade, as a share of the box's shortest side.
+    pub(crate) const FADE_PERCENT: u32 = 15;
+
     /// A probe for the box.
     pub fn new(volume: OrientedBox) -> Self {
         Self { volume }
@@ -47,7 +50,7 @@ impl Probe {
 
     /// How far inside its box it starts to fade out.
     pub(crate) fn fade_metres(&self) -> f32 {
-        0.15 * self.influence().size.min_element()
+        Self::FADE_PERCENT as f32 / 100.0 * self.influence().size.min_element()
     }
 
     /// The volume, grown by a hair: people size a probe to its room, and rounding must not shut the walls out.

@@ -42,6 +42,14 @@ fn a_sealed_room_is_dark_in_any_number_of_meshes() {
 }
 
 #[test]
+fn a_wide_hall_is_no_sky_dome() {
+    let mut hall = scene(&format!("{INSIDE}{FLOOR}{SUN}"));
+    add_room(&mut hall, 1, Material::default());
+    hall.objects[1].world_from_mesh = Affine3A::from_scale(vec3(80.0, 20.0, 80.0));
+    assert_eq!(Radiance::of(hall, SQUARE).at(64, 120), Vec3::ZERO);
+}
+
+#[test]
 fn the_sun_passes_a_glowing_dome_and_an_inside_out_mesh_that_is_seen_from_outside() {
     let mut domed = scene(&format!("{INSIDE}{FLOOR}{SUN}"));
     let mut sky = Material::new(Vec3::ZERO, 0.0, 1.0);

@@ -102,6 +102,7 @@ fn a_long_lens_shows_the_shadow_of_a_small_thing_far_away() {
             "camera = {{ position = {}, look_at = [0, 0, 0], fov_y = {} }}
             [[object]]\nshape = 'plane'\nscale = 2000
             [[object]]\nshape = 'box'\nposition = [-0.5, 0.5, 0]\nscale = [0.3, 1, 0.3]
+            [[object]]\nshape = 'box'\nposition = [400, 500, 0]\nscale = [9, 1000, 9]
             [[light]]\nkind = 'directional'\ndirection = [1, -1, 0]\nintensity = 3\nshadow = true",
             vec3(0.0, 0.6, 0.8) * metres,
             (4.0f32 / metres).to_degrees(),

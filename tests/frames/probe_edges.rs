@@ -115,12 +115,12 @@ fn the_lists_hold_a_probe_wherever_it_fades() {
 }
 
 #[test]
-fn a_probe_fades_in_a_doorway_and_not_along_the_wall_beside_it() {
+fn a_probe_fades_in_doorways_and_not_along_the_wall_between_them() {
     let wall = |z: f32, length: f32| {
-        format!("[[object]]\nshape = 'box'\nposition = [2.1, 2, {z}]\nscale = [0.2, 4, {length}]\n{WHITE}\n")
+        format!("[[object]]\nshape = 'box'\nposition = [2.1, 2, {z}]\nscale = [0.2, 5, {length}]\n{WHITE}\n")
     };
-    // The doorway runs from z = 2.6 to z = 3.4. The second box is a little larger than its room.
-    let walls = wall(-0.7, 6.6) + &wall(3.7, 0.6);
+    // The doorways run from 2.6 to 3.4 on either side of z = 0. The second box is a little larger than its room.
+    let walls = wall(-3.7, 0.6) + &wall(0.0, 5.2) + &wall(3.7, 0.6);
     for size in [[4.0, 4.0, 8.0], [4.3, 4.6, 8.6]] {
         let room = format!("{walls}{}", probe_of_colour([0.0, 2.0, 0.0], size, Vec3::X));
         let row_at = |z: f32| {
@@ -131,7 +131,9 @@ fn a_probe_fades_in_a_doorway_and_not_along_the_wall_beside_it() {
         assert_near(through_door.at(200, 0), Vec3::X, 0.02);
         assert_near(through_door.at(320, 0), Vec3::Z, 0.02);
         assert!(largest_step(&through_door) < 0.08, "a step of {}", largest_step(&through_door));
-        assert_near(row_at(0.0).at(298, 0), Vec3::X, 0.02);
+        for z in [0.0, 1.7] {
+            assert_near(row_at(z).at(298, 0), Vec3::X, 0.02);
+        }
     }
 }
 

@@ -6,8 +6,8 @@ use crate::gpu::buffer::create_buffer;
 use crate::render::interface::constants::MAX_CAPTURED_PROBES;
 use crate::render::interface::records;
 use crate::visibility::LiveScene;
-use crate::visibility::queries::{CellRect, ProbeFace, ProbeFaces};
-use glam::{Mat3, UVec3};
+use crate::visibility::queries::{Cells, ProbeFace, ProbeFaces};
+use glam::Mat3;
 use wgpu::BufferUsages;
 
 #[derive(Debug)]
@@ -63,7 +63,7 @@ fn record_of(live: &LiveScene, atlas: &CubeAtlas, index: u32, capture: Capture) 
     let volume = probe.influence();
     let Mat3 { x_axis, y_axis, z_axis } = Mat3::from_quat(volume.rotation);
     let half_size = 0.5 * volume.size;
-    let faces = capture.faces.map(packed_face);
+    let [low_x, low_y, low_z, high_x, high_y, high_z] = capture.faces;
     records::Probe {
         center: volume.center,
         radiance_scale: capture.radiance_scale,
@@ -74,15 +74,14 @@ fn record_of(live: &LiveScene, atlas: &CubeAtlas, index: u32, capture: Capture) 
         z_axis,
         half_depth: half_size.z,
         cube: atlas.probe_slot(index),
-        low_faces: UVec3::from_slice(&faces[..3]),
-        fade_metres: probe.fade_metres(),
-        high_faces: UVec3::from_slice(&faces[3..]),
-        padding: 0,
+        x_faces: packed_faces(low_x, high_x),
+        y_faces: packed_faces(low_y, high_y),
+        z_faces: packed_faces(low_z, high_z),
     }
 }
 
 /// As `Probe` in shaders/lib/records.wgsl describes.
-fn packed_face(face: ProbeFace) -> u32 {
-    let packed = |rect: CellRect| rect.last.y << 12 | rect.last.x << 8 | rect.first.y << 4 | rect.first.x;
-    packed(face.shared) << 16 | packed(face.opening)
+fn packed_faces(low: ProbeFace, high: ProbeFace) -> [u32; 4] {
+    let packed = |cells: Cells| u32::from(cells.rows) << 16 | u32::from(cells.columns);
+    [low.opening, low.shared, high.opening, high.shared].map(packed)
 }

@@ -35,6 +35,7 @@ shared_constants! {
     LIGHT_TREE_ROOTS = 96;
     /// It divides the number of nodes in every level of a light tree.
     LIGHT_TREE_WORKGROUP_SIZE = 32;
+    PROBE_FADE_PERCENT = crate::scene::Probe::FADE_PERCENT;
     /// Along each side of a probe's face.
     PROBE_FACE_CELLS = crate::visibility::queries::FACE_CELLS;
     /// The probes' records are a uniform, whose length is fixed.

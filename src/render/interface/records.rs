@@ -122,8 +122,7 @@ records! {
         y_axis: Vec3, half_height: f32,
         z_axis: Vec3, half_depth: f32,
         cube: CubeSlot,
-        low_faces: UVec3, fade_metres: f32,
-        high_faces: UVec3, padding: u32,
+        x_faces: [u32; 4], y_faces: [u32; 4], z_faces: [u32; 4],
     }
     ShadowTile {
         clip_from_offset: [f32; 16],

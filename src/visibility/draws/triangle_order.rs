@@ -7,26 +7,20 @@ use super::list::DrawList;
 use crate::geometry::View;
 use crate::scene::{Facing, Mesh};
 use crate::visibility::LiveScene;
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use std::ops::Range;
 
 /// The indices of a view's sorted triangles.
 #[derive(Debug, Default)]
 pub struct TriangleOrder {
     indices: Vec<u32>,
-    /// For each of the view's transparent draws: its part of `indices`, if it was sorted.
+    /// For each of the view's transparent draws: its part of `indices`, if it is sorted.
     ranges: Vec<Option<Range<u32>>>,
-    triangles: Vec<Triangle>,
+    /// `| nearness : 32 | is on the near side : 1 | the triangle's number : 31 |`
+    sort_keys: Vec<u64>,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Triangle {
-    depth: f32,
-    /// Breaks a tie in depth in favour of the near side, which has the top bit. The rest is the triangle's number.
-    side_and_number: u32,
-}
-
-const NEAR_SIDE_BIT: u32 = 1 << 31;
+const NEAR_SIDE_BIT: u64 = 1 << 31;
 
 impl TriangleOrder {
     pub fn sort(&mut self, live: &LiveScene, view: &View, draws: &DrawList) {
@@ -61,24 +55,30 @@ impl TriangleOrder {
         let forward = mesh_from_world.transform_vector3(view.forward);
         let depth_gradient = world_from_mesh.matrix3.transpose() * view.forward;
 
-        self.triangles.clear();
+        self.sort_keys.clear();
         for number in 0..mesh.triangle_count() {
             let [a, b, c] = mesh.triangle(number);
             let line_of_sight = if view.orthographic { forward } else { a - eye };
             let shows_front = (b - a).cross(c - a).dot(line_of_sight) < 0.0;
-            let [depth_a, depth_b, depth_c] = [a, b, c].map(|corner| depth_gradient.dot(corner));
-            self.triangles.push(if shows_front == (mesh.facing != Facing::Inward) {
-                Triangle { depth: depth_a.min(depth_b).min(depth_c), side_and_number: NEAR_SIDE_BIT | number as u32 }
+            let depths = Vec3::from([a, b, c].map(|corner| depth_gradient.dot(corner)));
+            // A tie in depth goes to the near side.
+            self.sort_keys.push(if shows_front == (mesh.facing != Facing::Inward) {
+                nearness(depths.min_element()) << 32 | NEAR_SIDE_BIT | number as u64
             } else {
-                Triangle { depth: depth_a.max(depth_b).max(depth_c), side_and_number: number as u32 }
+                nearness(depths.max_element()) << 32 | number as u64
             });
         }
-        self.triangles
-            .sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth).then(a.side_and_number.cmp(&b.side_and_number)));
+        self.sort_keys.sort_unstable();
 
         let (indices_by_triangle, _) = mesh.indices().as_chunks::<3>();
-        for triangle in &self.triangles {
-            self.indices.extend(indices_by_triangle[(triangle.side_and_number & !NEAR_SIDE_BIT) as usize]);
+        for key in &self.sort_keys {
+            self.indices.extend(indices_by_triangle[(key % NEAR_SIDE_BIT) as usize]);
         }
     }
+}
+
+/// A number of 32 bits that falls as the depth rises. A float's bits rise with its size, and its top bit is its sign.
+fn nearness(depth: f32) -> u64 {
+    let bits = depth.to_bits();
+    u64::from(if depth.is_sign_negative() { bits } else { u32::MAX / 2 - bits })
 }

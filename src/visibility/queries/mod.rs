@@ -15,7 +15,7 @@ pub use walker::Walker;
 #[cfg(feature = "render")]
 pub(crate) use {
     lights::light_bounds,
-    probe_faces::{CellRect, FACE_CELLS, ProbeFace, ProbeFaces, probe_faces},
+    probe_faces::{Cells, FACE_CELLS, ProbeFace, ProbeFaces, probe_faces},
     surfaces::SurfaceRevisions,
     trace::Trace,
 };

@@ -7,9 +7,9 @@ use crate::visibility::live::LiveScene;
 use glam::{UVec2, Vec2, Vec3};
 
 /// A face is divided into this many cells each way.
-pub const FACE_CELLS: u32 = 16;
+pub const FACE_CELLS: u32 = u16::BITS;
 /// The places that are tried lie about one fade's width apart, within these numbers along a face's side.
-const MIN_PLACES: f32 = 8.0;
+const MIN_PLACES: f32 = FACE_CELLS as f32;
 const MAX_PLACES: f32 = 48.0;
 /// A wall or another probe counts up to this share of the fade's width beyond the face.
 const SLACK_SHARE: f32 = 0.05;
@@ -17,34 +17,34 @@ const SLACK_SHARE: f32 = 0.05;
 /// In the order -X, -Y, -Z, +X, +Y, +Z.
 pub type ProbeFaces = [ProbeFace; 6];
 
-/// On a face across the X axis, rectangles run along Y and Z; across Y, along Z and X; and across Z, along X and Y.
+/// On a face across the X axis, x and y run along Y and Z; across Y, along Z and X; and across Z, along X and Y.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ProbeFace {
-    /// Holds all that no wall hides, such as a doorway. The probe has to fade there.
-    pub opening: CellRect,
-    /// Holds all beyond which another probe takes over. No light of the environment may come in between.
-    pub shared: CellRect,
+    /// All that no wall hides, such as a doorway. The probe has to fade there.
+    pub opening: Cells,
+    /// All beyond which another probe takes over. No light of the environment may come in between.
+    pub shared: Cells,
 }
 
-/// The first and the last cell each way. It is empty if the first comes after the last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct CellRect {
-    pub first: UVec2,
-    pub last: UVec2,
+/// A bit for each column and for each row. It holds the cells whose column and row both have theirs set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cells {
+    pub columns: u16,
+    pub rows: u16,
 }
 
-impl Default for CellRect {
-    fn default() -> Self {
-        Self { first: UVec2::splat(FACE_CELLS - 1), last: UVec2::ZERO }
-    }
-}
-
-impl CellRect {
-    /// `uv` runs from 0 to 1 across the face.
-    fn include(&mut self, uv: Vec2) {
-        let cell = (uv * FACE_CELLS as f32).as_uvec2().min(UVec2::splat(FACE_CELLS - 1));
-        self.first = self.first.min(cell);
-        self.last = self.last.max(cell);
+impl Cells {
+    /// Adds a rectangle, in coordinates that run from 0 to 1 across the face.
+    fn include(&mut self, center: Vec2, size: Vec2) {
+        // A hair smaller, so that an edge between two cells takes in only one of them.
+        let first = ((center - 0.49 * size) * FACE_CELLS as f32).as_uvec2();
+        let last = ((center + 0.49 * size) * FACE_CELLS as f32).as_uvec2();
+        for column in first.x..=last.x {
+            self.columns |= 1 << column;
+        }
+        for row in first.y..=last.y {
+            self.rows |= 1 << row;
+        }
     }
 }
 
@@ -80,13 +80,10 @@ fn survey_face(
         // A box is often a little larger than its room. A ray from well inside it meets the walls even so.
         let inside = center + rotation * on_face.min(unfaded_half_size).max(-unfaded_half_size);
         if !is_blocked(&Ray::between(inside, beyond)) {
-            // The opening may reach almost to the next places.
-            found.opening.include(uv - spacing_uv);
-            found.opening.include(uv + spacing_uv);
+            found.opening.include(uv, spacing_uv);
         }
         if neighbours.iter().any(|neighbour| holds(neighbour, beyond)) {
-            found.shared.include(uv - 0.49 * spacing_uv);
-            found.shared.include(uv + 0.49 * spacing_uv);
+            found.shared.include(uv, spacing_uv);
         }
     }
     found

@@ -4,8 +4,9 @@
 use crate::scene::{AlphaMode, Mesh, MeshId, Scene};
 use std::collections::{HashMap, HashSet};
 
-/// The most triangles that a frame may have to sort, counting every object that shows a mesh.
-const MAX_SORTED_TRIANGLES: usize = 1 << 20;
+/// The most that a frame may have to sort. Each sorted object takes a draw call of its own.
+const MAX_SORTED_TRIANGLES: usize = 1 << 19;
+const MAX_SORTED_OBJECTS: usize = 256;
 /// Each triangle's plane is tested against this many vertices from all over its mesh.
 const TESTED_VERTICES: usize = 32;
 /// A vertex this near to a plane, as a share of the mesh's size, counts as on it.
@@ -13,24 +14,27 @@ const FLATNESS: f64 = 1e-3;
 
 /// In rising order. The choice does not depend on the view, so nothing flickers when the limit is reached.
 pub fn meshes_to_sort(scene: &Scene) -> Vec<MeshId> {
-    let mut triangles_shown: HashMap<MeshId, usize> = HashMap::new();
+    let mut objects_by_mesh: HashMap<MeshId, usize> = HashMap::new();
     for object in &scene.objects {
         if scene.materials[object.material.index()].alpha_mode == AlphaMode::Blend {
-            *triangles_shown.entry(object.mesh).or_default() += scene.meshes[object.mesh.index()].triangle_count();
+            *objects_by_mesh.entry(object.mesh).or_default() += 1;
         }
     }
-    let mut cheapest_first: Vec<_> = triangles_shown.into_iter().collect();
-    cheapest_first.sort_unstable_by_key(|&(mesh, triangles)| (triangles, mesh.index()));
+    let triangles_of = |mesh: MeshId, objects: usize| objects * scene.meshes[mesh.index()].triangle_count();
+    let mut cheapest_first: Vec<_> = objects_by_mesh.into_iter().collect();
+    cheapest_first.sort_unstable_by_key(|&(mesh, objects)| (triangles_of(mesh, objects), mesh.index()));
 
     // These may become concave.
     let deformed: HashSet<_> = scene.animation.meshes.iter().collect();
     let mut chosen = Vec::new();
     let mut triangles_left = MAX_SORTED_TRIANGLES;
-    for (mesh, triangles) in cheapest_first {
-        if (1..=triangles_left).contains(&triangles)
-            && (deformed.contains(&mesh) || is_concave(&scene.meshes[mesh.index()]))
-        {
+    let mut objects_left = MAX_SORTED_OBJECTS;
+    for (mesh, objects) in cheapest_first {
+        let triangles = triangles_of(mesh, objects);
+        let fits = (1..=triangles_left).contains(&triangles) && objects <= objects_left;
+        if fits && (deformed.contains(&mesh) || is_concave(&scene.meshes[mesh.index()])) {
             triangles_left -= triangles;
+            objects_left -= objects;
             chosen.push(mesh);
         }
     }

@@ -25,25 +25,37 @@ const LONG_LENS_HALF_DIAGONAL: f32 = 0.2;
 #[derive(Clone, Copy, Debug)]
 pub struct Cascades {
     pub count: u32,
-    /// The depth at which they all start.
-    pub start: f32,
+    /// The depth at which they start.
+    start: f32,
     longest_metres: f32,
     growth: f32,
+    /// Whether they skip the empty space in front of a long lens.
+    skips_empty_space: bool,
 }
 
 impl Cascades {
     pub fn for_view(live: &LiveScene, camera: &View) -> Self {
-        let stated_distance = live.scene().settings.shadow_distance.fixed();
+        let settings = &live.scene().settings;
+        let stated_distance = settings.shadow_distance.fixed();
         let to_farthest = rounded_up(live.reach_from(camera.eye).unwrap_or(1.0));
         let distance = stated_distance.unwrap_or(to_farthest).min(camera.far);
         let bounds = live.bounds();
         // An orthographic view shows far things as large as near ones.
         if camera.orthographic || stated_distance.is_some() || !bounds.is_valid() {
             let start = if camera.orthographic { camera.near.max(-distance) } else { 0.0 };
-            return Self { count: USUAL_COUNT, start, longest_metres: (distance - start).max(1e-6), growth: GROWTH };
+            return Self {
+                count: USUAL_COUNT,
+                start,
+                longest_metres: (distance - start).max(1e-6),
+                growth: GROWTH,
+                skips_empty_space: false,
+            };
         }
 
-        let start = start_depth(camera, &bounds);
+        // Fog has shadows all the way from the eye.
+        let may_skip = camera.half_extent.length() < LONG_LENS_HALF_DIAGONAL && settings.fog_density == 0.0;
+        let boxes = if may_skip { &boxes_in_view(live, camera)[..] } else { std::slice::from_ref(&bounds) };
+        let start = if may_skip { first_depth(camera, boxes) } else { 0.0 };
         let distance = if start > 0.0 { rounded_up(distance - start) } else { distance };
         let to_scene = bounds.distance_squared(&Aabb::at(camera.eye)).sqrt();
         let usual_reach = USUAL_REACH_METRES.max(rounded_up(REACH_PER_DISTANCE_TO_SCENE * to_scene));
@@ -55,9 +67,8 @@ impl Cascades {
             count += 1;
         }
         let min_metres = MIN_SHARE_OF_SCENE * bounds.size().length();
-        let is_too_coarse = |metres: f32| {
-            metres / GROWTH > min_metres && is_empty(camera, start + metres / GROWTH..camera.far, &bounds)
-        };
+        let is_too_coarse =
+            |metres: f32| metres / GROWTH > min_metres && is_empty(camera, start + metres / GROWTH..camera.far, boxes);
         while count < 2 * MAX_COUNT && is_too_coarse(shortest_metres) {
             shortest_metres /= GROWTH;
             count += 1;
@@ -68,13 +79,26 @@ impl Cascades {
             count = MAX_COUNT;
             growth = (longest_metres / shortest_metres).powf(1.0 / (count - 1) as f32);
         }
-        Self { count, start, longest_metres, growth }
+        Self { count, start, longest_metres, growth, skips_empty_space: start > 0.0 }
     }
 
-    /// How much of the view's depth a cascade covers. Cascade 0 is the finest.
-    pub fn length_metres(&self, index: u32) -> f32 {
-        self.longest_metres / self.growth.powi((self.count - 1 - index) as i32)
+    /// The part of the view that a cascade covers. Cascade 0 is the finest.
+    pub fn span(&self, index: u32) -> DepthSpan {
+        let coarser_count = self.count - 1 - index;
+        let length = self.longest_metres / self.growth.powi(coarser_count as i32);
+        if coarser_count == 0 && self.skips_empty_space {
+            // Probes see what the camera does not, so the last cascade skips nothing.
+            return DepthSpan { start: 0.0, length: rounded_up(self.start + length) };
+        }
+        DepthSpan { start: self.start, length }
     }
+}
+
+/// Along the camera's axis, in metres.
+#[derive(Clone, Copy, Debug)]
+pub struct DepthSpan {
+    pub start: f32,
+    pub length: f32,
 }
 
 /// To a power of √2, so that it seldom changes as the camera moves.
@@ -82,28 +106,37 @@ pub fn rounded_up(metres: f32) -> f32 {
     ((2.0 * metres.max(1e-6).log2()).ceil() / 2.0).exp2()
 }
 
-/// A long lens shows a small place from far away, so its cascades skip the empty space in front of the scene. For any
-/// other lens the view's width sets a cascade's size, and there would be little to gain.
-fn start_depth(camera: &View, bounds: &Aabb) -> f32 {
-    if camera.half_extent.length() >= LONG_LENS_HALF_DIAGONAL {
-        return 0.0;
-    }
+fn boxes_in_view(live: &LiveScene, camera: &View) -> Vec<Aabb> {
+    let frustum = camera.frustum();
+    let mut boxes = Vec::new();
+    live.culler().query_frustum(&frustum, |object| boxes.push(live.object_bounds(object)));
+    // Some structures offer more objects than touch the frustum, and the picture must not depend on that.
+    boxes.retain(|bounds| bounds.is_valid() && frustum.overlaps(bounds));
+    boxes
+}
+
+/// A depth in front of which the view shows none of the boxes.
+///
+/// A long lens shows a small place from far away, so its cascades start here. For any other lens the view's width sets
+/// a cascade's size, and there would be little to gain.
+fn first_depth(camera: &View, boxes: &[Aabb]) -> f32 {
     // A bisection.
     let mut start = 0.0;
     let mut step = camera.far;
     for _ in 0..f32::MANTISSA_DIGITS {
         step /= 2.0;
-        if is_empty(camera, start..start + step, bounds) {
+        if is_empty(camera, start..start + step, boxes) {
             start += step;
         }
     }
     start
 }
 
-/// Whether the view surely shows nothing of a box at some depths, as it does beyond a floor that it looks down at.
-fn is_empty(camera: &View, depths: Range<f32>, bounds: &Aabb) -> bool {
+/// Whether the view surely shows none of the boxes at some depths, as it does beyond a floor that it looks down at.
+fn is_empty(camera: &View, depths: Range<f32>, boxes: &[Aabb]) -> bool {
     let corners = [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0), Vec2::ONE];
     let points =
         corners.into_iter().flat_map(|ndc| [depths.start, depths.end].map(|depth| camera.point_at(ndc, depth)));
-    !Aabb::from_points(points).overlaps(bounds)
+    let around_view = Aabb::from_points(points);
+    !boxes.iter().any(|bounds| around_view.overlaps(bounds))
 }

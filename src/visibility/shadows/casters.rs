@@ -13,8 +13,10 @@ const MAX_OBJECTS_TO_SCAN: usize = 256;
 /// Back faces this near to a lamp are its bulb. A lamp with a short range has a smaller one.
 pub const BULB_MILLIMETRES: u32 = 500;
 pub const BULB_RADII_PER_RANGE: u32 = 8;
-/// A closed mesh that faces inward is a room if it is narrower than this, and otherwise a sky dome.
+/// A closed mesh that faces inward is a sky dome if it is this wide, and about as high as a hemisphere or higher.
+/// Otherwise it is a room.
 const MIN_DOME_METRES: f32 = 50.0;
+const MIN_DOME_HEIGHT_PER_WIDTH: f32 = 0.45;
 
 /// Which of an object's faces block a light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +67,8 @@ pub fn rooms_around(live: &LiveScene, camera: &View) -> Vec<u32> {
     live.culler().index().overlapping(&eye, (), |object| {
         let mesh = &scene.meshes()[scene.objects[object as usize].mesh.index()];
         let bounds = live.object_bounds(object);
-        let is_dome = bounds.size().x.min(bounds.size().z) >= MIN_DOME_METRES;
+        let size = bounds.size();
+        let is_dome = size.x.min(size.z) >= MIN_DOME_METRES && size.y >= MIN_DOME_HEIGHT_PER_WIDTH * size.x.max(size.z);
         if mesh.is_inside_out && bounds.contains(&eye) && !is_dome {
             rooms.push(object);
         }

@@ -3,7 +3,7 @@
 //! A narrow spot light has one perspective view. A point light or a wide spot light has the six faces of a cube map.
 //! A directional light has several orthographic *cascades*, each of which covers more of the camera's view than the last.
 
-use super::cascades::{Cascades, rounded_up};
+use super::cascades::{Cascades, DepthSpan, rounded_up};
 use crate::geometry::{Aabb, Projection, Sphere, View};
 use crate::scene::{Light, LightKind};
 use crate::visibility::LiveScene;
@@ -61,7 +61,7 @@ fn cascade(live: &LiveScene, direction: Vec3, index: u32, texels: f32, camera: &
     let scene_bounds = if live.bounds().is_valid() { live.bounds() } else { Aabb::around(camera.eye, Vec3::ONE) };
     let scene = Sphere { center: scene_bounds.center(), radius: (0.5 * scene_bounds.size().length()).max(1e-6) };
 
-    let around_view = sphere_around_view(camera, cascades.start, cascades.length_metres(index));
+    let around_view = sphere_around_view(camera, cascades.span(index));
     let covered = if around_view.radius < scene.radius { around_view } else { scene };
 
     // The depths span the whole scene, because an object far outside the sphere can still shade it.
@@ -75,8 +75,8 @@ fn cascade(live: &LiveScene, direction: Vec3, index: u32, texels: f32, camera: &
     View { eye: centered.eye + snapped_shift(centered.right) + snapped_shift(centered.up), ..centered }
 }
 
-/// A sphere around the camera's view from depth `start` to `start + length`.
-fn sphere_around_view(camera: &View, start: f32, length: f32) -> Sphere {
+/// A sphere around a part of the camera's view.
+fn sphere_around_view(camera: &View, DepthSpan { start, length }: DepthSpan) -> Sphere {
     let at_depth = |depth: f32| camera.point_at(Vec2::ZERO, start + depth);
     if camera.orthographic {
         return Sphere { center: at_depth(0.5 * length), radius: camera.half_extent.extend(0.5 * length).length() };

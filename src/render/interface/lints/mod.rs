@@ -76,6 +76,7 @@ fn unguarded_arithmetic_is_told_from_guarded() {
         ("normalize(v)", "safe_normalize(v)"),
         ("1.0 / x", "1.0 / nonzero(x)"),
         ("1.0 / (positive(x) * positive(x))", "1.0 / positive(x * x)"),
+        ("1.0 / ((max(x, 1e-10) + 1.0) - 1.0)", "1.0 / ((max(x, 0.5) + 1.0) - 1.0)"),
         ("v / vec3f(1.0, x, 1.0)", "v / max(v, vec3f(TINY))"),
         ("smoothstep(x, 1.0, x)", "smoothstep(0.5, 1.0, x)"),
     ] {

@@ -21,6 +21,14 @@ impl Range {
         Self { min: value, max: value }
     }
 
+    /// The floats on either side of an exact result.
+    fn rounded(exact: f64) -> Self {
+        let nearest = (exact as f32).clamp(f32::MIN, f32::MAX);
+        let below = if f64::from(nearest) > exact { nearest.next_down() } else { nearest };
+        let above = if f64::from(nearest) < exact { nearest.next_up() } else { nearest };
+        Self { min: below.max(f32::MIN).into(), max: above.min(f32::MAX).into() }
+    }
+
     fn at_least(min: f64) -> Self {
         Self { min, ..Self::ANY }
     }
@@ -37,7 +45,7 @@ impl Range {
     /// For an operation whose extremes lie at the ends of its operands' ranges.
     fn combined(self, other: Self, operation: fn(f64, f64) -> f64) -> Self {
         let ends = [(self.min, other.min), (self.min, other.max), (self.max, other.min), (self.max, other.max)];
-        ends.into_iter().map(|(a, b)| Self::at(operation(a, b))).reduce(Self::union).unwrap()
+        ends.into_iter().map(|(a, b)| Self::rounded(operation(a, b))).reduce(Self::union).unwrap()
     }
 
     fn clamped(self, low: Self, high: Self) -> Self {
