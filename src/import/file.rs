@@ -3,7 +3,8 @@
 use super::error::{Fault, ImportError};
 use super::limits;
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone)]
@@ -38,40 +39,47 @@ impl<'a> File<'a> {
 
     /// Refuses a file that is past the limit for its kind.
     pub fn read(&self) -> Result<Cow<'a, [u8]>, ImportError> {
-        self.read_within_limit().map_err(|source| ImportError::Unreadable { path: self.path.clone(), source })
+        self.read_part(0..u64::MAX)
     }
 
-    /// Shows `look` the file piece by piece, until it finds a fault. A failure to read is left for [`File::read`].
-    pub fn scan(&self, mut look: impl FnMut(&[u8]) -> Result<(), Fault>) -> Result<(), Fault> {
-        const PIECE_BYTES: usize = 1 << 18;
-        if self.check_size().is_err() {
-            return Ok(());
-        }
-        if let Some(bytes) = self.supplied_bytes {
-            return bytes.chunks(PIECE_BYTES).try_for_each(look);
-        }
-        let Ok(mut file) = std::fs::File::open(&self.path) else { return Ok(()) };
-        let mut piece = vec![0; PIECE_BYTES];
-        while let Ok(length @ 1..) = file.read(&mut piece) {
-            look(&piece[..length])?;
+    /// As [`File::read`], for only some of its bytes. There are fewer where the file ends sooner.
+    pub fn read_part(&self, range: Range<u64>) -> Result<Cow<'a, [u8]>, ImportError> {
+        self.read_within_limit(range).map_err(|source| ImportError::Unreadable { path: self.path.clone(), source })
+    }
+
+    /// Shows `look` a part of the file piece by piece, until it finds a fault. A failure to read is left for
+    /// [`File::read`].
+    pub fn scan(&self, range: Range<u64>, mut look: impl FnMut(&[u8]) -> Result<(), Fault>) -> Result<(), Fault> {
+        const PIECE_BYTES: u64 = 1 << 18;
+        for start in range.clone().step_by(PIECE_BYTES as usize) {
+            let Ok(piece) = self.read_part(start..range.end.min(start + PIECE_BYTES)) else { break };
+            look(&piece)?;
         }
         Ok(())
     }
 
-    fn check_size(&self) -> io::Result<()> {
+    fn checked_size(&self) -> io::Result<u64> {
         let limit = match self.extension().as_str() {
             "toml" | "mtl" => limits::TEXT_FILE_BYTES,
             _ => limits::FILE_BYTES,
         };
-        limits::check(self.measure()?, "bytes", limit).map_err(io::Error::other)
+        let size = self.measure()?;
+        limits::check(size, "bytes", limit).map_err(io::Error::other)?;
+        Ok(size)
     }
 
-    fn read_within_limit(&self) -> io::Result<Cow<'a, [u8]>> {
-        self.check_size()?;
-        match self.supplied_bytes {
-            Some(bytes) => Ok(Cow::Borrowed(bytes)),
-            None => std::fs::read(&self.path).map(Cow::Owned),
+    fn read_within_limit(&self, range: Range<u64>) -> io::Result<Cow<'a, [u8]>> {
+        let end = range.end.min(self.checked_size()?);
+        let start = range.start.min(end);
+        if let Some(bytes) = self.supplied_bytes {
+            return Ok(Cow::Borrowed(&bytes[start as usize..end as usize]));
         }
+        let mut file = std::fs::File::open(&self.path)?;
+        file.seek(SeekFrom::Start(start))?;
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact((end - start) as usize)?;
+        file.take(end - start).read_to_end(&mut bytes)?;
+        Ok(Cow::Owned(bytes))
     }
 
     fn measure(&self) -> io::Result<u64> {
@@ -91,13 +99,15 @@ impl<'a> File<'a> {
 pub enum Blob<'a> {
     Embedded(Cow<'a, [u8]>),
     External(File<'a>),
+    /// These bytes of the model's own file, not read yet.
+    Chunk(File<'a>, Range<u64>),
 }
 
 impl<'a> Blob<'a> {
-    /// What reading it adds to the memory in use.
+    /// What reading it adds to the memory in use. The model's own file has a limit of its own, and does not count.
     pub fn unread_bytes(&self) -> u64 {
         match self {
-            Self::Embedded(_) => 0,
+            Self::Embedded(_) | Self::Chunk(..) => 0,
             Self::External(file) => file.size_bytes(),
         }
     }
@@ -106,6 +116,7 @@ impl<'a> Blob<'a> {
         match self {
             Self::Embedded(bytes) => Ok(bytes),
             Self::External(file) => file.read().map_err(|error| error.to_string()),
+            Self::Chunk(file, range) => file.read_part(range).map_err(|error| error.to_string()),
         }
     }
 }

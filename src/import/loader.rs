@@ -11,6 +11,8 @@ use super::{gltf, obj};
 use crate::scene::Scene;
 use std::path::{Path, PathBuf};
 
+const LFS_POINTER_START: &[u8] = b"version https://git-lfs";
+
 /// The scene so far, and what there is to tell the caller about it. [`Loaded`](super::Loaded) describes the lists.
 pub struct Loader<'a> {
     pub options: LoadOptions<'a>,
@@ -71,22 +73,18 @@ impl<'a> Loader<'a> {
     pub fn read_model(&mut self, model_file: ModelFile, choice: ModelChoice) -> Result<Model, ImportError> {
         let ModelFile { file, folder } = model_file;
         let path = file.path();
-        let convert = match file.extension().as_str() {
-            "gltf" | "glb" => {
-                gltf::check_before_reading(&file).map_err(|fault| fault.in_file(path))?;
-                gltf::convert
-            }
+        let is_obj = match file.extension().as_str() {
+            "gltf" | "glb" => false,
             "obj" if choice.variant.is_some() => {
                 return Err(Fault::new("variant", "an OBJ model has no variants; only a glTF model can").in_file(path));
             }
-            "obj" => {
-                obj::check_before_reading(&file, self.budget).map_err(|fault| fault.in_file(path))?;
-                obj::convert
-            }
+            "obj" => true,
             _ => return Err(ImportError::UnknownFormat { path: path.into(), expected: "a .gltf, .glb or .obj file" }),
         };
-        let bytes = file.read()?;
-        if bytes.starts_with(b"version https://git-lfs") {
+        if is_obj && choice.scene.is_some() {
+            self.warn(path, Fault::new("scene", "an OBJ model has only one scene, so the choice of one is ignored"));
+        }
+        if *file.read_part(0..LFS_POINTER_START.len() as u64)? == *LFS_POINTER_START {
             return Err(Fault::on_line(1, "this is a Git LFS pointer, not the model; run `git lfs pull`").in_file(path));
         }
 
@@ -100,7 +98,13 @@ impl<'a> Loader<'a> {
             variant_names: Vec::new(),
             unsupported_extensions: Vec::new(),
         };
-        let model = convert(&bytes, &mut reading).map_err(|fault| fault.in_file(path))?;
+        let converted = if is_obj {
+            obj::check_before_reading(&file, *reading.budget).map_err(|fault| fault.in_file(path))?;
+            obj::convert(&file.read()?, &mut reading)
+        } else {
+            gltf::convert(&file, &mut reading)
+        };
+        let model = converted.map_err(|fault| fault.in_file(path))?;
 
         self.files.push(path.into());
         self.files.extend_from_slice(reading.folder.sought());

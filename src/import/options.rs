@@ -8,7 +8,8 @@ pub struct LoadOptions<'a> {
     pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
     /// Lets a model on disk name files outside its own folder.
     pub allow_outside_files: bool,
-    /// Which of a bare glTF model's scenes to take, by number or by name. Otherwise the file decides.
+    /// Which of a bare glTF model's scenes to take, by number or by name. Otherwise the file decides. With any
+    /// other file it gets a warning.
     pub scene: Option<&'a str>,
     /// Which of a bare glTF model's material variants to take, by name or by number. Otherwise it has its plain
     /// materials. With any other file, or a variant that the model lacks, the load fails.

@@ -106,7 +106,13 @@ impl OpenRequest {
         assign(&mut Settings::default())?;
         let mut loaded = match self.name.to_str().and_then(import::built_in) {
             Some(_) if self.variant.is_some() => return Err(OpenError::VariantOfBuiltIn),
-            Some(loaded) => loaded?,
+            Some(loaded) => {
+                let mut loaded = loaded?;
+                if self.model_scene.is_some() {
+                    loaded.warnings.push(format!("{}: --scene is ignored; only a glTF model has scenes", self.title()));
+                }
+                loaded
+            }
             None if self.name.extension().is_none() && !self.name.exists() => {
                 return Err(OpenError::UnknownName(self.name.display().to_string()));
             }

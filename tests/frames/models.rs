@@ -114,3 +114,11 @@ fn on_a_callers_small_device_a_large_image_is_scaled_down_with_a_warning() {
     );
     assert_near(Radiance::from_frame(&mut renderer, SQUARE).middle(), 0.5 * Vec3::new(0.5, 1.0, 0.0), 0.01);
 }
+
+#[test]
+fn a_choice_of_scene_for_a_built_in_scene_gets_a_warning() {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_froxel"));
+    let output = command.args(["info", "thousand-lights", "--scene", "1"]).output().unwrap();
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && errors.contains("warning: thousand-lights: --scene is ignored"), "{errors}");
+}

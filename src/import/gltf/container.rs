@@ -79,7 +79,7 @@ pub struct View<'a> {
 impl<'a> Container<'a> {
     pub fn new<'r: 'a>(
         document: &'a Document,
-        binary_chunk: Option<&'a [u8]>,
+        binary_chunk: Option<Blob<'a>>,
         reading: &mut Reading<'r>,
     ) -> Result<Self, Fault> {
         let blobs = locate_buffers(document, binary_chunk, &mut reading.folder)?;
@@ -130,7 +130,7 @@ fn compression_of(view: &BufferView) -> Option<&Meshopt> {
 /// One for each buffer. A buffer that no view reads is not looked for: a compressed view's fallback need not exist.
 fn locate_buffers<'a, 'r: 'a>(
     document: &Document,
-    binary_chunk: Option<&'a [u8]>,
+    mut binary_chunk: Option<Blob<'a>>,
     folder: &mut Folder<'r>,
 ) -> Result<Vec<Blob<'a>>, Fault> {
     let buffer_of = |view: &BufferView| compression_of(view).map_or(view.buffer, |compression| compression.buffer);
@@ -142,8 +142,8 @@ fn locate_buffers<'a, 'r: 'a>(
             blobs.push(locate(uri, folder).map_err(|why| buffer_fault(index, why))?);
         } else {
             // Only the first buffer can be a GLB file's binary chunk.
-            let bytes = if index == 0 { binary_chunk } else { None };
-            blobs.push(Blob::Embedded(bytes.unwrap_or_default().into()));
+            let chunk = binary_chunk.take_if(|_| index == 0);
+            blobs.push(chunk.unwrap_or(Blob::Embedded(Cow::default())));
         }
     }
     Ok(blobs)

@@ -1,12 +1,14 @@
 //! From a file's bytes to a document that Froxel can read.
 
 use super::json::{Asset, Document, Heading};
-use super::json_size::JsonSize;
+use super::json_size::{JsonSize, check_before_reading};
 use crate::import::error::Fault;
+use crate::import::file::File;
 use crate::import::reading::Reading;
 use crate::import::text;
 use serde_json::Value;
 use std::collections::HashSet;
+use std::ops::Range;
 
 const SUPPORTED_EXTENSIONS: &[&str] = &[
     "EXT_mesh_gpu_instancing",
@@ -41,35 +43,40 @@ const SUPPORTED_EXTENSIONS: &[&str] = &[
 /// A message names no more of the required extensions than this.
 const MAX_LISTED_EXTENSIONS: usize = 8;
 
-pub struct Chunks<'a> {
-    pub json: &'a [u8],
-    pub binary: Option<&'a [u8]>,
+/// Where the parts of a file lie, in bytes.
+pub struct Chunks {
+    pub json: Range<u64>,
+    pub binary: Option<Range<u64>>,
 }
 
-/// Splits a GLB file into its chunks. Any other file is all JSON.
+/// Finds the chunks of a GLB file, by reading only their headers. Any other file is all JSON.
 ///
 /// ```text
 /// "glTF", version, file length | length, "JSON", content, padding | length, "BIN\0", content
 /// ```
-pub fn split(file: &[u8]) -> Result<Chunks<'_>, Fault> {
-    const FILE_HEADER_BYTES: usize = 12;
-    const CHUNK_HEADER_BYTES: usize = 8;
-    if !file.starts_with(b"glTF") {
-        return Ok(Chunks { json: file, binary: None });
+pub fn split(file: &File) -> Result<Chunks, Fault> {
+    const FILE_HEADER_BYTES: u64 = 12;
+    const CHUNK_HEADER_BYTES: u64 = 8;
+    let four_bytes_at = |offset: u64| file.read_part(offset..offset + 4).ok()?.first_chunk::<4>().copied();
+    if four_bytes_at(0) != Some(*b"glTF") {
+        return Ok(Chunks { json: 0..file.size_bytes(), binary: None });
     }
     let cut_short = || Fault::new("GLB header", "the file is cut short; export or copy it again");
-    let word_at = |offset: usize| Some(u32::from_le_bytes(*file.get(offset..)?.first_chunk()?) as usize);
-    let chunk_at = |offset: usize| file.get(offset + CHUNK_HEADER_BYTES..)?.get(..word_at(offset)?);
+    let word_at = |offset: u64| four_bytes_at(offset).map(u32::from_le_bytes);
+    let chunk_at = |offset: u64| {
+        let start = offset + CHUNK_HEADER_BYTES;
+        let end = start + u64::from(word_at(offset)?);
+        (end <= file.size_bytes()).then_some(start..end)
+    };
 
     let version = word_at(4).ok_or_else(cut_short)?;
     if version != 2 {
         return Err(Fault::new("GLB header", format!("this is version {version}; export it as glTF 2.0")));
     }
     let json = chunk_at(FILE_HEADER_BYTES).ok_or_else(cut_short)?;
-    let json_end = FILE_HEADER_BYTES + CHUNK_HEADER_BYTES + json.len();
     // Some writers leave out the padding.
-    for offset in [json_end.next_multiple_of(4), json_end] {
-        if file.get(offset + 4..offset + CHUNK_HEADER_BYTES) == Some(b"BIN\0") {
+    for offset in [json.end.next_multiple_of(4), json.end] {
+        if four_bytes_at(offset + 4) == Some(*b"BIN\0") {
             let binary = chunk_at(offset).ok_or_else(cut_short)?;
             return Ok(Chunks { json, binary: Some(binary) });
         }
@@ -77,7 +84,14 @@ pub fn split(file: &[u8]) -> Result<Chunks<'_>, Fault> {
     Ok(Chunks { json, binary: None })
 }
 
-pub fn parse(bytes: &[u8], reading: &mut Reading) -> Result<Document, Fault> {
+/// Reads the JSON, which lies at `range` in the file.
+pub fn read(file: &File, range: Range<u64>, reading: &mut Reading) -> Result<Document, Fault> {
+    check_before_reading(file, range.clone())?;
+    let bytes = file.read_part(range).map_err(|error| Fault::new("JSON", error))?;
+    parse(&bytes, reading)
+}
+
+fn parse(bytes: &[u8], reading: &mut Reading) -> Result<Document, Fault> {
     let text = text::decode(bytes)?;
     JsonSize::default().add(text.as_bytes())?;
     let document = match deserialize::<Document>(&text) {

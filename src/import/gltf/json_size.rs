@@ -3,8 +3,9 @@
 use crate::import::error::Fault;
 use crate::import::file::File;
 use crate::import::{limits, text};
+use std::ops::Range;
 
-/// A smaller file is quicker to read once, and check in memory.
+/// A smaller text is quicker to read once, and check in memory.
 const SCANNED_FROM_BYTES: u64 = 128 << 20;
 
 /// Counting inside strings too errs on the safe side.
@@ -25,15 +26,11 @@ impl JsonSize {
     }
 }
 
-/// Refuses a large text file that is past the limits, without holding it in memory.
-pub fn check_before_reading(file: &File) -> Result<(), Fault> {
-    if file.extension() != "gltf" || file.size_bytes() < SCANNED_FROM_BYTES {
+/// Refuses a large text that is past the limits, without holding it in memory. `json` is where it lies in the file.
+pub fn check_before_reading(file: &File, json: Range<u64>) -> Result<(), Fault> {
+    if json.end - json.start < SCANNED_FROM_BYTES {
         return Ok(());
     }
     let mut size = JsonSize::default();
-    let mut is_binary = None;
-    file.scan(|piece| {
-        // A GLB file may have the wrong name.
-        if *is_binary.get_or_insert_with(|| piece.starts_with(b"glTF")) { Ok(()) } else { size.add(piece) }
-    })
+    file.scan(json, |piece| size.add(piece))
 }

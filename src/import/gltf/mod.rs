@@ -21,29 +21,29 @@ mod rest;
 pub mod variants;
 
 use super::error::Fault;
+use super::file::{Blob, File};
 use super::model::Model;
 use super::reading::Reading;
 use crate::scene::animation::Rig;
 use container::Container;
 use hierarchy::Hierarchy;
 
-pub use json_size::check_before_reading;
-
 /// Adds the model's meshes, materials and images to the scene, and returns its nodes.
-pub fn convert(file: &[u8], reading: &mut Reading) -> Result<Model, Fault> {
+pub fn convert(file: &File, reading: &mut Reading) -> Result<Model, Fault> {
     let chunks = document::split(file)?;
-    let mut document = document::parse(chunks.json, reading)?;
+    let mut document = document::read(file, chunks.json, reading)?;
     container::note_named_files(&document, &mut reading.folder);
     variants::apply(&mut document, reading)?;
     let Hierarchy { all, in_scene } = Hierarchy::read(&document, reading)?;
 
-    // Whatever the document says will be too large is refused before any of it is decoded.
+    // Whatever the document says will be too large is refused before any of it is read.
     let mut plan = parts::Plan::new(&document, &in_scene, reading)?;
     reading.budget.spend(clips::estimated_bytes(&document)?, "animations")?;
     let mut rig = Rig { rest: rest::pose(&document, reading.budget)?, hierarchy: all, ..Rig::default() };
     nodes::attach(&document, &in_scene, &mut rig)?;
 
-    let container = Container::new(&document, chunks.binary, reading)?;
+    let binary_chunk = chunks.binary.map(|range| Blob::Chunk(file.clone(), range));
+    let container = Container::new(&document, binary_chunk, reading)?;
     // Clips find their targets in the surfaces as the file states them, with even the textures that turn out lost.
     rig.rest.surfaces = materials::surfaces(&plan.materials);
     rig.clips = clips::read(&container, &plan.materials, &mut rig.rest, reading)?;

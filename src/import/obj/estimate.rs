@@ -20,7 +20,7 @@ pub fn check_before_reading(file: &File, mut budget: Budget) -> Result<(), Fault
         return Ok(());
     }
     let mut is_utf16 = None;
-    file.scan(|piece| {
+    file.scan(0..file.size_bytes(), |piece| {
         let mut word_count = text::count_bytes(piece, ends_word);
         // UTF-16 has a zero byte beside every ASCII character.
         if *is_utf16.get_or_insert_with(|| text::is_utf16(piece)) {

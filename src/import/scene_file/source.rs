@@ -36,6 +36,11 @@ impl Source {
             let problem = "a scene file chooses its models' variants itself; write `variant` beside `model` or `base`";
             return Err(Fault::new("variant", problem).in_file(path));
         }
+        if loader.options.scene.is_some() {
+            let problem =
+                "the choice of a scene is ignored, since a scene file makes its own; write `base_scene` in it";
+            loader.warn(path, Fault::new("scene", problem));
+        }
         loader.files.push(path.into());
         let bytes = file.read()?;
         let text = text::decode(&bytes).map_err(|fault| fault.in_file(path))?;

@@ -112,3 +112,17 @@ fn every_file_that_was_read_or_missed_is_listed() {
     let loaded = folder.load("model.gltf", gltf.text()).unwrap();
     assert_eq!(loaded.files, ["model.gltf", "data.bin", "absent.png"].map(|name| folder.path(name)));
 }
+
+#[test]
+fn a_choice_of_scene_that_cannot_apply_gets_a_warning() {
+    let mut options = froxel::import::LoadOptions::default();
+    options.scene = Some("night");
+    let triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    assert_warned(&Folder::new().load_with("model.obj", triangle, options).unwrap(), &["is ignored"]);
+    assert_warned(&Folder::new().load_with("scene.toml", "version = 1", options).unwrap(), &["base_scene"]);
+
+    let folder = Folder::new();
+    folder.write("model.obj", triangle);
+    let on_obj = "version = 1\nbase = 'model.obj'\nbase_scene = 'night'";
+    assert_warned(&folder.load("scene.toml", on_obj).unwrap(), &["is ignored"]);
+}
