@@ -21,6 +21,8 @@ pub struct Model {
     pub origin: DVec3,
     /// Roughly where it is, in its own space.
     pub bounds: Aabb,
+    /// Whether `bounds` leaves out parts that lie far off, at the origin of its file.
+    pub has_strays: bool,
     pub objects: Vec<Object>,
     pub lights: Vec<Light>,
     pub cameras: Vec<(String, Camera)>,
@@ -46,6 +48,7 @@ impl Model {
         Self {
             origin,
             bounds,
+            has_strays: false,
             objects: Vec::new(),
             lights: Vec::new(),
             cameras: Vec::new(),

@@ -20,6 +20,28 @@ pub fn better_origin(bounds: &Aabb) -> Option<DVec3> {
     (is_far && is_small).then(|| bounds.center().round().as_dvec3())
 }
 
+/// The point to measure from, for a model that would be far but for *strays*: parts that lie at its file's origin.
+/// None unless they have fewer vertices than the rest. Each part is its box and the number of its vertices.
+pub fn origin_without_strays(parts: impl Iterator<Item = (Aabb, usize)>) -> Option<DVec3> {
+    let mut stray_vertex_count = 0;
+    let mut site_vertex_count = 0;
+    let mut site = Aabb::EMPTY;
+    for (bounds, vertex_count) in parts {
+        if is_at_files_origin(&bounds, DVec3::ZERO) {
+            stray_vertex_count += vertex_count;
+        } else {
+            site_vertex_count += vertex_count;
+            site = site.union(&bounds);
+        }
+    }
+    better_origin(&site).filter(|_| stray_vertex_count < site_vertex_count)
+}
+
+/// For a part whose box is measured from `origin`.
+pub fn is_at_files_origin(part: &Aabb, origin: DVec3) -> bool {
+    (origin + part.center().as_dvec3()).abs().max_element() < FAR_METRES.into()
+}
+
 /// Whether measuring from `origin` leaves nothing to gain by a better one.
 #[cfg(feature = "import")]
 pub fn is_near(bounds: &Aabb, origin: DVec3) -> bool {
@@ -33,7 +55,6 @@ pub const SPOILT_BY_ROUNDING: &str = "the model's parts lie so far apart that sm
     out of place; remove any stray part, or give each site a file of its own";
 
 /// Whether the steps of an `f32` there are over a centimetre, and about a hundredth of the part's size or more.
-#[cfg(feature = "import")]
 pub fn is_spoilt_by_rounding(part: &Aabb) -> bool {
     let distance = part.center().abs().max_element();
     part.is_valid() && distance >= 131_072.0 && part.size().max_element() < 1e-5 * distance

@@ -46,6 +46,7 @@ pub fn flatten(
     let move_origin = reading.options.move_origin;
     let player = Player::new(rig, &mut scene.meshes, move_origin);
     let mut model = Model::new(player.origin(), player.rough_extent(&scene.meshes));
+    model.has_strays = player.has_strays();
     // The model lists only the nodes that have an object or a light.
     let mut index_in_model = vec![None; document.nodes.len()];
     let mut list_node = |node: usize| {

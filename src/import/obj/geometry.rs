@@ -2,6 +2,7 @@
 
 use crate::geometry::Aabb;
 use crate::scene::Topology;
+use crate::scene::origin::{is_at_files_origin, is_spoilt_by_rounding};
 use glam::{DVec3, Vec2, Vec3};
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,6 +11,8 @@ use std::ops::Range;
 pub struct Geometry {
     /// The point of the file that the positions are measured from.
     pub origin: DVec3,
+    /// Whether that point was chosen in spite of positions at the origin of the file.
+    pub has_strays: bool,
     pub positions: Vec<Vec3>,
     /// For each position: sRGB, from 0 to 1 or to 255. This list may end before `positions` does.
     pub colors: Vec<Option<Vec3>>,
@@ -26,9 +29,24 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    /// The box around the positions in use.
+    /// The position of each corner.
+    pub fn points(&self) -> impl Iterator<Item = Vec3> {
+        self.corners.iter().map(|corner| self.positions[corner.position as usize])
+    }
+
+    /// The box around the positions in use, strays aside.
     pub fn bounds(&self) -> Aabb {
-        Aabb::from_points(self.corners.iter().map(|corner| self.positions[corner.position as usize]))
+        let is_stray = |point: Vec3| self.has_strays && is_at_files_origin(&Aabb::at(point), self.origin);
+        Aabb::from_points(self.points().filter(|&point| !is_stray(point)))
+    }
+
+    /// The line of the first element that is too small for its distance from the origin.
+    pub fn first_spoilt_line(&self) -> Option<usize> {
+        let is_spoilt = |element: &&Element| {
+            let corners = self.corners[element.corners.clone()].iter();
+            is_spoilt_by_rounding(&Aabb::from_points(corners.map(|corner| self.positions[corner.position as usize])))
+        };
+        self.batches.iter().flat_map(|batch| &batch.elements).find(is_spoilt).map(|element| element.line)
     }
 
     pub fn color_of(&self, corner: &Corner) -> Option<Vec3> {

@@ -53,6 +53,7 @@ pub fn convert(file: &[u8], reading: &mut Reading) -> Result<Model, Fault> {
     let meshes: Vec<_> = geometry.batches.par_iter().map(build_mesh).collect();
 
     let mut model = Model::new(geometry.origin, geometry.bounds());
+    model.has_strays = geometry.has_strays;
     for (number_in_file, group) in (0..).zip(geometry.groups.listed()) {
         model.nodes.push(ModelNode { number_in_file, name: group.text.clone() });
     }

@@ -8,7 +8,7 @@ use crate::import::error::Fault;
 use crate::import::limits;
 use crate::import::reading::Reading;
 use crate::scene::Topology;
-use crate::scene::origin::{SPOILT_BY_ROUNDING, better_origin, is_spoilt_by_rounding};
+use crate::scene::origin::{SPOILT_BY_ROUNDING, better_origin, origin_without_strays};
 use glam::{DVec3, Vec2, Vec3};
 use std::collections::{HashMap, HashSet};
 
@@ -135,18 +135,21 @@ impl Parser {
 
     /// Measures a far model from its own middle, and warns of what is still too far out.
     fn move_origin(&mut self) {
-        if let Some(origin) = better_origin(&self.geometry.bounds()) {
-            self.geometry.origin = origin;
-            self.geometry.positions =
-                self.precise_positions.iter().map(|position| (position - origin).as_vec3()).collect();
+        let geometry = &mut self.geometry;
+        let mut origin = better_origin(&geometry.bounds());
+        if origin.is_none() {
+            if geometry.first_spoilt_line().is_none() {
+                return;
+            }
+            origin = origin_without_strays(geometry.points().map(|point| (Aabb::at(point), 1)));
+            geometry.has_strays = origin.is_some();
         }
-        let Geometry { positions, corners, batches, .. } = &self.geometry;
-        let is_spoilt = |element: &&Element| {
-            let points = corners[element.corners.clone()].iter().map(|corner| positions[corner.position as usize]);
-            is_spoilt_by_rounding(&Aabb::from_points(points))
-        };
-        if let Some(element) = batches.iter().flat_map(|batch| &batch.elements).find(is_spoilt) {
-            self.warnings.push(Fault::on_line(element.line, SPOILT_BY_ROUNDING));
+        if let Some(origin) = origin {
+            geometry.origin = origin;
+            geometry.positions = self.precise_positions.iter().map(|position| (position - origin).as_vec3()).collect();
+        }
+        if let Some(line) = geometry.first_spoilt_line() {
+            self.warnings.push(Fault::on_line(line, SPOILT_BY_ROUNDING));
         }
     }
 

@@ -1,5 +1,6 @@
 //! `base`: a built-in scene or a model that the file starts from, opened as it would be by itself.
 
+use crate::geometry::Aabb;
 use crate::import::error::ImportError;
 use crate::import::loader::{Loader, ModelFile};
 use crate::import::model::{Model, Placement};
@@ -60,6 +61,13 @@ impl Base {
             Self::BuiltIn(items) => Some(items.camera),
             Self::Model(_) => None,
         }
+    }
+
+    /// What to frame in place of the whole scene, which a model's strays would make thousands of kilometres wide.
+    pub fn bounds_without_strays(&self, scene: &Scene) -> Option<Aabb> {
+        let Self::Model(model) = self else { return None };
+        let world_from_model = DAffine3::from_translation(model.origin - scene.origin).as_affine3a();
+        model.has_strays.then(|| model.bounds.transformed(&world_from_model))
     }
 
     pub fn tour(&self) -> Option<&Tour> {

@@ -51,7 +51,7 @@ impl Reader<'_, '_> {
         if let Some(table) = root.table("environment")? {
             self.loader.scene.environment = items::environment(table, self.assets, self.loader)?;
         }
-        settle_cameras(&mut self.loader.scene, stated_camera);
+        settle_cameras(&mut self.loader.scene, stated_camera, self.base.as_ref());
         if stated_camera.is_some() {
             self.origins.camera = Some(self.loader.scene.camera);
         }
@@ -79,7 +79,7 @@ impl Reader<'_, '_> {
                 Some(if stated.far.is_finite() { stated } else { stated.with_automatic_far(view.far) });
         }
         self.read_items(document)?;
-        settle_cameras(&mut self.loader.scene, Some(view));
+        settle_cameras(&mut self.loader.scene, Some(view), self.base.as_ref());
         if let Some(index) = named_view {
             self.loader.scene.look_through(index);
         }
@@ -282,8 +282,9 @@ fn scene_of_lesson(lesson: &Lesson) -> Result<Scene, Fault> {
 }
 
 /// Chooses the scene's camera, and gives each camera whose far plane is infinite one that lies beyond the scene.
-fn settle_cameras(scene: &mut Scene, stated: Option<Camera>) {
+fn settle_cameras(scene: &mut Scene, stated: Option<Camera>, base: Option<&Base>) {
     let bounds = scene.bounds();
+    let framed = base.and_then(|base| base.bounds_without_strays(scene)).unwrap_or(bounds);
     let settle = |camera: &mut Camera| {
         if camera.far.is_infinite() {
             let reach_metres = if bounds.is_valid() {
@@ -298,6 +299,6 @@ fn settle_cameras(scene: &mut Scene, stated: Option<Camera>) {
         settle(camera);
     }
     let first_named = scene.named_cameras.first().map(|(_, camera)| *camera);
-    scene.camera = stated.or(first_named).unwrap_or_else(|| Camera::framing(bounds));
+    scene.camera = stated.or(first_named).unwrap_or_else(|| Camera::framing(framed));
     settle(&mut scene.camera);
 }

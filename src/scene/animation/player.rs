@@ -3,7 +3,7 @@
 use super::deform::Bend;
 use super::{Attachment, Deformer, Part, Pose, Rig};
 use crate::geometry::Aabb;
-use crate::scene::origin::better_origin;
+use crate::scene::origin::{better_origin, is_at_files_origin, is_spoilt_by_rounding, origin_without_strays};
 use crate::scene::{Camera, Light, LightKind, Material, Mesh, Settings, limits};
 use glam::{Affine3A, DAffine3, DVec3, Mat3A, Vec3, Vec3A};
 use std::collections::HashMap;
@@ -37,6 +37,8 @@ pub struct Player {
     pub rig: Rig,
     /// The point of the file that is the origin of the model's space.
     origin: DVec3,
+    /// Whether that point was chosen in spite of parts at the origin of the file.
+    has_strays: bool,
     playing: Playing,
     pose: Pose,
     nodes: Vec<PlacedNode>,
@@ -65,6 +67,7 @@ impl Player {
         let skin = |count| PosedSkin { joints: vec![MIRROR; count], model_from_mesh: MIRROR, revision: 0 };
         let mut player = Self {
             origin: DVec3::ZERO,
+            has_strays: false,
             playing: Playing::Nothing,
             pose: rig.rest.clone(),
             nodes: vec![PlacedNode::default(); rig.rest.nodes.len()],
@@ -75,7 +78,7 @@ impl Player {
         if move_origin {
             // A clip may be all that takes the model to its place.
             player.seek(Playing::Automatic, 0.0);
-            player.origin = better_origin(&player.rough_extent(meshes)).unwrap_or_default();
+            player.choose_origin(meshes);
         }
         player.seek(Playing::Nothing, 0.0);
         // A rest pose that is then far away would spoil the framing.
@@ -88,6 +91,19 @@ impl Player {
 
     pub fn origin(&self) -> DVec3 {
         self.origin
+    }
+
+    pub fn has_strays(&self) -> bool {
+        self.has_strays
+    }
+
+    fn choose_origin(&mut self, meshes: &[Mesh]) {
+        let mut origin = better_origin(&self.rough_extent(meshes));
+        if origin.is_none() && self.rough_parts(meshes).any(|(bounds, _)| is_spoilt_by_rounding(&bounds)) {
+            origin = origin_without_strays(self.rough_parts(meshes));
+            self.has_strays = origin.is_some();
+        }
+        self.origin = origin.unwrap_or_default();
     }
 
     pub(super) fn keep_what_changes(&mut self) {
@@ -205,15 +221,22 @@ impl Player {
         (0..=moments).map(&mut bounds_at).collect()
     }
 
-    /// Roughly the space that the parts fill in the present pose.
+    /// Roughly the space that the parts fill in the present pose, strays aside.
     fn rough_bounds(&self, meshes: &[Mesh]) -> Aabb {
+        let is_stray = |bounds: &Aabb| self.has_strays && is_at_files_origin(bounds, self.origin);
+        self.rough_parts(meshes).map(|(bounds, _)| bounds).filter(|bounds| !is_stray(bounds)).collect()
+    }
+
+    /// For each part that shows: roughly its box in the present pose, and the number of its vertices.
+    fn rough_parts(&self, meshes: &[Mesh]) -> impl Iterator<Item = (Aabb, usize)> {
         let bend = |deformer: &Deformer| deformer.shape.rough_bounds(self.bend(deformer), VERTEX_SAMPLES);
         let bent: HashMap<_, _> = self.rig.deformers.iter().map(|one| (one.mesh, bend(one))).collect();
-        let placed = self.rig.parts.iter().filter(|part| !self.is_hidden(part)).map(|part| {
-            let bounds = bent.get(&part.mesh).copied().unwrap_or_else(|| meshes[part.mesh.index()].bounds());
-            bounds.transformed(&self.model_from_mesh(part))
+        let placed = self.rig.parts.iter().filter(|part| !self.is_hidden(part)).map(move |part| {
+            let mesh = &meshes[part.mesh.index()];
+            let bounds = bent.get(&part.mesh).copied().unwrap_or_else(|| mesh.bounds());
+            (bounds.transformed(&self.model_from_mesh(part)), mesh.vertices().len())
         });
-        placed.filter(is_in_reach).collect()
+        placed.filter(|(bounds, _)| is_in_reach(bounds))
     }
 
     /// As [`Player::rough_bounds`], but a model that shows no part is where its lights and cameras are.

@@ -235,3 +235,29 @@ fn a_stray_part_that_keeps_the_origin_from_moving_gets_a_warning() {
         assert!(warnings.len() == 1 && warnings[0].contains(place) && warnings[0].contains("stray"), "{warnings:?}");
     }
 }
+
+#[test]
+fn a_stray_part_with_fewer_vertices_neither_spoils_the_rest_nor_is_framed() {
+    let twice = |site| format!("{}f 3 2 1\n", obj(site));
+    let stray_face = format!("{}v 1 0 0\nv 0 1 0\nf 4 5 6\n", twice(SITE));
+    let with_nodes = |site: DVec3, count: usize| {
+        let at_site = json!({ "mesh": 0, "translation": site.to_array() });
+        let nodes = json!([at_site, at_site, { "mesh": 0 }]);
+        Gltf::triangle().with("/nodes", nodes).with("/scenes", json!([{ "nodes": Vec::from_iter(0..count) }])).glb()
+    };
+    for (name, near, far, place) in [
+        ("a.obj", twice(DVec3::ZERO).into_bytes(), stray_face.into_bytes(), "line 9"),
+        ("a.glb", with_nodes(DVec3::ZERO, 2), with_nodes(SITE, 3), "nodes[2]"),
+    ] {
+        let near = clean(Folder::new().load_with(name, near, moving()));
+        let loaded = Folder::new().load_with(name, far, moving()).unwrap();
+        assert!(loaded.warnings.len() == 1 && loaded.warnings[0].contains(place), "{:?}", loaded.warnings);
+
+        let far = loaded.scene;
+        let in_near_file = |position| (far.position_in_file(position) - SITE).as_vec3();
+        for (expected, actual) in corners(&near, 0).into_iter().zip(corners(&far, 0)) {
+            assert_close(in_near_file(actual), expected);
+        }
+        assert_close(in_near_file(far.camera.position), near.camera.position);
+    }
+}
