@@ -5,6 +5,7 @@ import package::bindings::material::{
     emissive_sampler, emissive_texture, metallic_roughness_sampler, metallic_roughness_texture, normal_sampler,
     normal_texture, occlusion_sampler, occlusion_texture,
 };
+import package::constants::METALLIC_IN_RED;
 import package::feature;
 import package::lib::camera::{depth_of, view_ray};
 import package::lib::decals::apply_decals;
@@ -59,7 +60,8 @@ fn material_surface(fragment: Fragment, center_offset: vec3f, is_front: bool, ba
     surface.normal = frame[2];
     surface.to_eye = to_eye;
     surface.base_color = base_color;
-    surface.metallic = metallic_factor * metallic_roughness.b;
+    let is_metallic_in_red = (fragment.texture_flags & METALLIC_IN_RED) != 0u;
+    surface.metallic = metallic_factor * select(metallic_roughness.b, metallic_roughness.r, is_metallic_in_red);
     surface.roughness = roughness_factor * metallic_roughness.g;
     surface.emissive = emissive_factor * emissive.rgb;
     surface.occlusion = mix(1.0, occlusion.r, occlusion_strength);

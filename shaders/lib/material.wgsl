@@ -9,7 +9,7 @@ import package::vertex::mesh::Fragment;
 
 /// The coordinates at which a texture slot is read: one of the two sets, under the slot's transform.
 fn slot_uv(fragment: Fragment, uv_sets: vec4f, slot: u32) -> vec2f {
-    let uses_second_set = (fragment.second_uv_slots & (1u << slot)) != 0u;
+    let uses_second_set = (fragment.texture_flags & (1u << slot)) != 0u;
     let uv = select(uv_sets.xy, uv_sets.zw, uses_second_set);
     if !has(feature::UV_TRANSFORMS) {
         return uv;

@@ -100,8 +100,8 @@ struct Material {
     roughness: f32,
     normal_scale: f32,
     occlusion_strength: f32,
-    /// A bit for each texture slot that uses the second set of coordinates.
-    second_uv_slots: u32,
+    /// A bit for each texture slot that uses the second set of coordinates, and METALLIC_IN_RED.
+    texture_flags: u32,
     /// Its position in `material_details`.
     details: u32,
     padding: vec2u,

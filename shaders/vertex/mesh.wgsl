@@ -41,7 +41,7 @@ struct Fragment {
     @location(5) @interpolate(flat) emissive_and_cutoff: vec4f,
     /// Metallic, roughness, normal scale and occlusion strength.
     @location(6) @interpolate(flat) factors: vec4f,
-    @location(7) @interpolate(flat) second_uv_slots: u32,
+    @location(7) @interpolate(flat) texture_flags: u32,
     @location(8) @interpolate(perspective, centroid) centroid_offset: vec3f,
     @location(9) @interpolate(perspective, centroid) centroid_normal: vec3f,
     /// The material's position in `material_details`.
@@ -85,7 +85,7 @@ fn transform_vertex(vertex: Vertex, instance: Instance) -> Fragment {
     fragment.color = vertex.color * material.base_color;
     fragment.emissive_and_cutoff = vec4f(material.emissive, material.alpha_cutoff);
     fragment.factors = vec4f(material.metallic, material.roughness, material.normal_scale, material.occlusion_strength);
-    fragment.second_uv_slots = material.second_uv_slots;
+    fragment.texture_flags = material.texture_flags;
     fragment.centroid_offset = offset;
     fragment.centroid_normal = normal;
     fragment.details = material.details;

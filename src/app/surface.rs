@@ -1,4 +1,5 @@
 use super::error::WindowError;
+use crate::gpu::backends::with_fewest_backends;
 use crate::gpu::{Gpu, adapters};
 use glam::UVec2;
 use std::sync::Arc;
@@ -24,8 +25,16 @@ impl Surface {
         window: Arc<Window>,
         adapter_name: Option<&str>,
     ) -> Result<Self, WindowError> {
-        let display = Box::new(event_loop.owned_display_handle());
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+        let display = || Box::new(event_loop.owned_display_handle());
+        let descriptor = || wgpu::InstanceDescriptor::new_with_display_handle_from_env(display());
+        with_fewest_backends(descriptor, |instance| Self::with_instance(instance, window.clone(), adapter_name))
+    }
+
+    fn with_instance(
+        instance: wgpu::Instance,
+        window: Arc<Window>,
+        adapter_name: Option<&str>,
+    ) -> Result<Self, WindowError> {
         let surface = instance.create_surface(window.clone()).map_err(WindowError::display)?;
         let presenting = adapters(&instance).into_iter().filter(|adapter| adapter.is_surface_supported(&surface));
         let gpu = Gpu::from_adapters(presenting.collect(), adapter_name)?;

@@ -90,6 +90,12 @@ impl Measurement {
         let volumes = |kind, total: usize| json!({ "total": total, "in_view": lists.in_view(kind), "listed": lists.pairs(kind), "longest_list": lists.longest(kind) });
         let settings: serde_json::Map<_, _> =
             scene.settings.entries().map(|(key, value)| (key.into(), json_of(value))).collect();
+        let textures = renderer.texture_memory();
+        let texture_bytes: u64 = textures.iter().map(|memory| memory.bytes).sum();
+        let texture_formats: serde_json::Map<_, _> = textures
+            .iter()
+            .map(|memory| (memory.format_name().into(), json!({ "count": memory.count, "bytes": memory.bytes })))
+            .collect();
         let report = json!({
             "version": env!("CARGO_PKG_VERSION"),
             "adapter": info.name,
@@ -110,6 +116,7 @@ impl Measurement {
             "lights": volumes(VolumeKind::Light, scene.lights.len()),
             "decals": volumes(VolumeKind::Decal, scene.decals.len()),
             "probes": volumes(VolumeKind::Probe, scene.probes.len()),
+            "textures": { "bytes": texture_bytes, "formats": texture_formats },
             "shadow_views_drawn": self.shadow_views_drawn(),
             "shadowed_lights": last.shadowed_lights,
             "unshadowed_lights": last.unshadowed_lights,
@@ -148,6 +155,10 @@ impl Measurement {
             scene.decals.len(),
             scene.probes.len()
         );
+        for memory in renderer.texture_memory() {
+            let megabytes = memory.bytes as f64 / 1e6;
+            let _ = writeln!(table, "{megabytes:.1} MB in {} {} textures", memory.count, memory.format_name());
+        }
         let _ = writeln!(table, "{evaluated:.2} lights evaluated for each pixel, {reaching:.2} reaching it");
         let _ = writeln!(table, "{} shadow views drawn after the first frame", self.shadow_views_drawn());
         table

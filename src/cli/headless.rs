@@ -53,6 +53,10 @@ pub fn capture(common: &Common, output: &Path, frames: Option<u32>, with_overlay
         None => outputs.add(output)?,
     }
     let (mut bench, target) = start(common, outputs)?;
+    // Only the tools ever upload the scene again.
+    if !with_overlay && bench.settings().compare == CompareMode::Off {
+        bench.renderer.discard_images();
+    }
     let mut overlay = with_overlay.then(|| (Overlay::default(), Painter::new(bench.renderer.gpu(), Offscreen::FORMAT)));
     let mut measurement = Measurement::default();
 

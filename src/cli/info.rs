@@ -7,7 +7,7 @@ use super::open::open;
 use crate::geometry::Aabb;
 use crate::gpu::{GpuError, adapters, describe_adapter};
 use crate::scene::settings::DEFINITIONS;
-use crate::scene::{LightKind, Scene, Settings};
+use crate::scene::{Image, LightKind, Scene, Settings};
 use crate::workbench::Opened;
 use crate::{catalog, import};
 
@@ -66,14 +66,13 @@ fn scene(common: &Common) -> Result<Vec<String>, Failure> {
     let scene = live.scene();
     let triangles: usize =
         scene.objects.iter().map(|object| scene.meshes()[object.mesh.index()].triangle_count()).sum();
-    let image_bytes: usize = scene.images().iter().map(|image| size_of_val(image.pixels())).sum();
     let clips = scene.clips().map(|(name, seconds)| format!("{name} ({seconds:.2} s)"));
     let rows = [
         ("objects", scene.objects.len().to_string()),
         ("triangles", triangles.to_string()),
         ("meshes", scene.own_mesh_count().to_string()),
         ("materials", scene.materials().len().to_string()),
-        ("images", format!("{} ({:.1} MB decoded)", scene.images().len(), image_bytes as f64 / 1e6)),
+        ("images", images(scene.images())),
         ("lights", lights(scene)),
         ("decals", scene.decals.len().to_string()),
         ("probes", scene.probes.len().to_string()),
@@ -90,6 +89,12 @@ fn scene(common: &Common) -> Result<Vec<String>, Failure> {
         lines.push(format!("{:<NAME_COLUMN_CHARS$}{value}", format!("  {name}")));
     }
     Ok(lines)
+}
+
+fn images(images: &[Image]) -> String {
+    let decoded_megabytes = images.iter().map(Image::decoded_bytes).sum::<u64>() as f64 / 1e6;
+    let held_megabytes = images.iter().map(Image::memory_bytes).sum::<usize>() as f64 / 1e6;
+    format!("{} ({decoded_megabytes:.1} MB decoded), held in {held_megabytes:.1} MB", images.len())
 }
 
 fn lights(scene: &Scene) -> String {

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod allocator;
 mod args;
 mod clusters;
 mod compare;
@@ -57,6 +58,9 @@ fn show_parser_answer(answer: &clap::Error) -> Result<(), Failure> {
 
 fn run_command(Arguments { command, common }: Arguments) -> Result<(), Failure> {
     silence_decoder_panics();
+    if matches!(command, None | Some(Command::Capture { .. })) {
+        allocator::save_memory_if_no_graphics_card();
+    }
     if command.is_some() {
         interrupt::catch(false);
     }

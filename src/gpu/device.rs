@@ -1,7 +1,13 @@
 //! Chooses an adapter, opens its device, and keeps the first error that the device reports.
 
+use super::backends::with_fewest_backends;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
+
+/// The families of compressed textures that KTX2 images can become.
+const BLOCK_FORMATS: wgpu::Features = wgpu::Features::TEXTURE_COMPRESSION_BC
+    .union(wgpu::Features::TEXTURE_COMPRESSION_ASTC)
+    .union(wgpu::Features::TEXTURE_COMPRESSION_ETC2);
 
 /// Why the GPU could not do its part.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -89,8 +95,8 @@ impl Gpu {
     pub fn new(name: Option<&str>) -> Result<Self, GpuError> {
         #[cfg(target_os = "linux")]
         create_runtime_folder();
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        Self::from_adapters(adapters(&instance), name)
+        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env;
+        with_fewest_backends(descriptor, |instance| Self::from_adapters(adapters(&instance), name))
     }
 
     /// Opens the first of the adapters whose description contains `name`, in any letter case.
@@ -105,7 +111,8 @@ impl Gpu {
     }
 
     /// Uses a device that you opened, which needs WebGPU's default limits. Its errors go to your own handlers. With
-    /// `TIMESTAMP_QUERY` among its features, the passes are timed.
+    /// `TIMESTAMP_QUERY` among its features, the passes are timed. With `TEXTURE_COMPRESSION_BC`, `_ASTC` or `_ETC2`,
+    /// KTX2 textures stay compressed.
     pub fn from_device(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let info = adapter.get_info();
         Self {
@@ -129,7 +136,7 @@ impl Gpu {
             max_texture_array_layers: supported.max_texture_array_layers,
             ..wgpu::Limits::default().or_worse_values_from(&supported)
         };
-        let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let required_features = adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | BLOCK_FORMATS);
         let descriptor =
             wgpu::DeviceDescriptor { label: Some("froxel"), required_features, required_limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
@@ -226,10 +233,14 @@ impl Gpu {
         }
     }
 
-    /// Fills a rectangle of one layer with tightly packed rows.
+    /// Fills a rectangle of one layer with tightly packed rows of texels, or of blocks if the format has those.
     pub(crate) fn write_texture(&self, destination: wgpu::TexelCopyTextureInfo, size: glam::UVec2, bytes: &[u8]) {
         self.uploaded_bytes.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        let bytes_per_row = (bytes.len() / size.y as usize) as u32;
+        // A small mip level may end within a block, and blocks are only ever written whole.
+        let block_size = glam::UVec2::from(destination.texture.format().block_dimensions());
+        let block_count = (size + block_size - 1) / block_size;
+        let size = block_count * block_size;
+        let bytes_per_row = (bytes.len() / block_count.y as usize) as u32;
         let layout =
             wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(bytes_per_row), rows_per_image: None };
         let extent = wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };

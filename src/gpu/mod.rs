@@ -1,6 +1,7 @@
 //! The device, and thin helpers over wgpu. Nothing here knows about scenes.
 
 pub(crate) mod arrival;
+pub(crate) mod backends;
 pub(crate) mod bindings;
 pub(crate) mod buffer;
 mod device;

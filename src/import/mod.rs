@@ -24,7 +24,7 @@ pub(crate) use folder::NamedFiles;
 pub(crate) use gltf::variants::find_variant;
 pub use guard::is_catching_panics;
 #[cfg(feature = "render")]
-pub(crate) use images::decode_radiance_or_grey_exr;
+pub(crate) use images::{BasisFile, decode_radiance_or_grey_exr, is_ktx2};
 #[cfg(feature = "app")]
 pub(crate) use lessons::lessons;
 pub use options::LoadOptions;

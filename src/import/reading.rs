@@ -31,6 +31,15 @@ pub struct ImageRequest<'a> {
     pub blob: Result<Blob<'a>, String>,
 }
 
+/// What becomes of an image's pixels once decoding has shown that its file is sound.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pixels {
+    /// They are let go at once, so that only a few images are ever decoded at a time.
+    Dropped,
+    /// The reader is about to look at them.
+    Kept,
+}
+
 impl Reading<'_> {
     pub fn warn(&mut self, place: impl ToString, problem: impl ToString) {
         self.warnings.push(Fault::new(place, problem));
@@ -39,7 +48,7 @@ impl Reading<'_> {
     /// Decodes in parallel, once all the headers have shown that the images fit in the budget.
     ///
     /// An image that cannot be found or decoded gets a warning, and None in the result.
-    pub fn decode_images(&mut self, requests: Vec<ImageRequest>) -> Result<Vec<Option<Image>>, Fault> {
+    pub fn decode_images(&mut self, requests: Vec<ImageRequest>, pixels: Pixels) -> Result<Vec<Option<Image>>, Fault> {
         let (places, blobs): (Vec<_>, Vec<_>) =
             requests.into_iter().map(|request| (request.place, request.blob)).unzip();
         self.budget.spend(blobs.iter().flatten().map(Blob::unread_bytes).sum(), "images")?;
@@ -49,8 +58,11 @@ impl Reading<'_> {
         let progress = self.options.progress;
         let done_count = AtomicUsize::new(0);
         let decode = |file: Result<Cow<[u8]>, String>| {
-            let image =
-                file.and_then(|file| images::decode_image(&file).map_err(|why| format!("cannot decode it: {why}")));
+            let mut image =
+                file.and_then(|file| images::decode_image(file).map_err(|why| format!("cannot decode it: {why}")));
+            if pixels == Pixels::Dropped {
+                image = image.map(Image::without_pixels);
+            }
             if let Some(report) = progress {
                 report(done_count.fetch_add(1, Ordering::Relaxed) + 1, places.len());
             }

@@ -46,6 +46,7 @@ mod view;
 mod world;
 
 pub use error::RenderError;
+pub use gpu_scene::TextureMemory;
 pub use outputs::FrameOutputs;
 pub use renderer::Renderer;
 pub use stats::{CpuStage, FrameStats, GpuStage, GpuTimes, LightsPerPixel};

@@ -133,7 +133,7 @@ pub fn settings_change_probes(old: &Settings, new: &Settings) -> bool {
     let content =
         |one: &Settings| (one.decals, one.transparency, one.projectors, one.environment, one.probe_resolution);
     let shadows = |one: &Settings| (one.shadows, one.shadow_model_lights, one.shadow_cache, one.shadow_atlas_size);
-    content(old) != content(new) || shadows(old) != shadows(new)
+    content(old) != content(new) || shadows(old) != shadows(new) || old.textures_compressed != new.textures_compressed
 }
 
 /// A face takes from the scene's settings what decides its content, and `lighting`, so that a brute-force reference

@@ -3,6 +3,7 @@
 use super::changes::PictureNumber;
 use super::error::{RenderError, ShaderError};
 use super::frame::{CameraView, draw_frame};
+use super::gpu_scene::TextureMemory;
 use super::interface::{Context, Recorder, ShaderEdits, ShaderFiles};
 use super::outputs::FrameOutputs;
 use super::plan::{ListEntry, Purpose, ViewRequest};
@@ -300,6 +301,11 @@ impl Renderer {
         self.stats
     }
 
+    /// What the materials' textures take on the device, for each format in use, the largest first.
+    pub fn texture_memory(&self) -> Vec<TextureMemory> {
+        self.world.gpu_scene.materials.texture_memory()
+    }
+
     /// The GPU's times for the latest frame that has them, if the adapter can measure them. While one frame's times
     /// are on their way, later frames go untimed.
     ///
@@ -339,6 +345,12 @@ impl Renderer {
     /// Changes the scene in place. See [`LiveScene::edit`].
     pub(crate) fn edit(&mut self, edited: Edited, change: impl FnOnce(&mut Scene)) -> Result<(), RenderError> {
         self.world.edit(&self.context, edited, change)
+    }
+
+    /// Frees the scene's own copies of its images. The textures stay, but any that had to be uploaded again, for an edit
+    /// or another renderer, would be magenta.
+    pub(crate) fn discard_images(&mut self) {
+        self.world.live.discard_images();
     }
 
     /// Runs edited shaders, after trying them on a frame. If they fail, the old ones stay.

@@ -1,5 +1,4 @@
-use super::SceneError;
-use glam::{Affine2, UVec2, Vec2};
+use glam::{Affine2, Vec2};
 
 /// Names an image within its scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,46 +81,4 @@ pub enum Wrap {
     Mirror,
     /// The texel at the edge.
     Clamp,
-}
-
-/// Eight-bit RGBA pixels with straight alpha. Its use decides whether the colours are sRGB.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Image {
-    size: UVec2,
-    pixels: Vec<[u8; 4]>,
-}
-
-impl Image {
-    /// Takes rows from the top down.
-    pub fn new(size: UVec2, pixels: Vec<[u8; 4]>) -> Result<Self, SceneError> {
-        let fits = !pixels.is_empty() && pixels.len() as u64 == u64::from(size.x) * u64::from(size.y);
-        if fits { Ok(Self { size, pixels }) } else { Err(SceneError::ImageSize) }
-    }
-
-    /// Calls `pixel` for each place, in parallel. An empty size is taken as one pixel.
-    pub(crate) fn from_fn(size: UVec2, pixel: impl Fn(UVec2) -> [u8; 4] + Sync) -> Self {
-        use rayon::prelude::*;
-        let size = size.max(UVec2::ONE);
-        let mut pixels = vec![[0; 4]; size.x as usize * size.y as usize];
-        pixels.par_chunks_mut(size.x as usize).with_min_len(32).enumerate().for_each(|(y, row)| {
-            (0..).zip(row).for_each(|(x, out)| *out = pixel(UVec2::new(x, y as u32)));
-        });
-        Self { size, pixels }
-    }
-
-    /// The width and height in pixels.
-    pub fn size(&self) -> UVec2 {
-        self.size
-    }
-
-    /// Rows from the top down.
-    pub fn pixels(&self) -> &[[u8; 4]] {
-        &self.pixels
-    }
-
-    /// The pixel at a place counted from the top left, or the nearest one on the edge.
-    pub fn pixel(&self, place: UVec2) -> [u8; 4] {
-        let place = place.min(self.size - 1);
-        self.pixels[place.y as usize * self.size.x as usize + place.x as usize]
-    }
 }

@@ -3,7 +3,7 @@
 use crate::allocation::peak_bytes_of;
 use froxel::glam::{UVec2, Vec3};
 use froxel::import::{self, LoadOptions};
-use froxel::scene::{Light, LightKind, Scene};
+use froxel::scene::{Image, Light, LightKind, Scene};
 use froxel::visibility::{ClusterBuilder, ClusterError, LiveScene};
 use serde_json::{Value, json};
 use std::path::Path;
@@ -108,4 +108,59 @@ fn cluster_lists_are_given_up_as_soon_as_they_pass_the_limit() {
         peak_bytes_of(|| live.build_clusters(&mut ClusterBuilder::default(), &view, &settings).map(drop));
     assert!(matches!(outcome, Err(ClusterError::TooManyPairs { pairs, limit }) if pairs > limit));
     assert!(peak_bytes < 60 * MEGABYTE, "{peak_bytes} bytes");
+}
+
+#[test]
+fn a_large_glb_past_a_limit_is_never_held_whole() {
+    const LARGE_BYTES: u32 = 1 << 30;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.glb");
+    let start = |json_bytes: u32| [*b"glTF", 2u32.to_le_bytes(), [0; 4], json_bytes.to_le_bytes(), *b"JSON"].concat();
+
+    let large_json = [start(LARGE_BYTES), vec![b'['; 5_000_000]].concat();
+    let json = model_of(vec![json!({ "mesh": 0 }); 200], "point");
+    let large_binary = [&start(json.len() as u32), json.as_bytes(), &LARGE_BYTES.to_le_bytes(), b"BIN\0"].concat();
+    let mut options = LoadOptions::default();
+    options.decoded_bytes_limit = Some(1000);
+    for (content, expected) in [(large_json, "objects and arrays, and the limit is"), (large_binary, "when decoded")] {
+        std::fs::write(&path, &content).unwrap();
+        let size = content.len() as u64 + u64::from(LARGE_BYTES);
+        std::fs::File::options().write(true).open(&path).unwrap().set_len(size).unwrap();
+        let (message, peak_bytes) = refusal(&path, options);
+        assert!(message.contains(expected) && peak_bytes < MEGABYTE, "{peak_bytes} bytes: {message}");
+    }
+}
+
+#[test]
+fn a_load_decodes_one_image_at_a_time_on_each_thread_and_keeps_only_the_files() {
+    const COUNT: usize = 12;
+    const DECODED_BYTES: usize = 256 * 256 * 4;
+    let folder = tempfile::tempdir().unwrap();
+    let mut model: Value = serde_json::from_str(&model_of(vec![json!({ "mesh": 0 })], "point")).unwrap();
+    let list = |item: fn(usize) -> Value| (0..COUNT).map(item).collect::<Value>();
+    model["images"] = list(|index| json!({ "uri": format!("{index}.png") }));
+    model["textures"] = list(|index| json!({ "source": index }));
+    model["materials"] = list(|index| json!({ "emissiveTexture": { "index": index } }));
+    model["meshes"][0]["primitives"] =
+        list(|index| json!({ "attributes": { "POSITION": 0 }, "mode": 0, "material": index }));
+    for index in 0..COUNT {
+        let image = image::RgbaImage::from_pixel(256, 256, [index as u8, 2, 3, 4].into());
+        image.save(folder.path().join(format!("{index}.png"))).unwrap();
+    }
+    let path = folder.path().join("model.gltf");
+    std::fs::write(&path, model.to_string()).unwrap();
+
+    // Memory is counted by thread, so one thread does all the work.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let load = || import::load(&path, LoadOptions::default()).unwrap().scene;
+    let (scene, peak_bytes) = pool.install(|| peak_bytes_of(load));
+    assert!(peak_bytes < COUNT / 2 * DECODED_BYTES, "{peak_bytes} bytes");
+    assert_eq!(scene.images(), load().images());
+    assert!(scene.images()[0] != scene.images()[1]);
+    assert!(scene.images().iter().map(Image::memory_bytes).sum::<usize>() < DECODED_BYTES);
+
+    let last = &scene.images()[COUNT - 1];
+    assert_eq!(last.pixels(), [[COUNT as u8 - 1, 2, 3, 4]; 256 * 256]);
+    assert!(last.memory_bytes() > DECODED_BYTES);
+    assert_eq!(*last, Image::new(last.size(), last.pixels().to_vec()).unwrap());
 }

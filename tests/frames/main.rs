@@ -34,6 +34,7 @@ mod spatial;
 mod spectral;
 mod support;
 mod survey;
+mod textures;
 mod timing;
 #[cfg(target_os = "linux")]
 mod window;

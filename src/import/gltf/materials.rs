@@ -7,7 +7,7 @@ use super::properties;
 use crate::import::error::Fault;
 use crate::import::file::Blob;
 use crate::import::placeholders::Placeholders;
-use crate::import::reading::{ImageRequest, Reading};
+use crate::import::reading::{ImageRequest, Pixels, Reading};
 use crate::scene::animation::Surface;
 use crate::scene::tangent_space::{Tangents, UvAxes};
 use crate::scene::{AlphaMode, ImageId, Material, Sampler, Texture, Wrap};
@@ -191,7 +191,7 @@ pub fn add_images(container: &Container, materials: &mut Materials, reading: &mu
             requests.push(ImageRequest { place, blob });
         }
     }
-    let images = reading.decode_images(requests)?;
+    let images = reading.decode_images(requests, Pixels::Dropped)?;
     let ids: Vec<_> = images.into_iter().map(|image| image.map(|image| reading.scene.add_image(image))).collect();
 
     let mut placeholders = Placeholders::default();

@@ -4,11 +4,15 @@ mod grey_exr;
 mod ktx2;
 mod radiance;
 
+pub use ktx2::BasisFile;
+
 use super::guard::guarded;
 use super::limits;
 use crate::scene::{Image, Panorama};
 use glam::{UVec2, Vec3};
 use image::{DynamicImage, ImageFormat, ImageReader};
+use ktx2::pixels_from_bytes;
+use std::borrow::Cow;
 use std::io::Cursor;
 
 fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, String> {
@@ -71,14 +75,24 @@ pub fn decode_radiance_or_grey_exr(bytes: &[u8]) -> Option<Result<DynamicImage, 
     (radiance::has_signature(bytes) || is_grey_exr()).then(|| size_of(bytes).and_then(|_| decode(bytes)))
 }
 
-pub fn decode_image(bytes: &[u8]) -> Result<Image, String> {
-    let size = size_of(bytes)?;
-    let rgba = match ktx2::size_of(bytes) {
-        Some(_) => guarded(|| ktx2::decode(bytes, size))?,
-        None => decode(bytes)?.into_rgba8().into_raw(),
-    };
-    let pixels = bytemuck::try_cast_vec(rgba).unwrap_or_else(|(_, rgba): (_, Vec<u8>)| rgba.as_chunks().0.to_vec());
-    Image::new(size, pixels).map_err(|error| error.to_string())
+/// The image keeps its file too, so that it can let go of its pixels. That gains nothing if the file is no smaller,
+/// but a KTX2 file is also what the GPU's blocks are made from.
+pub fn decode_image(bytes: Cow<[u8]>) -> Result<Image, String> {
+    let image = Image::new(size_of(&bytes)?, decode_pixels(&bytes)?).map_err(|error| error.to_string())?;
+    let is_worth_keeping = (bytes.len() as u64) < image.decoded_bytes() || is_ktx2(&bytes);
+    Ok(if is_worth_keeping { image.with_file(bytes.into_owned(), decode_pixels) } else { image })
+}
+
+/// The file must have passed [`size_of`].
+fn decode_pixels(bytes: &[u8]) -> Result<Vec<[u8; 4]>, String> {
+    if is_ktx2(bytes) {
+        return BasisFile::open(bytes)?.decode(0);
+    }
+    Ok(pixels_from_bytes(decode(bytes)?.into_rgba8().into_raw()))
+}
+
+pub fn is_ktx2(bytes: &[u8]) -> bool {
+    ktx2::size_of(bytes).is_some()
 }
 
 pub fn decode_panorama(bytes: &[u8]) -> Result<Panorama, String> {

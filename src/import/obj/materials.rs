@@ -8,7 +8,7 @@ use super::omissions;
 use crate::import::error::Fault;
 use crate::import::file::Blob;
 use crate::import::placeholders::Placeholders;
-use crate::import::reading::{ImageRequest, Reading};
+use crate::import::reading::{ImageRequest, Pixels, Reading};
 use crate::scene::animation::Surface;
 use crate::scene::{AlphaMode, Image, ImageId, Material, Sampler, Texture};
 use glam::Vec3;
@@ -37,7 +37,7 @@ pub fn convert(entries: &[&Entry], reading: &mut Reading) -> Result<Vec<Material
         requests_of_entries.push(request_of_slot);
     }
 
-    let decoded = reading.decode_images(requests)?;
+    let decoded = reading.decode_images(requests, Pixels::Kept)?;
     let mut images = Images {
         decoded,
         adjusted: HashMap::new(),
@@ -167,7 +167,7 @@ impl Images<'_, '_> {
         let base_and_gain_bits = [levels.base, levels.gain].map(f32::to_bits);
         let adjustment = Adjustment { request, slot, channel, base_and_gain_bits };
         if !self.adjusted.contains_key(&adjustment) {
-            self.reading.budget.spend(size_of_val(image.pixels()) as u64, &map.place)?;
+            self.reading.budget.spend(image.decoded_bytes(), &map.place)?;
             let adjusted = match slot {
                 Slot::Opacity => maps::grey(image, channel.unwrap_or_else(|| maps::opacity_channel(image)), levels),
                 Slot::Metallic => maps::grey(image, channel.unwrap_or(Channel::Blue), levels),
@@ -214,9 +214,10 @@ impl Images<'_, '_> {
         let Some(map) = first_map(entry, slots) else { return Ok(None) };
         if !self.made.contains_key(&recipe) {
             let Some(image) = self.make(recipe) else { return Ok(None) };
-            self.reading.budget.spend(size_of_val(image.pixels()) as u64, &map.place)?;
+            self.reading.budget.spend(image.decoded_bytes(), &map.place)?;
             let coverage = maps::coverage(&image);
-            self.made.insert(recipe, MadeImage { id: self.reading.scene.add_image(image), coverage });
+            let id = self.reading.scene.add_image(image.without_pixels());
+            self.made.insert(recipe, MadeImage { id, coverage });
         }
         let sampler = Sampler { wrap: [map.wrap; 2], ..Sampler::default() };
         Ok(Some(Texture { sampler, transform: map.transform, ..self.made[&recipe].id.into() }))

@@ -157,12 +157,12 @@ impl Assets {
             Ok(bytes) => {
                 let spent = loader.budget.spend(images::decoded_bytes(&bytes), key);
                 spent.map_err(|fault| table.fault_at(key, fault.problem))?;
-                images::decode_image(&bytes).map_err(|why| format!("cannot decode {}: {why}", path.display()))
+                images::decode_image(bytes).map_err(|why| format!("cannot decode {}: {why}", path.display()))
             }
             Err(error) => Err(error.to_string()),
         };
         let image = match decoded {
-            Ok(image) => Some(loader.scene.add_image(image)),
+            Ok(image) => Some(loader.scene.add_image(image.without_pixels())),
             Err(why) => {
                 loader.warn(&self.scene_file, table.fault_at(key, format!("{why}; a placeholder stands in for it")));
                 None

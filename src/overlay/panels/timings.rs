@@ -174,16 +174,21 @@ fn memory(ui: &mut Ui, bench: &Workbench) {
     let scene = live.scene();
     let on_the_host = [
         ("meshes", scene.meshes().iter().map(|mesh| size_of_val(mesh.vertices()) + size_of_val(mesh.indices())).sum()),
-        ("images", scene.images().iter().map(|image| size_of_val(image.pixels())).sum()),
+        ("images", scene.images().iter().map(crate::scene::Image::memory_bytes).sum()),
         (
             "objects and lights",
             size_of_val(&scene.objects[..]) + size_of_val(&scene.lights[..]) + size_of_val(&scene.decals[..]),
         ),
         ("culling structure", crate::spatial::SpatialIndex::memory_bytes(live.culler().index())),
     ];
+    let textures = bench.renderer.texture_memory();
+    let by_format: Vec<_> = textures.iter().map(|memory| (memory.format_name(), memory.bytes)).collect();
     ui.scope(|ui| {
         compact(ui);
         memory_rows(ui, "device", GPU_COLOR, &bench.renderer.last_frame().memory_bytes());
+        if !by_format.is_empty() {
+            memory_rows(ui, "materials' textures", GPU_COLOR, &by_format);
+        }
         memory_rows(ui, "scene", CPU_COLOR, &on_the_host.map(|(name, bytes)| (name, bytes as u64)));
     });
 }

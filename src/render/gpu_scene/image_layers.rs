@@ -35,10 +35,10 @@ impl ImageLayers {
         let texture = create_array(gpu, self.encoding, largest_side.next_power_of_two().min(max_side), images.len())?;
 
         for (layer, id) in (0..).zip(&images) {
-            let given = &scene.images()[id.index()];
+            let given = scene.images()[id.index()].decoded();
             let image = match self.encoding {
-                Encoding::Srgb | Encoding::SrgbCutout => Cow::Owned(self.encoding.premultiplied(given)),
-                Encoding::Linear => Cow::Borrowed(given),
+                Encoding::Srgb | Encoding::SrgbCutout => Cow::Owned(self.encoding.premultiplied(&given)),
+                Encoding::Linear => given,
             };
             for (level, mip) in (0..).zip(self.encoding.mip_chain(&image, texture.size())) {
                 texture.upload(gpu, layer, level, mip.pixels());

@@ -1,28 +1,73 @@
 //! The textures that materials read.
 
 use super::material_records::extension_images;
+use super::material_uploads::{Channels, Source, Uploader};
 use super::mips::Encoding;
 use crate::gpu::texture::{Texture, TextureSpec};
 use crate::gpu::{Gpu, GpuError};
-use crate::scene::{Image, ImageId, Material, MaterialTextures, Scene};
+use crate::import::is_ktx2;
+use crate::scene::{ImageId, Material, MaterialTextures, Scene, Settings};
 use glam::UVec2;
-use rayon::prelude::*;
-use std::collections::HashMap;
+use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+use wgpu::TextureFormat;
 
-/// So many images are prepared side by side and then sent, which keeps the copies on their way to the device small.
-const IMAGES_PER_UPLOAD: usize = 8;
+/// What the materials' textures of one format take on the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TextureMemory {
+    /// Their format. The sRGB textures are counted with the linear ones, under the linear format.
+    pub format: TextureFormat,
+    /// How many there are. An array counts as one.
+    pub count: usize,
+    /// With their mip levels, and without the padding that drivers add.
+    pub bytes: u64,
+}
+
+impl TextureMemory {
+    /// The format's usual name, such as `BC7`.
+    pub fn format_name(&self) -> &'static str {
+        match self.format {
+            TextureFormat::R8Unorm => "R8",
+            TextureFormat::Rg8Unorm => "RG8",
+            TextureFormat::Bc5RgUnorm => "BC5",
+            TextureFormat::Bc7RgbaUnorm => "BC7",
+            TextureFormat::Astc { .. } => "ASTC 4x4",
+            TextureFormat::Etc2Rgb8Unorm => "ETC2 RGB",
+            TextureFormat::Etc2Rgba8Unorm => "ETC2 RGBA",
+            TextureFormat::EacRg11Unorm => "EAC RG11",
+            _ => "RGBA8",
+        }
+    }
+}
 
 /// An image as one kind of slot reads it. The same image may serve as a colour and as data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct ImageUse {
     image: ImageId,
     encoding: Encoding,
+    channels: Channels,
+}
+
+/// What has to be known of an image to say which texture holds it.
+#[derive(Clone, Copy, Debug)]
+struct ImageFacts {
+    /// The first image that has the same file, which may be this one.
+    original: ImageId,
+    /// Compressed formats have their channels in fixed places.
+    is_ktx2: bool,
 }
 
 /// A scene's images never change, and are only added to, so each is uploaded once.
 #[derive(Debug)]
 pub struct MaterialImages {
+    /// The `textures.compressed` setting.
+    may_compress: bool,
+    /// The `textures.compact` setting.
+    is_compact: bool,
+    /// For each image of the scene.
+    facts: Vec<ImageFacts>,
     core: HashMap<ImageUse, Texture>,
     /// For the extensions' slots, by the image of each layer. Materials with no such image share an empty array.
     arrays: HashMap<Vec<ImageId>, Texture>,
@@ -40,10 +85,22 @@ pub struct BoundImages<'a> {
 }
 
 impl MaterialImages {
-    pub fn new(gpu: &Gpu) -> Result<Self, GpuError> {
+    pub fn new(gpu: &Gpu, settings: &Settings) -> Result<Self, GpuError> {
         let white = TextureSpec::uploaded("white texture", UVec2::ONE, Encoding::Linear.format()).create(gpu)?;
         white.upload(gpu, 0, 0, &[[255u8; 4]]);
-        Ok(Self { core: HashMap::new(), arrays: HashMap::new(), white })
+        Ok(Self {
+            may_compress: settings.textures_compressed,
+            is_compact: settings.textures_compact,
+            facts: Vec::new(),
+            core: HashMap::new(),
+            arrays: HashMap::new(),
+            white,
+        })
+    }
+
+    /// Whether its textures are stored as these settings want them.
+    pub fn suits(&self, settings: &Settings) -> bool {
+        self.may_compress == settings.textures_compressed && self.is_compact == settings.textures_compact
     }
 
     /// Uploads what these materials need and is not there yet. If that is anything, it waits for the GPU to take it.
@@ -54,113 +111,115 @@ impl MaterialImages {
         materials: &[Material],
         warnings: &mut Vec<String>,
     ) -> Result<(), GpuError> {
-        let uses = materials.iter().flat_map(core_uses).flatten();
-        let mut missing: Vec<_> = uses.filter(|used| !self.core.contains_key(used)).collect();
-        missing.sort_unstable_by_key(|used| (used.image.index(), used.encoding));
-        missing.dedup();
-        for uses in missing.chunks(IMAGES_PER_UPLOAD) {
-            self.upload_core(gpu, scene, uses, warnings)?;
+        if self.facts.len() != scene.images().len() {
+            self.facts = facts_of_images(scene);
         }
+        let mut uploader = Uploader::new(gpu, self.may_compress, warnings);
+        let uses = materials.iter().flat_map(|material| self.core_uses(material)).flatten();
+        let mut missing: Vec<_> = uses.filter(|used| !self.core.contains_key(used)).collect();
+        missing.sort_unstable_by_key(|used| (used.image.index(), used.encoding, used.channels));
+        missing.dedup();
+        let sources: Vec<_> = missing.iter().map(|used| used.source(scene)).collect();
+        self.core.extend(missing.into_iter().zip(uploader.textures(&sources)?));
+
         for material in materials {
             if let Entry::Vacant(entry) = self.arrays.entry(extension_images(material)) {
-                let array = upload_array(gpu, scene, material, entry.key(), warnings)?;
-                entry.insert(array);
+                let sources: Vec<_> = entry.key().iter().map(|&id| layer_use(material, id).source(scene)).collect();
+                entry.insert(uploader.array(&sources)?);
             }
         }
-        Ok(())
+        uploader.flush()
     }
 
     /// The material's images must have been uploaded.
     pub fn of(&self, material: &Material) -> BoundImages<'_> {
         let [base_color, metallic_roughness, normal, occlusion, emissive] =
-            core_uses(material).map(|used| used.map_or(&self.white, |used| &self.core[&used]));
+            self.core_uses(material).map(|used| used.map_or(&self.white, |used| &self.core[&used]));
         let extensions = &self.arrays[&extension_images(material)];
         BoundImages { base_color, metallic_roughness, normal, occlusion, emissive, extensions }
+    }
+
+    /// Whether the material's metalness has moved to the red channel of its texture.
+    pub fn has_metallic_in_red(&self, material: &Material) -> bool {
+        let [_, metallic_roughness, ..] = self.core_uses(material);
+        metallic_roughness.is_some_and(|used| used.channels == Channels::BlueAndGreen)
+    }
+
+    /// For each format in use, the largest first.
+    pub fn memory(&self) -> Vec<TextureMemory> {
+        let filled_arrays = self.arrays.iter().filter(|(images, _)| !images.is_empty()).map(|(_, array)| array);
+        let mut by_format = HashMap::new();
+        for texture in self.core.values().chain(filled_arrays) {
+            let format = texture.format().remove_srgb_suffix();
+            let memory = by_format.entry(format).or_insert(TextureMemory { format, count: 0, bytes: 0 });
+            memory.count += 1;
+            memory.bytes += texture.bytes();
+        }
+        let mut list: Vec<_> = by_format.into_values().collect();
+        list.sort_by_key(|memory| (Reverse(memory.bytes), memory.format_name()));
+        list
     }
 
     pub fn bytes(&self) -> u64 {
         self.core.values().chain(self.arrays.values()).map(Texture::bytes).sum()
     }
 
-    fn upload_core(
-        &mut self,
-        gpu: &Gpu,
-        scene: &Scene,
-        uses: &[ImageUse],
-        warnings: &mut Vec<String>,
-    ) -> Result<(), GpuError> {
-        let image_of = |used: &ImageUse| &scene.images()[used.image.index()];
-        let sizes: Vec<_> = uses.iter().map(|used| fitting_size(gpu, image_of(used), warnings)).collect();
-        let chains: Vec<_> =
-            uses.par_iter().zip(sizes).map(|(used, size)| used.encoding.mip_chain(image_of(used), size)).collect();
-        for (&used, chain) in uses.iter().zip(chains) {
-            let spec = TextureSpec::uploaded("material texture", chain[0].size(), used.encoding.format());
-            let texture = spec.mipmapped().create(gpu)?;
-            for (level, mip) in (0..).zip(chain) {
-                texture.upload(gpu, 0, level, mip.pixels());
-            }
-            self.core.insert(used, texture);
+    /// In the order of the core slots. glTF stores the two that hold colours as sRGB.
+    fn core_uses(&self, material: &Material) -> [Option<ImageUse>; MaterialTextures::CORE_SLOT_COUNT] {
+        let textures = &material.textures;
+        let base_color_encoding = if material.is_masked() { Encoding::SrgbCutout } else { Encoding::Srgb };
+        // One image often has occlusion, roughness and metalness together. Both slots then read one texture.
+        let is_shared =
+            textures.occlusion.map(|texture| texture.image) == textures.metallic_roughness.map(|texture| texture.image);
+        let unless_shared = |channels| if is_shared { Channels::All } else { channels };
+        let slots = [
+            (textures.base_color, base_color_encoding, Channels::All),
+            (textures.metallic_roughness, Encoding::Linear, unless_shared(Channels::BlueAndGreen)),
+            (textures.normal, Encoding::Linear, Channels::All),
+            (textures.occlusion, Encoding::Linear, unless_shared(Channels::Red)),
+            (textures.emissive, Encoding::Srgb, Channels::All),
+        ];
+        slots.map(|(texture, encoding, channels)| {
+            Some(self.stored(ImageUse { image: texture?.image, encoding, channels }))
+        })
+    }
+
+    /// How what a slot reads is stored.
+    fn stored(&self, read: ImageUse) -> ImageUse {
+        if !self.is_compact {
+            return ImageUse { channels: Channels::All, ..read };
         }
-        flush(gpu)
+        let facts = self.facts[read.image.index()];
+        let channels = if facts.is_ktx2 { Channels::All } else { read.channels };
+        ImageUse { image: facts.original, channels, ..read }
     }
 }
 
-/// In the order of the core slots. glTF stores the two that hold colours as sRGB.
-fn core_uses(material: &Material) -> [Option<ImageUse>; MaterialTextures::CORE_SLOT_COUNT] {
-    let textures = &material.textures;
-    let slots = [
-        (textures.base_color, if material.is_masked() { Encoding::SrgbCutout } else { Encoding::Srgb }),
-        (textures.metallic_roughness, Encoding::Linear),
-        (textures.normal, Encoding::Linear),
-        (textures.occlusion, Encoding::Linear),
-        (textures.emissive, Encoding::Srgb),
-    ];
-    slots.map(|(texture, encoding)| texture.map(|texture| ImageUse { image: texture.image, encoding }))
+impl ImageUse {
+    fn source(self, scene: &Scene) -> Source<'_> {
+        Source { image: &scene.images()[self.image.index()], encoding: self.encoding, channels: self.channels }
+    }
 }
 
-/// The image's size, halved until the device takes it.
-fn fitting_size(gpu: &Gpu, image: &Image, warnings: &mut Vec<String>) -> UVec2 {
-    let max_side = gpu.device().limits().max_texture_dimension_2d;
-    let given = image.size();
-    let mut size = given;
-    while size.max_element() > max_side {
-        size = (size / 2).max(UVec2::ONE);
-    }
-    if size != given {
-        warnings.push(format!(
-            "an image of {}x{} pixels is too large for this device, and is scaled down to {}x{}",
-            given.x, given.y, size.x, size.y
-        ));
-    }
-    size
-}
-
-/// Every layer is as large as the largest image.
-fn upload_array(
-    gpu: &Gpu,
-    scene: &Scene,
-    material: &Material,
-    ids: &[ImageId],
-    warnings: &mut Vec<String>,
-) -> Result<Texture, GpuError> {
-    let image = |id: &ImageId| &scene.images()[id.index()];
-    let size = ids.iter().map(|id| fitting_size(gpu, image(id), warnings)).fold(UVec2::ONE, UVec2::max);
-    let spec = TextureSpec::uploaded("array of material textures", size, Encoding::Linear.format());
-    let array = spec.mipmapped().array(ids.len() as u32).create(gpu)?;
+/// An image as a layer of the material's array.
+fn layer_use(material: &Material, image: ImageId) -> ImageUse {
     let color_slots = [material.textures.specular_color, material.textures.sheen_color];
-    for (layer, id) in (0..).zip(ids) {
-        let is_color = color_slots.iter().flatten().any(|texture| texture.image == *id);
-        let encoding = if is_color { Encoding::Srgb } else { Encoding::Linear };
-        for (level, mip) in (0..).zip(encoding.mip_chain(image(id), size)) {
-            array.upload(gpu, layer, level, mip.pixels());
-        }
-        flush(gpu)?;
-    }
-    Ok(array)
+    let is_color = color_slots.iter().flatten().any(|texture| texture.image == image);
+    ImageUse { image, encoding: if is_color { Encoding::Srgb } else { Encoding::Linear }, channels: Channels::All }
 }
 
-/// wgpu keeps its copy of what was written until the GPU has taken it.
-fn flush(gpu: &Gpu) -> Result<(), GpuError> {
-    gpu.queue().submit([]);
-    gpu.wait()
+fn facts_of_images(scene: &Scene) -> Vec<ImageFacts> {
+    // With the length first in the key, files are compared only where their lengths are equal.
+    let mut first_with_file = BTreeMap::new();
+    let mut facts = Vec::new();
+    for (id, image) in (0..).map(ImageId).zip(scene.images()) {
+        facts.push(match image.file() {
+            Some(file) => {
+                let original = *first_with_file.entry((file.len(), file)).or_insert(id);
+                ImageFacts { original, is_ktx2: is_ktx2(file) }
+            }
+            None => ImageFacts { original: id, is_ktx2: false },
+        });
+    }
+    facts
 }

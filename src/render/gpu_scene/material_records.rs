@@ -1,6 +1,7 @@
 //! Materials as the shaders read them.
 
 use crate::render::interface::Features;
+use crate::render::interface::constants::METALLIC_IN_RED;
 use crate::render::interface::records::{self, ExtensionFactors, TextureSlot};
 use crate::scene::tangent_space::UvAxes;
 use crate::scene::{AlphaMode, ImageId, Material, MaterialTextures, Sampler, Texture, Wrap};
@@ -46,7 +47,8 @@ pub fn extension_sampler(material: &Material) -> Sampler {
 }
 
 /// `details` is the position of the material's [`records::MaterialDetails`].
-pub fn record_of(material: &Material, details: u32) -> records::Material {
+pub fn record_of(material: &Material, details: u32, has_metallic_in_red: bool) -> records::Material {
+    let channel_flag = if has_metallic_in_red { METALLIC_IN_RED } else { 0 };
     records::Material {
         base_color: material.base_color.into(),
         emissive: material.emissive,
@@ -60,7 +62,7 @@ pub fn record_of(material: &Material, details: u32) -> records::Material {
         // With no normal map, a pipeline that is not specialised reads the white texture, which a scale of 0 flattens.
         normal_scale: if material.textures.normal.is_some() { material.normal_scale } else { 0.0 },
         occlusion_strength: material.occlusion_strength,
-        second_uv_slots: slot_bits(material, |texture| texture.second_uv),
+        texture_flags: slot_bits(material, |texture| texture.second_uv) | channel_flag,
         details,
         padding: UVec2::ZERO,
     }

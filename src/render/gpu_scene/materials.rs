@@ -1,6 +1,6 @@
 //! Every material's records, and the bind group of its textures.
 
-use super::material_images::MaterialImages;
+use super::material_images::{MaterialImages, TextureMemory};
 use super::material_records::{details_of, extension_sampler, features_of, needs_details, record_of};
 use crate::gpu::bindings::BindGroup;
 use crate::gpu::buffer::GrowingBuffer;
@@ -35,27 +35,34 @@ struct Entry {
 }
 
 impl Materials {
-    pub fn new(gpu: &Gpu) -> Result<Self, GpuError> {
+    pub fn new(gpu: &Gpu, settings: &Settings) -> Result<Self, GpuError> {
         Ok(Self {
             records: GrowingBuffer::new(gpu, "materials", BufferUsages::STORAGE),
             details: GrowingBuffer::new(gpu, "material details", BufferUsages::STORAGE),
-            images: MaterialImages::new(gpu)?,
+            images: MaterialImages::new(gpu, settings)?,
             entries: Vec::new(),
             samplers: HashMap::new(),
             anisotropy: 1,
         })
     }
 
-    /// Whether its samplers are as these settings want them.
+    /// Whether its samplers and textures are as these settings want them.
     pub fn suits(&self, settings: &Settings) -> bool {
-        self.anisotropy == settings.anisotropy
+        self.anisotropy == settings.anisotropy && self.images.suits(settings)
     }
 
     /// Writes every record afresh, and uploads the images that are not there yet.
     pub fn upload(&mut self, context: &Context, scene: &Scene, warnings: &mut Vec<String>) -> Result<(), GpuError> {
         let gpu = &context.gpu;
-        self.images.upload_missing(gpu, scene, scene.materials(), warnings)?;
-        if !self.suits(&scene.settings) {
+        if self.images.suits(&scene.settings) {
+            self.images.upload_missing(gpu, scene, scene.materials(), warnings)?;
+        } else {
+            // If the device refuses the new textures, the old ones stay.
+            let mut images = MaterialImages::new(gpu, &scene.settings)?;
+            images.upload_missing(gpu, scene, scene.materials(), warnings)?;
+            self.images = images;
+        }
+        if self.anisotropy != scene.settings.anisotropy {
             self.anisotropy = scene.settings.anisotropy;
             self.samplers.clear();
         }
@@ -75,7 +82,7 @@ impl Materials {
                 position = details.len() as u32;
                 details.push(details_of(material));
             }
-            records.push(record_of(material, position));
+            records.push(record_of(material, position, self.images.has_metallic_in_red(material)));
             let textures = groups
                 .entry((material.textures.bindings(), material.is_masked()))
                 .or_insert_with(|| self.bind(context, material));
@@ -138,6 +145,10 @@ impl Materials {
         self.entries.iter().map(|entry| entry.features).collect()
     }
 
+    pub fn texture_memory(&self) -> Vec<TextureMemory> {
+        self.images.memory()
+    }
+
     pub fn bytes(&self) -> u64 {
         self.records.bytes() + self.details.bytes() + self.images.bytes()
     }
@@ -146,7 +157,8 @@ impl Materials {
         let material = &scene.materials()[id.index()];
         let entry = &mut self.entries[id.index()];
         entry.features = features_of(material);
-        self.records.write_at(gpu, id.index(), &[record_of(material, entry.details)]);
+        let record = record_of(material, entry.details, self.images.has_metallic_in_red(material));
+        self.records.write_at(gpu, id.index(), &[record]);
         if entry.details != SHARED_DETAILS {
             self.details.write_at(gpu, entry.details as usize, &[details_of(material)]);
         }

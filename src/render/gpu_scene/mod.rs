@@ -1,5 +1,7 @@
 //! A scene as the GPU holds it. Nothing here knows of any view or pass.
 
+mod block_formats;
+mod block_levels;
 mod cube_atlas;
 mod cube_texels;
 mod decals;
@@ -9,6 +11,7 @@ mod instances;
 mod lights;
 mod material_images;
 mod material_records;
+mod material_uploads;
 mod materials;
 mod meshes;
 mod mips;
@@ -24,6 +27,7 @@ pub use cube_atlas::AtlasCell;
 pub use cube_texels::CubeTexels;
 pub use instances::Instances;
 pub use lights::Lights;
+pub use material_images::TextureMemory;
 pub use objects::Objects;
 pub use probes::Capture;
 pub use scene::GpuScene;

@@ -44,7 +44,7 @@ impl GpuScene {
         let mut gpu_scene = Self {
             meshes: Meshes::new(gpu),
             objects: Objects::new(gpu),
-            materials: Materials::new(gpu)?,
+            materials: Materials::new(gpu, &live.scene().settings)?,
             lights: Lights::new(gpu),
             decals: Decals::new(gpu),
             probes: Probes::new(gpu),

@@ -41,6 +41,8 @@ shared_constants! {
     /// The probes' records are a uniform, whose length is fixed.
     MAX_CAPTURED_PROBES = 512;
     TEXTURE_SLOT_COUNT = MaterialTextures::SLOT_COUNT as u32;
+    /// In a material's `texture_flags`, above the slots' bits: its metallic-roughness texture has only two channels.
+    METALLIC_IN_RED = 1 << TEXTURE_SLOT_COUNT;
     WRAP_REPEAT = Wrap::Repeat as u32;
     WRAP_MIRROR = Wrap::Mirror as u32;
 

@@ -70,7 +70,7 @@ records! {
         base_color: [f32; 4],
         emissive: Vec3, alpha_cutoff: f32,
         metallic: f32, roughness: f32, normal_scale: f32, occlusion_strength: f32,
-        second_uv_slots: u32, details: u32, padding: UVec2,
+        texture_flags: u32, details: u32, padding: UVec2,
     }
     ExtensionFactors {
         dielectric_f0: Vec3, specular: f32,

@@ -254,6 +254,12 @@ settings! {
         /// The width of a cell of the fog volume, in pixels.
         "fog.cell_size" fog_cell_size: u32 = 10, Count(2, 64);
     }
+    "Textures" {
+        /// Keeps KTX2 textures compressed, as BC, ASTC or ETC2, where the device can.
+        "textures.compressed" textures_compressed: bool = true, Switch;
+        /// Gives equal image files one texture, and leaves out the channels that a material does not read.
+        "textures.compact" textures_compact: bool = true, Switch;
+    }
     "Picture" {
         /// A preset for the settings that trade speed for looks. It leaves alone those that are set by name.
         "quality" quality: Quality = Quality::Basic, Quality::DOMAIN;

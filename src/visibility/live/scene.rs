@@ -194,6 +194,11 @@ impl LiveScene {
         Ok(())
     }
 
+    /// Puts one magenta pixel in the place of each image.
+    pub(crate) fn discard_images(&mut self) {
+        self.scene.images.fill(crate::scene::Image::from_fn(glam::UVec2::ONE, |_| [255, 0, 255, 255]));
+    }
+
     pub(crate) fn look_through(&mut self, named_camera: usize) {
         self.scene.look_through(named_camera);
     }
