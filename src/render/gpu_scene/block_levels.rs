@@ -35,7 +35,7 @@ fn encode_bc7(image: &Image) -> Vec<u8> {
         let texel = |texel: u32| image.pixel(corner + UVec2::new(texel % BLOCK_SIDE, texel / BLOCK_SIDE));
         let texels = std::array::from_fn(|index| texel(index as u32));
         let mut block = [0; 16];
-        bc7f::fast_pack_bc7_auto_rgba(&mut block, &texels, bc7f::flags::DEFAULT);
+        bc7f::fast_pack_bc7_auto_rgba(&mut block, &texels, bc7f::flags::DEFAULT_PARTIALLY_ANALYTICAL);
         block
     };
     let blocks: Vec<[u8; 16]> = (0..block_count.element_product()).into_par_iter().map(encode_block).collect();
