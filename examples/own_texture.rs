@@ -21,6 +21,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let gpu = Gpu::from_device(adapter, device, queue);
     let mut renderer = Renderer::new(&gpu, froxel::catalog::swarm(1000))?;
+    // Without this, each pipeline is compiled in the first frame that needs it.
+    renderer.compile_pipelines(texture.format())?.wait()?;
     for frame in 0..3 {
         renderer.set_time(f64::from(frame) / 60.0);
         let stats = renderer.render(&texture)?;

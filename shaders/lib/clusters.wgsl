@@ -44,7 +44,9 @@ fn refined_lists_at(offset: vec3f) -> ClusterLists {
     var first_word = cluster_first_word(shading.grid, cluster_tile_here, cluster_slice(shading.grid, point.depth));
 
     let refined_tile = cluster_tile(shading.refined_tiles, point.uv);
-    for (var segment = 0u; segment < TILE_SEGMENTS; segment++) {
+    // The refine pass skips a frame whose lists are all empty, or leave no room for its own.
+    let has_segments = shading.pool_end != 0u;
+    for (var segment = 0u; has_segments && segment < TILE_SEGMENTS; segment++) {
         let word = shading.segments_start + segment_first_word(shading.refined_tiles, refined_tile, segment);
         if point.depth >= bitcast<f32>(cluster_words[word + SEGMENT_NEAR])
             && point.depth <= bitcast<f32>(cluster_words[word + SEGMENT_FAR]) {

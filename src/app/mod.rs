@@ -1,5 +1,6 @@
 //! The window.
 
+mod cache_folder;
 mod chooser;
 mod display;
 mod error;

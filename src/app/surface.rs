@@ -1,3 +1,4 @@
+use super::cache_folder::with_pipeline_cache;
 use super::error::WindowError;
 use crate::gpu::backends::with_fewest_backends;
 use crate::gpu::{Gpu, adapters};
@@ -37,7 +38,7 @@ impl Surface {
     ) -> Result<Self, WindowError> {
         let surface = instance.create_surface(window.clone()).map_err(WindowError::display)?;
         let presenting = adapters(&instance).into_iter().filter(|adapter| adapter.is_surface_supported(&surface));
-        let gpu = Gpu::from_adapters(presenting.collect(), adapter_name)?;
+        let gpu = with_pipeline_cache(Gpu::from_adapters(presenting.collect(), adapter_name)?);
 
         let mut config = surface
             .get_default_config(gpu.adapter(), 1, 1)

@@ -118,6 +118,7 @@ impl Measurement {
             "probes": volumes(VolumeKind::Probe, scene.probes.len()),
             "textures": { "bytes": texture_bytes, "formats": texture_formats },
             "shadow_views_drawn": self.shadow_views_drawn(),
+            "pipelines_compiled": self.pipelines_compiled(),
             "shadowed_lights": last.shadowed_lights,
             "unshadowed_lights": last.unshadowed_lights,
             "lights_per_pixel": { "evaluated": lights_per_pixel.evaluated, "reaching": lights_per_pixel.reaching },
@@ -161,11 +162,16 @@ impl Measurement {
         }
         let _ = writeln!(table, "{evaluated:.2} lights evaluated for each pixel, {reaching:.2} reaching it");
         let _ = writeln!(table, "{} shadow views drawn after the first frame", self.shadow_views_drawn());
+        let _ = writeln!(table, "{} pipelines compiled after the first frame", self.pipelines_compiled());
         table
     }
 
     fn last_stats(&self) -> FrameStats {
         self.frames.last().map(|frame| frame.stats).unwrap_or_default()
+    }
+
+    fn pipelines_compiled(&self) -> usize {
+        self.frames.iter().skip(1).map(|frame| frame.stats.pipelines_compiled).sum()
     }
 
     fn shadow_views_drawn(&self) -> usize {

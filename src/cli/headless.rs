@@ -9,6 +9,7 @@ use super::sequence::Sequence;
 use crate::capture::{self, Measurement, Offscreen, write_whole};
 use crate::gpu::Gpu;
 use crate::overlay::{Overlay, Painter};
+use crate::render::Renderer;
 use crate::scene::{CompareMode, Panel};
 use crate::workbench::Workbench;
 use std::path::Path;
@@ -29,6 +30,11 @@ fn start(common: &Common, mut outputs: Outputs) -> Result<(Workbench, Offscreen)
     bench.renderer.settle(common.headless_size())?;
     warn(common, bench.renderer.take_warnings())?;
     Ok((bench, target))
+}
+
+/// So that no frame's time includes a compile.
+fn compile_pipelines(renderer: &mut Renderer) -> Result<(), Failure> {
+    Ok(renderer.compile_pipelines(Offscreen::FORMAT)?.wait()?)
 }
 
 pub fn capture(common: &Common, output: &Path, frames: Option<u32>, with_overlay: bool) -> Result<(), Failure> {
@@ -56,6 +62,10 @@ pub fn capture(common: &Common, output: &Path, frames: Option<u32>, with_overlay
     // Only the tools ever upload the scene again.
     if !with_overlay && bench.settings().compare == CompareMode::Off {
         bench.renderer.discard_images();
+    }
+    // A single frame compiles only what it draws.
+    if frames.is_some_and(|count| count > 1) {
+        compile_pipelines(&mut bench.renderer)?;
     }
     let mut overlay = with_overlay.then(|| (Overlay::default(), Painter::new(bench.renderer.gpu(), Offscreen::FORMAT)));
     let mut measurement = Measurement::default();
@@ -87,6 +97,7 @@ pub fn capture(common: &Common, output: &Path, frames: Option<u32>, with_overlay
 
 pub fn bench(common: &Common, frames: u32) -> Result<(), Failure> {
     let (Workbench { mut renderer, .. }, target) = start(common, Outputs::with_stdout())?;
+    compile_pipelines(&mut renderer)?;
     let (mut warm_up, mut measurement) = (Measurement::default(), Measurement::default());
     for frames_left in (1..=WARM_UP_FRAMES).rev() {
         warm_up.render(&mut renderer, &target, common.time - f64::from(frames_left) / 60.0)?;

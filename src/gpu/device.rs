@@ -1,6 +1,8 @@
 //! Chooses an adapter, opens its device, and keeps the first error that the device reports.
 
 use super::backends::with_fewest_backends;
+use super::cache_file::CacheFile;
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -52,6 +54,7 @@ pub struct Gpu {
     first_failure: Arc<OnceLock<String>>,
     /// The bytes written to buffers and textures through this handle and its clones.
     uploaded_bytes: Arc<AtomicU64>,
+    cache_file: Option<Arc<CacheFile>>,
 }
 
 /// The adapters that can run the renderer, the fastest first.
@@ -123,7 +126,23 @@ impl Gpu {
             device_type: info.device_type,
             first_failure: Arc::default(),
             uploaded_bytes: Arc::default(),
+            cache_file: None,
         }
+    }
+
+    /// Has renderers made from the returned handle keep their compiled pipelines in a file in `folder`, so that later
+    /// runs load sooner. The file is written when the last of them, and of this handle's clones, is dropped.
+    ///
+    /// This does nothing unless the device has the feature `PIPELINE_CACHE`, which only Vulkan offers. A file that is
+    /// damaged or cannot be written is ignored. The driver trusts what it reads, so choose a folder that only the user
+    /// can write to.
+    #[must_use]
+    pub fn with_pipeline_cache(self, folder: &Path) -> Self {
+        Self { cache_file: CacheFile::open(&self.adapter, &self.device, folder).map(Arc::new), ..self }
+    }
+
+    pub(crate) fn pipeline_cache(&self) -> Option<&wgpu::PipelineCache> {
+        self.cache_file.as_deref().map(CacheFile::cache)
     }
 
     fn open(adapter: wgpu::Adapter) -> Result<Self, GpuError> {
@@ -136,7 +155,8 @@ impl Gpu {
             max_texture_array_layers: supported.max_texture_array_layers,
             ..wgpu::Limits::default().or_worse_values_from(&supported)
         };
-        let required_features = adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | BLOCK_FORMATS);
+        let wanted_features = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::PIPELINE_CACHE | BLOCK_FORMATS;
+        let required_features = adapter.features() & wanted_features;
         let descriptor =
             wgpu::DeviceDescriptor { label: Some("froxel"), required_features, required_limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))

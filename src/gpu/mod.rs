@@ -4,6 +4,7 @@ pub(crate) mod arrival;
 pub(crate) mod backends;
 pub(crate) mod bindings;
 pub(crate) mod buffer;
+mod cache_file;
 mod device;
 pub(crate) mod linker;
 pub(crate) mod readback;

@@ -1,7 +1,7 @@
 //! Messages, and the progress of loading. They show even while the overlay is hidden.
 
 use super::widgets::{ACCENT, BAD, MARGIN, PANEL_WIDTH, button, floating};
-use crate::workbench::{Message, Severity, Workbench};
+use crate::workbench::{Message, Request, Severity, Workbench};
 use egui::{Align2, Color32, Context, RichText, Ui};
 
 const NOTE_SECONDS: f64 = 6.0;
@@ -47,6 +47,9 @@ impl Notices {
             }
             if let Some(progress) = progress {
                 ui.add(egui::ProgressBar::new(progress.share).text(progress.text));
+                if bench.is_loading() && button(ui, "Cancel", "Stops loading, and keeps the present scene") {
+                    bench.request(Request::CancelLoading);
+                }
             }
             self.list(ui);
         });

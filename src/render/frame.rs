@@ -1,9 +1,9 @@
-//! The whole frame: [`draw_frame`] lists its steps, and [`draw_view`] the passes of one view.
+//! The whole frame: [`draw_frame`] lists its steps, and [`record_view`] the passes of one view.
 
 use super::error::RenderError;
 use super::gpu_scene::GpuScene;
-use super::interface::Recorder;
 use super::interface::constants::FACE_COUNT;
+use super::interface::{Attachments, Recorder};
 use super::light_batches;
 use super::passes::bloom::Bloom;
 use super::passes::post::Post;
@@ -38,8 +38,7 @@ pub fn draw_frame(
 
     let view = draw_view(recorder, &mut world.live, &world.gpu_scene, &mut camera.state, request, clock)?;
     world.exposure.record_metering(recorder, &view, world.changes.number());
-    let bloom = camera.bloom.record(recorder, &view)?;
-    camera.post.record(recorder, &view, bloom.as_ref(), target);
+    post_process(recorder, &view, &mut camera.bloom, &camera.post, target)?;
     world.gpu_scene.objects.end_frame();
     Ok(())
 }
@@ -56,17 +55,49 @@ pub fn draw_view<'a>(
     let plan = state.plan(recorder.gpu(), live, gpu_scene, request, clock)?;
     let view = state.upload(recorder.context(), plan, live, gpu_scene)?;
     clock.lap(CpuStage::Upload);
-
-    gather::record(recorder, &gpu_scene.objects, &view.buffers.instances);
-    depth::record(recorder, &view);
-    refine::record(recorder, &view);
-    fog::record(recorder, &view);
-    opaque::record(recorder, &view);
-    backdrop::record(recorder, &view);
-    transparent::record(recorder, &view);
-    light_batches::record_remaining(recorder, &view);
-    traversal::record(recorder, &view)?;
+    record_view(recorder, &view)?;
     Ok(view)
+}
+
+/// The passes of one view.
+pub fn record_view(recorder: &mut Recorder, view: &ViewInputs) -> Result<(), GpuError> {
+    gather::record(recorder, &view.gpu_scene.objects, &view.buffers.instances);
+    depth::record(recorder, view);
+    refine::record(recorder, view);
+    fog::record(recorder, view);
+    opaque::record(recorder, view);
+    backdrop::record(recorder, view);
+    transparent::record(recorder, view);
+    light_batches::record_remaining(recorder, view);
+    traversal::record(recorder, view)
+}
+
+/// The passes that turn the camera's HDR picture into the target's.
+pub fn post_process(
+    recorder: &mut Recorder,
+    view: &ViewInputs,
+    bloom: &mut Bloom,
+    post: &Post,
+    target: &Texture,
+) -> Result<(), GpuError> {
+    let bloom = bloom.record(recorder, view)?;
+    post.record(recorder, view, bloom.as_ref(), target);
+    Ok(())
+}
+
+/// Shows the camera's last picture again, or black if it has none.
+pub fn repeat_frame(
+    recorder: &mut Recorder,
+    world: &World,
+    camera: &mut CameraView,
+    target: &Texture,
+) -> Result<(), GpuError> {
+    let Some(view) = camera.state.last_picture(&world.live, &world.gpu_scene) else {
+        let black = Attachments { clear_color: Some(wgpu::Color::BLACK), ..Attachments::over(&target.view) };
+        recorder.render_pass(GpuStage::Post, black);
+        return Ok(());
+    };
+    post_process(recorder, &view, &mut camera.bloom, &camera.post, target)
 }
 
 /// Brings the GPU's copy of the scene up to this moment.

@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `versus` | Shows two renderers' pictures as one. |
 //! | `renderer` | The public face. |
+//! | `rehearsal` | Finds the pipelines that a scene needs, so that they can be compiled ahead. |
 //! | `tools` | Debug drawing, the pixel inspector, previews and counting. They borrow a frame's outputs. |
 //! | `settle` | Finds the exposure and captures the probes ahead of a frame. |
 //! | `frame` | The whole frame, as a list of passes. |
@@ -29,6 +30,9 @@ mod outputs;
 mod passes;
 mod plan;
 mod probe_capture;
+mod rehearsal;
+#[cfg(test)]
+mod rehearsal_tests;
 mod renderer;
 mod settle;
 mod shadow_maps;
@@ -47,6 +51,7 @@ mod world;
 
 pub use error::RenderError;
 pub use gpu_scene::TextureMemory;
+pub use interface::Compilation;
 pub use outputs::FrameOutputs;
 pub use renderer::Renderer;
 pub use stats::{CpuStage, FrameStats, GpuStage, GpuTimes, LightsPerPixel};
@@ -55,5 +60,6 @@ pub use stats::{CpuStage, FrameStats, GpuStage, GpuTimes, LightsPerPixel};
 pub(crate) use {
     changes::PictureNumber,
     interface::{ShaderEdits, constants::HEAT_PALETTE},
+    renderer::StagedScene,
     timing::TimedFrame,
 };

@@ -138,7 +138,7 @@ pub fn settings_change_probes(old: &Settings, new: &Settings) -> bool {
 
 /// A face takes from the scene's settings what decides its content, and `lighting`, so that a brute-force reference
 /// owes nothing to the cluster lists.
-fn face_settings(scene_settings: &Settings) -> Settings {
+pub fn face_settings(scene_settings: &Settings) -> Settings {
     let Settings { lighting, decals, transparency, projectors, .. } = *scene_settings;
     Settings {
         lighting,

@@ -2,22 +2,23 @@
 
 use super::changes::PictureNumber;
 use super::error::{RenderError, ShaderError};
-use super::frame::{CameraView, draw_frame};
+use super::frame::{CameraView, draw_frame, repeat_frame};
 use super::gpu_scene::TextureMemory;
-use super::interface::{Context, Recorder, ShaderEdits, ShaderFiles};
+use super::interface::{Compilation, Context, Recorder, ShaderEdits, ShaderFiles};
 use super::outputs::FrameOutputs;
 use super::plan::{ListEntry, Purpose, ViewRequest};
+use super::rehearsal::needed_pipelines;
 use super::settle::settle;
 use super::stats::{CpuClock, CpuStage, FrameStats, GpuTimes, LightsPerPixel};
-use super::target::check_target;
+use super::target::{check_format, check_target};
 use super::timing::{FrameTiming, TimedFrame};
 use super::tools::debug::DebugDraw;
 use super::tools::{LastFrame, light_count};
 use super::world::World;
 use crate::geometry::{Ray, View};
-use crate::gpu::Gpu;
 use crate::gpu::readback::read_half_floats;
 use crate::gpu::texture::{Texture, size_of_texture};
+use crate::gpu::{Gpu, GpuError};
 use crate::scene::{Camera, Light, Material, MaterialId, Object, Scene, SceneError, Settings, ViewMode};
 use crate::spatial::TwoLevelBvh;
 use crate::visibility::queries::Pick;
@@ -42,6 +43,9 @@ pub struct Renderer {
     /// Whether anyone may ask for [`Renderer::outputs`].
     has_outputs: bool,
 }
+
+/// A scene that has been uploaded, and is not drawn yet.
+pub(crate) struct StagedScene(World);
 
 /// Drawing.
 impl Renderer {
@@ -88,6 +92,8 @@ impl Renderer {
         let target = Texture::from_wgpu(target);
         let mut clock = std::mem::replace(&mut self.cpu_clock, CpuClock::new());
         clock.resume();
+        // What settling or a tool has compiled since the last frame is not this frame's.
+        self.context.pipelines.take_late_count();
         let mut recorder = Recorder::timed(&self.context, self.timing.begin_frame(self.dynamic_scale));
         draw_frame(&mut recorder, &mut self.world, &mut self.camera_view, &request, &target, &mut clock)?;
         self.debug_draw.record(&mut recorder, &mut self.world, &self.camera_view.state, &target)?;
@@ -96,9 +102,33 @@ impl Renderer {
 
         self.stats = self.last_frame().with_counts(clock.into_stats());
         self.world.note_missing_shadows(self.stats.unshadowed_lights);
+        self.stats.pipelines_compiled = self.context.pipelines.take_late_count();
         self.stats.uploaded_bytes = self.gpu().take_uploaded_bytes();
         self.gpu().check()?;
         Ok(self.stats)
+    }
+
+    /// Starts to compile, on other threads, every pipeline that frames of this scene can need under the present
+    /// settings, wherever the camera looks and whatever the time. `format` is that of the frames' target.
+    ///
+    /// Without this, a frame compiles each pipeline when it first needs it, which shows as a hitch. Call it again after
+    /// changing the scene or the settings; it compiles only what is missing. Frames may be drawn meanwhile.
+    ///
+    /// ```no_run
+    /// # fn load(renderer: &mut froxel::render::Renderer) -> Result<(), froxel::render::RenderError> {
+    /// let mut compilation = renderer.compile_pipelines(froxel::wgpu::TextureFormat::Bgra8Unorm)?;
+    /// while !compilation.poll() {
+    ///     println!("{} of {}", compilation.done(), compilation.total());
+    ///     std::thread::sleep(std::time::Duration::from_millis(50));
+    /// }
+    /// compilation.wait()?;
+    /// # Ok(()) }
+    /// ```
+    pub fn compile_pipelines(&mut self, format: wgpu::TextureFormat) -> Result<Compilation, RenderError> {
+        check_format(self.gpu(), format)?;
+        self.world.sync(&self.context)?;
+        let needed = needed_pipelines(&self.context, &self.world, format)?;
+        Ok(self.context.pipelines.start_compiling(needed))
     }
 
     /// Finds the exposure and captures every probe, for a target of this size, so that the next frame is final.
@@ -334,12 +364,39 @@ impl Renderer {
 impl Renderer {
     /// Replaces the scene by one that has been prepared elsewhere, such as on another thread. It brings its own time.
     pub(crate) fn set_live_scene(&mut self, live: LiveScene) -> Result<(), RenderError> {
+        let staged = self.stage_scene(live)?;
+        self.set_staged_scene(staged);
+        Ok(())
+    }
+
+    /// Uploads a scene, and goes on drawing the present one.
+    pub(crate) fn stage_scene(&self, live: LiveScene) -> Result<StagedScene, RenderError> {
         let world = World::new(&self.context, live)?;
         self.gpu().check()?;
+        Ok(StagedScene(world))
+    }
+
+    /// As [`Renderer::compile_pipelines`], for a scene that is not drawn yet.
+    pub(crate) fn compile_staged(
+        &mut self,
+        staged: &StagedScene,
+        format: wgpu::TextureFormat,
+    ) -> Result<Compilation, RenderError> {
+        let needed = needed_pipelines(&self.context, &staged.0, format)?;
+        Ok(self.context.pipelines.start_compiling(needed))
+    }
+
+    pub(crate) fn set_staged_scene(&mut self, StagedScene(world): StagedScene) {
         self.world = world;
         self.debug_draw = DebugDraw::default();
         self.camera_view.state.forget_history();
-        Ok(())
+    }
+
+    /// Shows the last frame's picture again, whatever has changed since. Before a scene's first frame that is black.
+    pub(crate) fn repeat_frame(&mut self, target: &wgpu::Texture) -> Result<(), GpuError> {
+        let target = Texture::from_wgpu(target);
+        repeat_frame(&mut Recorder::untimed(&self.context), &self.world, &mut self.camera_view, &target)?;
+        self.gpu().check()
     }
 
     /// Changes the scene in place. See [`LiveScene::edit`].
@@ -375,11 +432,11 @@ impl Renderer {
         outcome.map_err(ShaderError::Pipeline)
     }
 
-    /// A renderer of a copy of this one's scene, with the same shaders.
+    /// A renderer of a copy of this one's scene, with the same pipelines.
     pub(crate) fn duplicate(&self) -> Result<Self, RenderError> {
         let mut copy = Self::new(self.gpu(), self.live_scene().clone().into_scene())?;
         copy.has_outputs = self.has_outputs;
-        copy.context.replace_shaders(self.context.pipelines.files().clone());
+        copy.context.pipelines = self.context.pipelines.share();
         Ok(copy)
     }
 

@@ -95,6 +95,9 @@ pub struct FrameStats {
     pub exposure_stops: f32,
     /// The bytes written to the device's buffers and textures since the frame before.
     pub uploaded_bytes: u64,
+    /// Pipelines that the frame had to compile, or to wait for. Zero once
+    /// [`Renderer::compile_pipelines`](super::Renderer::compile_pipelines) has finished.
+    pub pipelines_compiled: usize,
     cpu_ms: [f64; CpuStage::ALL.len()],
 }
 

@@ -20,6 +20,9 @@ pub struct Versus {
 }
 
 impl Versus {
+    /// Of the textures that the two sides are drawn to.
+    pub const SIDE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
     /// Make it anew when the first renderer takes another scene.
     pub fn new(first: &Renderer) -> Result<Self, RenderError> {
         Ok(Self {
@@ -59,7 +62,7 @@ impl Versus {
 
     pub fn render(&mut self, first: &mut Renderer, target: &wgpu::Texture) -> Result<(), RenderError> {
         let target = Texture::from_wgpu(target);
-        let spec = TextureSpec::target("side of a comparison", target.size(), wgpu::TextureFormat::Rgba8Unorm);
+        let spec = TextureSpec::target("side of a comparison", target.size(), Self::SIDE_FORMAT);
         let first_picture = self.first_picture.get(first.gpu(), spec)?;
         let second_picture = self.second_picture.get(first.gpu(), spec)?;
         first.render(&first_picture.texture)?;

@@ -31,6 +31,8 @@ pub use error::SceneError;
 pub use image::Image;
 pub use level::{Brush, BrushShape, Level};
 pub use light::{Light, LightKind};
+#[cfg(feature = "render")]
+pub(crate) use material::Layers;
 pub use material::{AlphaMode, Material, MaterialId, MaterialTextures};
 pub(crate) use mesh::Facing;
 pub use mesh::{Mesh, MeshId, Topology, Vertex};

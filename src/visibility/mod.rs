@@ -25,7 +25,7 @@ pub use live::LiveScene;
 pub use rooms::Sight;
 #[cfg(feature = "render")]
 pub(crate) use {
-    draws::{Side, TriangleOrder},
+    draws::{PossibleDraws, Side, TriangleOrder},
     light_reach::{MAX_EXPOSURE_STOPS, TARGET_LUMINANCE},
     live::{Edited, Revisions},
 };

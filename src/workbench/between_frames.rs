@@ -16,12 +16,21 @@ impl Workbench {
             self.carry_out(request);
         }
         has_news |= self.poll_loader();
+        has_news |= self.poll_compiling();
         has_news |= self.poll_scene_files();
         has_news |= self.poll_shader_files();
         has_news |= self.poll_second_side();
         has_news |= self.poll_read_backs();
         has_news |= self.poll_gpu_times();
         has_news |= self.tools.poll_structure_table();
+        has_news
+    }
+
+    /// Returns whether there is progress to show, or a frame to draw at last.
+    fn poll_compiling(&mut self) -> bool {
+        let has_news = self.compiling.is_under_way();
+        let outcome = self.compiling.poll();
+        self.report(outcome);
         has_news
     }
 
@@ -35,6 +44,7 @@ impl Workbench {
                 self.replies.push(Reply::AskAboutEdits(departure));
             }
             Request::Depart(departure) | Request::DepartWithoutSaving(departure) => self.depart(departure),
+            Request::CancelLoading => self.files.loading = None,
             Request::Save { then } => {
                 let path = self.editor.source().path().to_owned();
                 if self.editor.source().is_on_disk() {

@@ -1,10 +1,13 @@
 //! What the workbench knows of the scene's files: which are open, which is loading, and what was saved.
 
+use super::adapter::AdapterChoices;
 use super::loader::Loader;
 use super::open::OpenRecord;
 use super::watch::Watch;
-use crate::scene::Value;
+use crate::import::Source;
+use crate::render::{Compilation, StagedScene};
 use crate::scene::settings::DEFINITIONS;
+use crate::scene::{Camera, Value};
 use std::path::{Path, PathBuf};
 
 /// The settings in these groups are about the tools and not the scene, and are not saved.
@@ -18,10 +21,26 @@ pub struct Files {
 }
 
 pub struct Loading {
-    pub loader: Loader,
+    pub title: String,
+    pub stage: LoadStage,
     pub kind: LoadKind,
     /// The editor's revision when loading began.
     pub editor_revision: u64,
+}
+
+pub enum LoadStage {
+    Reading(Loader),
+    /// The scene has been uploaded, and waits for its pipelines.
+    Compiling(Box<NextScene>, Compilation),
+}
+
+/// All that takes the present scene's place when loading ends.
+pub struct NextScene {
+    pub staged: StagedScene,
+    pub source: Source,
+    pub record: OpenRecord,
+    pub camera: Option<Camera>,
+    pub adapter: Option<AdapterChoices>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

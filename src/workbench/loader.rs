@@ -27,6 +27,12 @@ pub struct LoadProgress {
     pub share: f32,
 }
 
+impl LoadProgress {
+    pub fn of_pipelines(done: usize, total: usize) -> Self {
+        Self { text: format!("Compiling pipelines: {done} of {total}"), share: done as f32 / total.max(1) as f32 }
+    }
+}
+
 impl Loader {
     /// `picture_size` is the size at which the scene will be drawn.
     pub fn start(request: OpenRequest, picture_size: UVec2) -> std::io::Result<Self> {
@@ -35,10 +41,6 @@ impl Loader {
         let shared_stage = stage.clone();
         let thread = std::thread::Builder::new().spawn(move || load(request, picture_size, &shared_stage))?;
         Ok(Self { title, stage, thread })
-    }
-
-    pub fn title(&self) -> &str {
-        &self.title
     }
 
     pub fn progress(&self) -> LoadProgress {

@@ -9,6 +9,9 @@ mod browsing;
 mod check_results;
 mod checks;
 mod command;
+mod compiling;
+#[cfg(test)]
+mod compiling_tests;
 mod files;
 mod history;
 mod loader;
@@ -61,6 +64,7 @@ pub struct Workbench {
     replies: Vec<Reply>,
     messages: Vec<Message>,
     files: files::Files,
+    compiling: compiling::Compiling,
     /// None in a capture, whose settings are the same on every adapter.
     adapter: Option<AdapterChoices>,
     /// The view that the command line asked for.
@@ -97,6 +101,7 @@ impl Workbench {
             replies: Vec::new(),
             messages: Vec::new(),
             files: files::Files::new(record),
+            compiling: compiling::Compiling::new(window_size.is_some()),
             adapter,
             home_camera: camera,
             walker: Walker::default(),
@@ -175,15 +180,18 @@ impl Workbench {
         self.report(outcome);
     }
 
-    /// Lets the clock run.
+    /// Lets the clock run, unless the picture is waiting for pipelines.
     pub fn advance(&mut self, seconds: f64) {
-        if !self.settings().pause {
+        if !self.settings().pause && !self.compiling.is_under_way() {
             self.renderer.set_time(self.renderer.seconds() + seconds);
         }
     }
 
     /// Whether the next frame will differ even if nobody does anything.
     pub fn is_changing(&self) -> bool {
+        if self.compiling.is_under_way() {
+            return false;
+        }
         let has_motion = self.renderer.is_on_tour() || self.renderer.live_scene().has_motion();
         let is_falling = self.settings().walk && self.walker.is_falling();
         has_motion && !self.settings().pause
@@ -198,6 +206,13 @@ impl Workbench {
     /// taken back, and any other refusal is shown.
     pub fn render(&mut self, target: &wgpu::Texture) -> Result<(), GpuError> {
         self.size = size_of_texture(target);
+        if self.compiling.is_on() {
+            let second_side = self.tools.synced_second_side(&self.renderer);
+            self.compiling.sync(&mut self.renderer, second_side, target.format());
+        }
+        if self.compiling.is_under_way() {
+            return self.renderer.repeat_frame(target);
+        }
         self.renderer.set_dynamic_scale(self.dynamic_scale());
         let mut outcome = self.render_with_tools(target);
         if let Err(error) = outcome.clone()
@@ -219,6 +234,10 @@ impl Workbench {
 
     /// Notes how long the last frame took in all.
     pub fn record_frame(&mut self, frame_ms: f64) {
+        if self.compiling.is_under_way() {
+            // The frame only repeated a picture.
+            return;
+        }
         self.history.push(frame_ms, &mut self.renderer);
         self.tools.record_frame(frame_ms);
     }
@@ -238,6 +257,8 @@ impl Workbench {
         renderer.forgo_outputs();
         self.renderer = renderer;
         self.tools.forget_device();
+        self.compiling.start_afresh();
+        self.restart_staged_loading();
         Ok(())
     }
 }

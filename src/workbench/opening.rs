@@ -1,6 +1,6 @@
 //! Opening in the background, and reloading.
 
-use super::files::{Files, LoadKind, Loading};
+use super::files::{Files, LoadKind, LoadStage, Loading, NextScene};
 use super::loader::{LoadProgress, Loader};
 use super::open::{OpenRecord, OpenRequest, Opened};
 use super::watch::POLL_INTERVAL;
@@ -19,16 +19,24 @@ impl Workbench {
         &self.files.record
     }
 
-    /// None unless a scene is loading.
+    pub fn is_loading(&self) -> bool {
+        self.files.loading.is_some()
+    }
+
+    /// None unless a scene is loading, or the picture is waiting for pipelines.
     pub fn progress(&self) -> Option<LoadProgress> {
-        self.files.loading.as_ref().map(|loading| loading.loader.progress())
+        let Some(loading) = &self.files.loading else { return self.compiling.progress() };
+        Some(match &loading.stage {
+            LoadStage::Reading(loader) => loader.progress(),
+            LoadStage::Compiling(_, compilation) => LoadProgress::of_pipelines(compilation.done(), compilation.total()),
+        })
     }
 
     /// How soon [`Workbench::poll`] is wanted again.
     pub fn poll_interval(&self) -> Duration {
         if self.tools.is_waiting() || self.renderer.is_timing() {
             READ_BACK_INTERVAL
-        } else if self.files.loading.is_some() {
+        } else if self.progress().is_some() {
             POLL_INTERVAL / 4
         } else {
             POLL_INTERVAL
@@ -60,25 +68,42 @@ impl Workbench {
         self.start_loading(request, LoadKind::Reload);
     }
 
-    /// Takes over a scene that has finished loading. Returns whether there is a result or progress to show.
+    /// Takes the scene that is loading to its next stage, if it is ready. Returns whether there is anything to show.
     pub(super) fn poll_loader(&mut self) -> bool {
-        let Some(loading) = self.files.loading.take_if(|loading| loading.loader.is_finished()) else {
-            return self.files.loading.is_some();
+        let is_ready = |loading: &mut Loading| match &mut loading.stage {
+            LoadStage::Reading(loader) => loader.is_finished(),
+            LoadStage::Compiling(_, compilation) => compilation.poll(),
         };
-        let title = loading.loader.title().to_owned();
-        let was_edited = self.editor.revision() != loading.editor_revision && self.editor.has_unsaved_changes();
-        match loading.loader.finish() {
-            Ok(_) if was_edited => {
-                self.say(Severity::Warning, format!("{title} was not opened, as you edited this scene meanwhile"));
-            }
-            Ok(opened) => {
-                if let Err(error) = self.replace_scene(opened, loading.kind) {
-                    self.say(Severity::Error, format!("{title}: {error}"));
+        let Some(Loading { title, stage, kind, editor_revision }) = self.files.loading.take_if(is_ready) else {
+            return self.is_loading();
+        };
+        if self.editor.revision() != editor_revision && self.editor.has_unsaved_changes() {
+            self.say(Severity::Warning, format!("{title} was not opened, as you edited this scene meanwhile"));
+            return true;
+        }
+        match stage {
+            LoadStage::Reading(loader) => {
+                let Some(opened) = self.report(loader.finish()) else { return true };
+                match self.stage_scene(opened, kind) {
+                    Ok(Some(stage)) => self.files.loading = Some(Loading { title, stage, kind, editor_revision }),
+                    Ok(None) => {}
+                    Err(error) => self.say(Severity::Error, format!("{title}: {error}")),
                 }
             }
-            Err(message) => self.say(Severity::Error, message),
+            LoadStage::Compiling(next, compilation) => {
+                // A pipeline that was refused may never be needed, so the scene opens all the same.
+                self.report(compilation.wait());
+                self.replace_scene(*next, kind);
+            }
         }
         true
+    }
+
+    /// A scene that was uploaded to a device that has failed has to be read again.
+    pub(super) fn restart_staged_loading(&mut self) {
+        if let Some(Loading { stage: LoadStage::Compiling(next, _), kind, editor_revision, .. }) = &self.files.loading {
+            self.start_loading_since(next.record.request.clone(), *kind, *editor_revision);
+        }
     }
 
     /// Reloads the scene if its files have changed, unless that would lose edits. Returns whether they have changed.
@@ -97,12 +122,17 @@ impl Workbench {
     }
 
     fn start_loading(&mut self, request: OpenRequest, kind: LoadKind) {
-        let editor_revision = self.editor.revision();
-        let loader = self.report(Loader::start(request, self.size));
-        self.files.loading = loader.map(|loader| Loading { loader, kind, editor_revision });
+        self.start_loading_since(request, kind, self.editor.revision());
     }
 
-    fn replace_scene(&mut self, opened: Opened, kind: LoadKind) -> Result<(), RenderError> {
+    fn start_loading_since(&mut self, request: OpenRequest, kind: LoadKind, editor_revision: u64) {
+        let title = request.title();
+        let stage = self.report(Loader::start(request, self.size)).map(LoadStage::Reading);
+        self.files.loading = stage.map(|stage| Loading { title, stage, kind, editor_revision });
+    }
+
+    /// Uploads a scene, and starts on its pipelines. If it lacks none, it opens at once and there is no further stage.
+    fn stage_scene(&mut self, opened: Opened, kind: LoadKind) -> Result<Option<LoadStage>, RenderError> {
         let Opened { mut live, source, record, camera } = opened;
         let adapter = self.adapter.as_ref().map(|old| match kind {
             LoadKind::NewScene => old.for_new_scene(self.size, &record.stated_keys),
@@ -114,8 +144,23 @@ impl Workbench {
         }
         settings.panel = self.settings().panel;
         live.set_settings(settings)?;
-        let origin_shift = (self.renderer.scene().origin() - live.scene().origin()).as_vec3();
-        self.renderer.set_live_scene(live)?;
+        let next = NextScene { staged: self.renderer.stage_scene(live)?, source, record, camera, adapter };
+        if let Some(format) = self.compiling.target_format() {
+            let compilation = self.renderer.compile_staged(&next.staged, format)?;
+            if compilation.total() > 0 {
+                return Ok(Some(LoadStage::Compiling(Box::new(next), compilation)));
+            }
+        }
+        self.replace_scene(next, kind);
+        Ok(None)
+    }
+
+    fn replace_scene(&mut self, next: NextScene, kind: LoadKind) {
+        let NextScene { staged, source, record, camera, adapter } = next;
+        let old_origin = self.renderer.scene().origin();
+        let panel = self.settings().panel;
+        self.renderer.set_staged_scene(staged);
+        let origin_shift = (old_origin - self.renderer.scene().origin()).as_vec3();
         if kind == LoadKind::NewScene {
             self.home_camera = camera;
             self.renderer.set_camera(camera);
@@ -138,9 +183,11 @@ impl Workbench {
         self.editor = Editor::new(source);
         self.files = Files::new(record);
         self.adapter = adapter;
+        // The user may have opened another panel while the pipelines were compiled.
+        self.change_settings(|settings| settings.panel = panel);
         self.sound_settings = self.settings();
         self.scene_count += 1;
         self.tools.forget_scene();
-        Ok(())
+        self.compiling.start_afresh();
     }
 }

@@ -15,6 +15,8 @@ pub enum Request {
     /// If there are unsaved edits, this only gets [`Reply::AskAboutEdits`].
     Depart(Departure),
     DepartWithoutSaving(Departure),
+    /// Gives up the scene that is loading. The present one stays.
+    CancelLoading,
     /// Writes the scene's own file, and departs if that worked. A scene without one gets [`Reply::AskWhereToSave`].
     Save {
         then: Option<Departure>,

@@ -70,7 +70,10 @@ impl Workbench {
     pub(super) fn poll_shader_files(&mut self) -> bool {
         let Some(texts) = self.tools.changed_shaders() else { return false };
         match self.tools.try_shaders(&mut self.renderer, texts, self.size) {
-            Ok(()) => self.say(Severity::Note, "Shaders reloaded"),
+            Ok(()) => {
+                self.compiling.start_afresh();
+                self.say(Severity::Note, "Shaders reloaded");
+            }
             Err(error) => self.say(Severity::Error, error),
         }
         true

@@ -99,6 +99,15 @@ impl Tools {
         settings
     }
 
+    /// The second side of a comparison as the next frame will draw it, if it does.
+    pub(super) fn synced_second_side(&mut self, first: &Renderer) -> Option<&mut Renderer> {
+        let settings = self.second_settings(first.settings());
+        let versus =
+            self.versus.as_mut().filter(|versus| settings.compare != CompareMode::Off && versus.has_scene_of(first))?;
+        versus.sync(first, settings).ok()?;
+        Some(versus.second_mut())
+    }
+
     /// Draws the frame, with both of its sides if there is a comparison.
     pub(super) fn render(
         &mut self,
@@ -169,7 +178,7 @@ impl Tools {
     ) -> Result<(), Box<dyn Error>> {
         let trial_target = Offscreen::new(renderer.gpu(), size)?;
         renderer.set_shaders(texts, trial_target.texture())?;
-        // The second side has pipelines of its own, made from the old shaders.
+        // The second side still has the pipelines of the old shaders.
         self.versus = None;
         Ok(())
     }

@@ -4,6 +4,7 @@ mod ambient;
 mod casters;
 mod commands;
 mod comparing;
+mod compiling;
 mod decals;
 mod directions;
 mod distances;

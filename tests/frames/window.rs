@@ -91,6 +91,7 @@ impl Desktop {
         let mut command = Command::new(env!("CARGO_BIN_EXE_froxel"));
         command.arg("scene.toml").arg("--size").arg(format!("{}x{}", size.x, size.y));
         command.current_dir(self.folder.path()).env("FROXEL_SHADERS", self.folder.path());
+        command.env("FROXEL_CACHE", self.folder.path().join("cache"));
         command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
         command.env("WINIT_X11_SCALE_FACTOR", scale_factor.to_string());
         adjust(&mut command);

@@ -50,3 +50,17 @@ fn frames_without_input_leave_the_poll_nothing_to_do() {
         assert!(!app.bench().poll(), "{panel}");
     }
 }
+
+#[test]
+fn the_button_under_the_progress_bar_cancels_loading() {
+    let mut app = App::new(YARD);
+    let scene_count = app.bench().scene_count;
+    app.bench().request(Request::Depart(Departure::Open("dungeon".into())));
+    app.bench().poll();
+    app.frame();
+    app.frame();
+    app.harness.get_by_label("Cancel").click_accesskit();
+    app.frame();
+    app.bench().poll();
+    assert!(app.bench().progress().is_none() && app.bench().scene_count == scene_count);
+}

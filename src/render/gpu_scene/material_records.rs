@@ -4,17 +4,21 @@ use crate::render::interface::Features;
 use crate::render::interface::constants::METALLIC_IN_RED;
 use crate::render::interface::records::{self, ExtensionFactors, TextureSlot};
 use crate::scene::tangent_space::UvAxes;
-use crate::scene::{AlphaMode, ImageId, Material, MaterialTextures, Sampler, Texture, Wrap};
+use crate::scene::{AlphaMode, ImageId, Layers, Material, MaterialTextures, Sampler, Texture, Wrap};
 use glam::{UVec2, Vec2, Vec3};
 
 /// What a pipeline needs for the material.
 pub fn features_of(material: &Material) -> Features {
-    let layers = material.layers();
     let textured_slots = slot_bits(material, |_| true);
     let mut features = Features::from_bits_retain(textured_slots) & Features::CORE_TEXTURES;
+    features.set(Features::EXTENSION_TEXTURES, extension_textures(material).next().is_some());
+    features | features_of_layers(material.layers())
+}
+
+pub fn features_of_layers(layers: Layers) -> Features {
+    let mut features = Features::empty();
     features.set(Features::UV_TRANSFORMS, layers.uv_transforms);
     features.set(Features::TURNED_TANGENTS, layers.turned_tangents);
-    features.set(Features::EXTENSION_TEXTURES, extension_textures(material).next().is_some());
     features.set(Features::UNLIT, layers.unlit);
     features.set(Features::SPECULAR, layers.specular);
     features.set(Features::CLEARCOAT, layers.clearcoat);

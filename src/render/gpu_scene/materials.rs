@@ -1,7 +1,9 @@
 //! Every material's records, and the bind group of its textures.
 
 use super::material_images::{MaterialImages, TextureMemory};
-use super::material_records::{details_of, extension_sampler, features_of, needs_details, record_of};
+use super::material_records::{
+    details_of, extension_sampler, features_of, features_of_layers, needs_details, record_of,
+};
 use crate::gpu::bindings::BindGroup;
 use crate::gpu::buffer::GrowingBuffer;
 use crate::gpu::{Gpu, GpuError};
@@ -29,6 +31,8 @@ pub struct Materials {
 #[derive(Debug)]
 struct Entry {
     features: Features,
+    /// All that a clip may switch on. The material always has these, so that it keeps its pipeline as time goes on.
+    animated_features: Features,
     /// Its position in the buffer of details.
     details: u32,
     textures: BindGroup,
@@ -86,7 +90,15 @@ impl Materials {
             let textures = groups
                 .entry((material.textures.bindings(), material.is_masked()))
                 .or_insert_with(|| self.bind(context, material));
-            entries.push(Entry { features: features_of(material), details: position, textures: textures.clone() });
+            entries.push(Entry {
+                features: features_of(material),
+                animated_features: Features::empty(),
+                details: position,
+                textures: textures.clone(),
+            });
+        }
+        for (id, layers) in scene.animation.possible_layers() {
+            entries[id.index()].animated_features = features_of_layers(layers);
         }
         self.records.write(gpu, &records)?;
         self.details.write(gpu, &details)?;
@@ -137,12 +149,13 @@ impl Materials {
 
     /// What a pipeline needs for the material.
     pub fn features(&self, material: MaterialId) -> Features {
-        self.entries[material.index()].features
+        let entry = &self.entries[material.index()];
+        entry.features | entry.animated_features
     }
 
     /// What a pipeline needs in order to serve every material.
     pub fn all_features(&self) -> Features {
-        self.entries.iter().map(|entry| entry.features).collect()
+        self.entries.iter().map(|entry| entry.features | entry.animated_features).collect()
     }
 
     pub fn texture_memory(&self) -> Vec<TextureMemory> {

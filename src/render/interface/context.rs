@@ -1,7 +1,7 @@
 //! What a renderer keeps on the device whatever its scene: pipelines, samplers and placeholders.
 
 use super::formats::{DEPTH_FORMAT, HDR_FORMAT};
-use super::pipelines::PipelineCache;
+use super::pipeline_cache::PipelineCache;
 use super::shaders::ShaderFiles;
 use crate::gpu::bindings::{BindGroup, Bindings};
 use crate::gpu::texture::{Texture, TextureSpec};

@@ -1,12 +1,15 @@
 //! What Rust and WGSL share, and the means by which passes reach the shaders.
 
 pub mod bindings;
+mod compilation;
+mod compiler;
 pub mod constants;
 mod context;
 mod features;
 pub mod formats;
 #[cfg(test)]
 mod lints;
+mod pipeline_cache;
 mod pipelines;
 mod recorder;
 pub mod records;
@@ -16,8 +19,9 @@ pub mod store_log;
 #[cfg(test)]
 mod tests;
 
+pub use compilation::Compilation;
 pub use context::Context;
 pub use features::Features;
-pub use pipelines::{ColorTarget, ComputeState, DepthTest, Override, RenderState, VertexStage};
+pub use pipelines::{ColorTarget, ComputeState, DepthTest, Override, PipelineState, RenderState, VertexStage};
 pub use recorder::{Attachments, Recorder, ScreenDraw};
 pub use shaders::{Shader, ShaderEdits, ShaderFiles};

@@ -1,19 +1,14 @@
-//! Compiles shader modules and pipelines when they are first needed, and keeps them.
+//! Describes pipelines as plain data.
 
 use super::features::Features;
-use super::formats::{DEPTH_FORMAT, MESH_BUFFERS, POSITION_BUFFERS};
-use super::shaders::{Shader, ShaderFiles};
-use crate::gpu::Gpu;
-use crate::gpu::bindings::GroupSpec;
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::hash::Hash;
+use super::formats::{MESH_BUFFERS, POSITION_BUFFERS};
+use super::shaders::Shader;
 
 /// A value for one of a shader's `override` constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Override {
-    name: &'static str,
-    value: u32,
+    pub name: &'static str,
+    pub value: u32,
 }
 
 impl Override {
@@ -136,138 +131,21 @@ impl ComputeState {
     }
 }
 
-#[derive(Debug)]
-pub struct PipelineCache {
-    gpu: Gpu,
-    files: ShaderFiles,
-    /// These two are by name, and by the samples of the depth buffer that is read.
-    group_layouts: Memo<(&'static str, u32), wgpu::BindGroupLayout>,
-    modules: Memo<(&'static str, u32), wgpu::ShaderModule>,
-    render: Memo<RenderState, wgpu::RenderPipeline>,
-    compute: Memo<ComputeState, wgpu::ComputePipeline>,
+/// A pipeline of either kind.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum PipelineState {
+    Render(RenderState),
+    Compute(ComputeState),
 }
 
-/// Makes each key's value once.
-#[derive(Debug)]
-struct Memo<Key, Value>(RefCell<HashMap<Key, Value>>);
-
-impl<Key: Eq + Hash, Value: Clone> Memo<Key, Value> {
-    fn new() -> Self {
-        Self(RefCell::default())
-    }
-
-    fn get_or_make(&self, key: Key, make: impl FnOnce(&Key) -> Value) -> Value {
-        self.0.borrow_mut().entry(key).or_insert_with_key(make).clone()
+impl From<RenderState> for PipelineState {
+    fn from(state: RenderState) -> Self {
+        Self::Render(state)
     }
 }
 
-impl PipelineCache {
-    pub fn new(gpu: &Gpu, files: ShaderFiles) -> Self {
-        Self {
-            gpu: gpu.clone(),
-            files,
-            group_layouts: Memo::new(),
-            modules: Memo::new(),
-            render: Memo::new(),
-            compute: Memo::new(),
-        }
+impl From<ComputeState> for PipelineState {
+    fn from(state: ComputeState) -> Self {
+        Self::Compute(state)
     }
-
-    pub fn files(&self) -> &ShaderFiles {
-        &self.files
-    }
-
-    pub fn group_layout(&self, group: &GroupSpec, depth_samples: u32) -> wgpu::BindGroupLayout {
-        let depth_samples = if group.depth_buffer_binding().is_some() { depth_samples } else { 1 };
-        self.group_layouts.get_or_make((group.name, depth_samples), |_| group.create_layout(&self.gpu, depth_samples))
-    }
-
-    pub fn render(&self, state: RenderState) -> wgpu::RenderPipeline {
-        self.render.get_or_make(state, |state| self.compile_render(state))
-    }
-
-    pub fn compute(&self, state: ComputeState) -> wgpu::ComputePipeline {
-        self.compute.get_or_make(state, |state| self.compile_compute(state))
-    }
-
-    fn module(&self, file: &'static str, depth_samples: u32) -> wgpu::ShaderModule {
-        self.modules.get_or_make((file, depth_samples), |_| {
-            let linked = self.files.link(file, depth_samples).expect("built-in shaders are tested, and edits checked");
-            let source = wgpu::ShaderSource::Wgsl(linked.into_wgsl().into());
-            self.gpu.device().create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(file), source })
-        })
-    }
-
-    fn pipeline_layout(&self, shader: Shader, depth_samples: u32) -> wgpu::PipelineLayout {
-        let count = shader.groups().iter().map(|group| group.index + 1).max().unwrap_or(0);
-        let mut layouts = vec![None; count as usize];
-        for group in shader.groups() {
-            layouts[group.index as usize] = Some(self.group_layout(group, depth_samples));
-        }
-        self.gpu.device().create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some(shader.file()),
-            bind_group_layouts: &layouts.iter().map(Option::as_ref).collect::<Vec<_>>(),
-            immediate_size: 0,
-        })
-    }
-
-    fn compile_compute(&self, state: &ComputeState) -> wgpu::ComputePipeline {
-        self.gpu.device().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(state.entry),
-            layout: Some(&self.pipeline_layout(state.shader, state.bound_depth_samples)),
-            module: &self.module(state.shader.file(), state.bound_depth_samples),
-            entry_point: Some(state.entry),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &constants_of(&state.overrides),
-                ..Default::default()
-            },
-            cache: None,
-        })
-    }
-
-    fn compile_render(&self, state: &RenderState) -> wgpu::RenderPipeline {
-        let constants = constants_of(&state.overrides);
-        let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let has_shared_vertex_stage = state.vertex.file != state.shader.file();
-        let vertex_module = self.module(state.vertex.file, state.bound_depth_samples);
-        let vertex = wgpu::VertexState {
-            module: &vertex_module,
-            entry_point: Some(state.vertex.entry),
-            compilation_options: if has_shared_vertex_stage { Default::default() } else { options.clone() },
-            buffers: state.vertex.buffers,
-        };
-
-        let target = state.color.map(|ColorTarget { format, blend }| {
-            Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL })
-        });
-        let fragment_module = state.fragment.map(|_| self.module(state.shader.file(), state.bound_depth_samples));
-        let fragment = fragment_module.as_ref().map(|module| wgpu::FragmentState {
-            module,
-            entry_point: state.fragment,
-            compilation_options: options,
-            targets: target.as_slice(),
-        });
-
-        self.gpu.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(state.shader.file()),
-            layout: Some(&self.pipeline_layout(state.shader, state.bound_depth_samples)),
-            vertex,
-            fragment,
-            primitive: state.primitive,
-            depth_stencil: state.depth.map(|depth| wgpu::DepthStencilState {
-                format: DEPTH_FORMAT,
-                depth_write_enabled: Some(depth.writes),
-                depth_compare: Some(depth.compare),
-                stencil: wgpu::StencilState::default(),
-                bias: wgpu::DepthBiasState::default(),
-            }),
-            multisample: wgpu::MultisampleState { count: state.samples, ..Default::default() },
-            multiview_mask: None,
-            cache: None,
-        })
-    }
-}
-
-fn constants_of(overrides: &[Override]) -> Vec<(&'static str, f64)> {
-    overrides.iter().map(|&Override { name, value }| (name, value.into())).collect()
 }

@@ -1,7 +1,7 @@
 //! Records passes, times them and submits them.
 
 use super::context::Context;
-use super::pipelines::{ComputeState, RenderState};
+use super::pipelines::{ComputeState, PipelineState, RenderState};
 use crate::gpu::Gpu;
 use crate::gpu::bindings::BindGroup;
 use crate::gpu::timer::{GpuTimer, PassKind};
@@ -48,7 +48,7 @@ pub struct ScreenDraw<'a> {
 
 impl ScreenDraw<'_> {
     pub fn draw(self, pass: &mut wgpu::RenderPass, context: &Context) {
-        pass.set_pipeline(&context.pipelines.render(self.state));
+        context.pipelines.set_render(pass, self.state);
         for group in self.groups {
             group.set(pass);
         }
@@ -84,6 +84,11 @@ impl<'a> Recorder<'a> {
 
     pub fn gpu(&self) -> &'a Gpu {
         &self.context.gpu
+    }
+
+    /// Has a pipeline compiled ahead that this frame does not use, but another frame of the same scene may.
+    pub fn may_need(&self, state: impl Into<PipelineState>) {
+        self.context.pipelines.may_need(state);
     }
 
     /// For copies and clears between passes.
@@ -150,7 +155,7 @@ impl<'a> Recorder<'a> {
                 end_of_pass_write_index: Some(timestamps.end_index),
             }),
         });
-        pass.set_pipeline(&self.context.pipelines.compute(state));
+        self.context.pipelines.set_compute(&mut pass, state);
         for group in groups {
             group.set_for_compute(&mut pass);
         }
@@ -160,6 +165,11 @@ impl<'a> Recorder<'a> {
     /// Submits what has been recorded. A buffer write reaches every pass of the next submission, even one recorded
     /// before it, so call this before rewriting a buffer that a recorded pass reads.
     pub fn submit(&mut self) {
+        if self.context.pipelines.is_rehearsing() {
+            // wgpu checks commands only when their encoder is finished, so it never sees that these have no pipelines.
+            self.encoder = None;
+            return;
+        }
         if let Some(timer) = &mut self.timer {
             timer.note_submission();
         }

@@ -8,6 +8,8 @@ use crate::render::stats::GpuStage;
 
 /// That is a single dispatch, unless there are millions of objects and one binding cannot hold them all.
 pub fn record(recorder: &mut Recorder, objects: &Objects, instances: &Instances) {
+    let state = ComputeState::new(Shader::Gather, "gather");
+    recorder.may_need(state.clone());
     for first in (0..instances.count()).step_by(objects.per_page()) {
         let part = first..instances.count().min(first + objects.per_page());
         for page in objects.pages() {
@@ -16,8 +18,7 @@ pub fn record(recorder: &mut Recorder, objects: &Objects, instances: &Instances)
                 objects: page.records(),
                 instances: instances.records(part.clone()),
             });
-            let state = ComputeState::new(Shader::Gather, "gather");
-            recorder.compute_pass(GpuStage::Upload, state, &[&group], workgroups_1d(part.len()));
+            recorder.compute_pass(GpuStage::Upload, state.clone(), &[&group], workgroups_1d(part.len()));
         }
     }
 }

@@ -79,7 +79,7 @@ impl Lines {
             if !vertices.is_empty() {
                 let primitive = wgpu::PrimitiveState { topology, ..Default::default() };
                 let state = RenderState { vertex: VERTEX_STAGE, primitive, ..state("draw_line") };
-                pass.set_pipeline(&context.pipelines.render(state));
+                context.pipelines.set_render(&mut pass, state);
                 pass.draw(vertices, 0..1);
             }
         }

@@ -52,9 +52,12 @@ impl Post {
             .with_override(Override::new("TONE_CURVE", settings.tonemap as u32))
             .with_override(Override::new("INPUT", input))
             .with_override(Override::new("HAS_BLOOM", bloom.is_some()))
-            .with_override(Override::new("IS_RESCALED", hdr_color.size() != target.size()))
             .with_override(Override::new("IS_SRGB_TARGET", target.format().is_srgb()));
-        let draw = ScreenDraw { state, groups: &[&group], parameter: 0 };
+        let rescaling = |is_rescaled: bool| state.clone().with_override(Override::new("IS_RESCALED", is_rescaled));
+        let is_rescaled = hdr_color.size() != target.size();
+        // The window changes its render scale as it goes.
+        recorder.may_need(rescaling(!is_rescaled));
+        let draw = ScreenDraw { state: rescaling(is_rescaled), groups: &[&group], parameter: 0 };
         recorder.screen_pass(GpuStage::Post, Attachments::replacing(&target.view), draw);
     }
 }

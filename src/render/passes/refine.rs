@@ -3,12 +3,12 @@
 use super::support::workgroups_2d;
 use crate::render::interface::bindings::RefineBindings;
 use crate::render::interface::constants::TILE_SEGMENTS;
-use crate::render::interface::{ComputeState, Features, Recorder, Shader};
+use crate::render::interface::{ComputeState, Recorder, Shader};
 use crate::render::stats::GpuStage;
 use crate::render::view::ViewInputs;
 
 pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
-    if !view.plan.has(Features::REFINED) {
+    if !view.plan.is_refined {
         return;
     }
     let depth = view.targets.readable_depth();

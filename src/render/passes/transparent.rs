@@ -21,8 +21,8 @@ pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     let sorted = Some(SortedIndices { buffer: view.buffers.sorted_indices.buffer(), ranges: view.sorted_ranges });
     let draws = MeshDraws { scene: view.scene, gpu_scene: view.gpu_scene, draws: view.transparent_draws, sorted };
     draws.draw(&mut pass, context, |variant| {
-        // Solid glass replaces what is behind it, so it writes depth to keep its own far side from replacing it in turn.
-        let depth = DepthTest { writes: variant.is_solid_glass, ..DepthTest::NEAREST };
+        // Glass that is not blended replaces what is behind it. It writes depth, or its own far side would replace it.
+        let depth = DepthTest { writes: !variant.is_blended, ..DepthTest::NEAREST };
         ForwardState { shader: Shader::Transparent, view_features, depth, blend }.for_draw(&context.gpu, view, variant)
     });
 }

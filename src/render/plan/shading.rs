@@ -13,15 +13,18 @@ use std::ops::Range;
 /// In a very small scene, the fog volume starts nearer than usual: after at most this share of its depth.
 const MAX_UNLIT_FOG_SHARE: f32 = 0.05;
 
-/// The features that depend neither on a material nor on whether the lists are refined.
+/// The features that do not depend on a material.
 pub fn view_features(scene: &Scene, summary: &GpuSceneSummary, request: &ViewRequest) -> Features {
     let settings = &request.settings;
     let is_lit = settings.view == ViewMode::Lit && request.purpose != Purpose::CountingLights;
     let has_probes = settings.probes && summary.probe_count > 0;
     let has_decals = settings.decals && !scene.decals.is_empty();
+    let has_local_lights = scene.lights.len() > summary.directional_count as usize;
+    let has_lists = settings.lighting == Lighting::Clustered && (has_local_lights || has_decals || has_probes);
 
     let mut features = Features::empty();
     features.set(Features::BRUTE_FORCE, settings.lighting == Lighting::BruteForce);
+    features.set(Features::REFINED, has_lists && settings.cluster_refine && settings.prepass);
     features.set(Features::DECALS, has_decals);
     features.set(Features::DECAL_TEXTURES, has_decals && summary.has_decal_textures);
     features.set(Features::PROBES, has_probes);

@@ -28,8 +28,11 @@ pub struct ListBounds {
 #[derive(Clone, Copy, Debug)]
 pub struct ViewPlan {
     pub request: ViewRequest,
-    /// The features that are the same for every material.
+    /// The features that are the same for every material. They choose pipelines, so they must follow from the scene
+    /// and the settings alone, and never from what is in view.
     pub features: Features,
+    /// Whether the refine pass runs in this frame.
+    pub is_refined: bool,
     pub shading: records::Shading,
     /// The size of the buffer of lists, with the refine pass's part.
     pub cluster_words: usize,
@@ -50,14 +53,14 @@ impl ViewPlan {
         transparent_draws: &[Draw],
     ) -> Self {
         let scene = live.scene();
-        let refined = refined_layout(summary, request, lists);
-        let mut features = view_features(scene, summary, request);
-        features.set(Features::REFINED, refined.is_some());
+        let features = view_features(scene, summary, request);
+        let refined = refined_layout(features, summary, request, lists);
         let batch_size = lights_per_batch(request);
         let is_glass = |draw: &Draw| scene.materials()[draw.material.index()].transmission > 0.0;
         Self {
             request: *request,
             features,
+            is_refined: refined.is_some(),
             shading: shading_record(live, summary, request, lists.grid, refined.unwrap_or_default(), batch_size),
             cluster_words: refined.map_or(lists.max_words, |refined| refined.pool_end as usize),
             light_batches: batch_count(scene, request, lists, batch_size),
@@ -70,19 +73,43 @@ impl ViewPlan {
         }
     }
 
+    /// The plan of a view that needs every pass which some view of the scene may need.
+    pub fn for_rehearsal(
+        live: &LiveScene,
+        summary: &GpuSceneSummary,
+        request: &ViewRequest,
+        transparent_draws: &[Draw],
+    ) -> Self {
+        let lists =
+            ListBounds { grid: ClusterGridUniform::default(), max_words: 0, max_entries: 1, max_lights_per_cluster: 0 };
+        let smallest_batch = match request.settings.lighting {
+            Lighting::Clustered => MAX_LIGHTS_PER_BATCH,
+            Lighting::BruteForce => MIN_LIGHTS_PER_BATCH,
+        };
+        Self {
+            light_batches: if live.scene().lights.len() as u64 > smallest_batch { 2 } else { 1 },
+            // A clip may yet give any of them transmission.
+            has_glass: !transparent_draws.is_empty(),
+            ..Self::new(live, summary, request, lists, transparent_draws)
+        }
+    }
+
     pub fn has(&self, features: Features) -> bool {
         self.features.intersects(features)
     }
 }
 
 /// None if the lists are not to be refined.
-fn refined_layout(summary: &GpuSceneSummary, request: &ViewRequest, lists: ListBounds) -> Option<RefinedLayout> {
-    let settings = &request.settings;
-    let is_wanted = settings.cluster_refine && settings.prepass && settings.lighting == Lighting::Clustered;
-    if !is_wanted || lists.max_entries == 0 {
+fn refined_layout(
+    features: Features,
+    summary: &GpuSceneSummary,
+    request: &ViewRequest,
+    lists: ListBounds,
+) -> Option<RefinedLayout> {
+    if !features.contains(Features::REFINED) || lists.max_entries == 0 {
         return None;
     }
-    RefinedLayout::new(settings, request.size, lists.max_words, summary.max_cluster_words)
+    RefinedLayout::new(&request.settings, request.size, lists.max_words, summary.max_cluster_words)
 }
 
 fn lights_per_batch(request: &ViewRequest) -> u32 {

@@ -13,6 +13,7 @@ use crate::render::interface::{Attachments, DepthTest, Features, Override, Recor
 use crate::render::passes::support::forward;
 use crate::render::passes::support::meshes::{BackFaces, MeshDraws};
 use crate::render::stats::GpuStage;
+use crate::render::view::ViewInputs;
 use crate::visibility::{Revisions, VolumeKind};
 use glam::{UVec2, UVec3, Vec3};
 use std::collections::HashSet;
@@ -103,7 +104,18 @@ impl Inspector {
     /// Asks about a pixel of the frame as it was drawn, before `render_scale` is undone. It must not be busy.
     pub fn request(&mut self, frame: LastFrame, pixel: UVec2) -> Result<(), GpuError> {
         let Some(view) = frame.inputs() else { return Ok(()) };
-        let context = frame.context();
+        self.record(&mut Recorder::untimed(frame.context()), &view, pixel)?;
+        self.asked_of = frame.live().revisions();
+        Ok(())
+    }
+
+    pub(in crate::render) fn record(
+        &mut self,
+        recorder: &mut Recorder,
+        view: &ViewInputs,
+        pixel: UVec2,
+    ) -> Result<(), GpuError> {
+        let context = recorder.context();
         let size = view.plan.request.size;
         let pixel = pixel.min(size - 1);
         let attachment =
@@ -124,14 +136,13 @@ impl Inspector {
 
         let header = Header { asked_pixel: pixel, ..bytemuck::Zeroable::zeroed() };
         context.gpu.queue().write_buffer(&self.output, 0, bytemuck::bytes_of(&header));
-        let mut recorder = Recorder::untimed(context);
         // A pass for each round, since only the end of a pass makes its writes visible to later draws.
         for (entry, draws, features) in rounds {
             let unused_depth =
                 Attachments { clear_depth: true, discard_depth: true, ..Attachments::depth_only(&attachment.view) };
             let mut pass = recorder.render_pass(GpuStage::Post, unused_depth);
             pass.set_scissor_rect(pixel.x, pixel.y, 1, 1);
-            forward::set_inputs(&mut pass, &view);
+            forward::set_inputs(&mut pass, view);
             output.set(&mut pass);
             MeshDraws { scene: view.scene, gpu_scene: view.gpu_scene, draws, sorted: None }.draw(
                 &mut pass,
@@ -145,7 +156,6 @@ impl Inspector {
             );
         }
         self.readback.copy_buffer(recorder.encoder(), &self.output);
-        self.asked_of = frame.live().revisions();
         Ok(())
     }
 

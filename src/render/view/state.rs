@@ -101,6 +101,12 @@ impl ViewState {
         is_current.then(|| history.inputs(&self.planner, &self.buffers, live, gpu_scene))
     }
 
+    /// The inputs of the latest frame without its draws, which may name what the scene no longer has.
+    pub fn last_picture<'a>(&'a self, live: &'a LiveScene, gpu_scene: &'a GpuScene) -> Option<ViewInputs<'a>> {
+        let inputs = self.history.as_ref()?.inputs(&self.planner, &self.buffers, live, gpu_scene);
+        Some(ViewInputs { opaque_draws: &[], transparent_draws: &[], ..inputs })
+    }
+
     pub fn last_plan(&self) -> Option<&ViewPlan> {
         self.history.as_ref().map(|history| &history.plan)
     }

@@ -7,6 +7,8 @@ mod clip;
 mod deform;
 mod overrides;
 mod player;
+#[cfg(feature = "render")]
+mod range;
 mod rig;
 mod state;
 mod surface;

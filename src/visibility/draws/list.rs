@@ -123,7 +123,7 @@ fn key_of(live: &LiveScene, object: u32) -> BatchKey {
 }
 
 /// None unless both sides of an object are blended, and it has a far side that shows through a near one.
-fn near_side_of(live: &LiveScene, object: u32) -> Option<Side> {
+pub(super) fn near_side_of(live: &LiveScene, object: u32) -> Option<Side> {
     let scene = live.scene();
     let object = &scene.objects[object as usize];
     let material = &scene.materials()[object.material.index()];

@@ -3,9 +3,11 @@
 mod list;
 mod painters_order;
 #[cfg(feature = "render")]
+mod possible;
+#[cfg(feature = "render")]
 mod triangle_order;
 
 pub use list::{Draw, DrawList};
 pub(super) use painters_order::eye_of;
 #[cfg(feature = "render")]
-pub(crate) use {list::Side, triangle_order::TriangleOrder};
+pub(crate) use {list::Side, possible::PossibleDraws, triangle_order::TriangleOrder};

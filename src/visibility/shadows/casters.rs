@@ -27,6 +27,10 @@ pub enum Blocking {
     OutsideBulb,
 }
 
+impl Blocking {
+    pub const ALL: [Self; 3] = [Self::BothSides, Self::FrontFaces, Self::OutsideBulb];
+}
+
 /// Whether an object can darken anything in a light's view.
 pub fn casts_in(live: &LiveScene, view: &View, object: u32) -> bool {
     let bounds = live.object_bounds(object);

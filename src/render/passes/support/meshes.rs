@@ -28,8 +28,7 @@ pub enum MaskMethod {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DrawVariant {
     pub material_features: Features,
-    /// Whether it has transmission and is not blended, so that it replaces what lies behind it.
-    pub is_solid_glass: bool,
+    pub is_blended: bool,
     is_masked: bool,
     topology: Topology,
     is_mirrored: bool,
@@ -44,7 +43,7 @@ impl DrawVariant {
         let mesh = &scene.meshes()[draw.mesh.index()];
         Self {
             material_features: gpu_scene.materials.features(draw.material),
-            is_solid_glass: material.transmission > 0.0 && material.alpha_mode != AlphaMode::Blend,
+            is_blended: material.alpha_mode == AlphaMode::Blend,
             is_masked: material.is_masked(),
             topology: mesh.topology(),
             is_mirrored: draw.is_mirrored,
@@ -92,7 +91,7 @@ pub struct MeshDraws<'a> {
 #[derive(Clone, Copy)]
 pub struct SortedIndices<'a> {
     pub buffer: &'a wgpu::Buffer,
-    /// One for each draw.
+    /// One for each draw, or none at all in a rehearsal.
     pub ranges: &'a [Option<Range<u32>>],
 }
 
@@ -111,7 +110,7 @@ impl MeshDraws<'_> {
             self.gpu_scene.materials.textures(draw.material).set(pass);
             let mut indices = mesh.first_index + draw.indices.start..mesh.first_index + draw.indices.end;
             if let Some(sorted) = self.sorted
-                && let Some(range) = &sorted.ranges[position]
+                && let Some(Some(range)) = sorted.ranges.get(position)
             {
                 pass.set_index_buffer(sorted.buffer.slice(..), wgpu::IndexFormat::Uint32);
                 indices = range.clone();
@@ -124,7 +123,7 @@ impl MeshDraws<'_> {
                 let variant = DrawVariant { side_left_out, ..whole };
                 if current_variant != Some(variant) {
                     current_variant = Some(variant);
-                    pass.set_pipeline(&context.pipelines.render(state_for(variant)));
+                    context.pipelines.set_render(pass, state_for(variant));
                 }
                 pass.draw_indexed(indices.clone(), mesh.first_vertex as i32, draw.instances.clone());
             }
