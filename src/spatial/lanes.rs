@@ -27,7 +27,9 @@ macro_rules! with_simd {
             (None, None) => unreachable!("SSE2 is part of x86-64"),
         }
         #[cfg(not(target_arch = "x86_64"))]
-        fearless_simd::dispatch!(level, $simd => $work);
+        {
+            fearless_simd::dispatch!(level, $simd => $work)
+        }
     }};
 }
 pub(super) use with_simd;
@@ -194,4 +196,16 @@ impl<S: Simd> RayLanes<S> {
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, vector: Vec3) -> [f32x8<S>; 3] {
     [f32x8::splat(simd, vector.x), f32x8::splat(simd, vector.y), f32x8::splat(simd, vector.z)]
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_query_runs_on_the_processors_own_vectors() {
+        let instruction_set: &str = with_simd!(simd => std::any::type_name_of_val(&simd));
+        #[cfg(target_arch = "x86_64")]
+        assert!(instruction_set.ends_with(if is_x86_feature_detected!("avx2") { "::Avx2" } else { "::Sse2" }));
+        #[cfg(target_arch = "aarch64")]
+        assert!(instruction_set.ends_with("::Neon"), "{instruction_set}");
+    }
 }

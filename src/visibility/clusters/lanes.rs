@@ -252,3 +252,33 @@ impl<T: Copy + Default> LaneList<T> {
         self.entries.resize(2 * self.entries.len() + 8 * LANES, T::default());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Notes the instruction set that it is run with.
+    struct NameOfSet<'a>(&'a mut &'static str);
+
+    impl Kernel for NameOfSet<'_> {
+        fn run<S: Simd>(self, _: S) {
+            *self.0 = std::any::type_name::<S>();
+        }
+    }
+
+    fn instruction_set(allow_simd: bool) -> &'static str {
+        let mut name = "";
+        dispatch(allow_simd, NameOfSet(&mut name));
+        name.rsplit("::").next().unwrap()
+    }
+
+    /// Otherwise the test that every instruction set gives the same lists would compare the portable code with itself.
+    #[test]
+    fn a_kernel_runs_on_the_processors_own_vectors() {
+        #[cfg(target_arch = "x86_64")]
+        assert_eq!(instruction_set(true), if is_x86_feature_detected!("avx2") { "Avx2" } else { "Fallback" });
+        #[cfg(target_arch = "aarch64")]
+        assert_eq!(instruction_set(true), "Neon");
+        assert_eq!(instruction_set(false), "Fallback");
+    }
+}
