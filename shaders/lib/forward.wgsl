@@ -108,5 +108,7 @@ fn shade_or_discard(fragment: Fragment, is_front: bool) -> vec4f {
 /// For an alpha mask under MSAA.
 fn shade_with_sample_mask(fragment: Fragment, is_front: bool) -> MaskedColor {
     let base_color = base_color_of(fragment);
-    return MaskedColor(shade_fragment(fragment, is_front, base_color), masked_samples(fragment, base_color.a));
+    // The mask comes first, or all that it reads would be held in registers through the whole of the shading.
+    let samples = masked_samples(fragment, base_color.a);
+    return MaskedColor(shade_fragment(fragment, is_front, base_color), samples);
 }
