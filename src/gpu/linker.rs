@@ -53,7 +53,10 @@ impl LinkedShader {
 
         let mut wgsl: String = compiled.syntax.global_directives.iter().map(|one| format!("{one}\n")).collect();
         let mut declarations = Vec::new();
-        for declaration in &compiled.syntax.global_declarations {
+        // WESL's order changes from run to run, and a driver's cache would take each order for a new shader.
+        let mut by_name: Vec<_> = compiled.syntax.global_declarations.iter().collect();
+        by_name.sort_by_cached_key(|declaration| name_of(declaration));
+        for declaration in by_name {
             let imported_from = name_of(declaration).and_then(|name| compiled.sourcemap.get_decl(&name));
             declarations.push(Declaration {
                 file: imported_from.map_or_else(|| root.into(), |(path, _)| file_of(path)),
