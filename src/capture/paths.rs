@@ -12,7 +12,14 @@ pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
         // A pipe, such as the one behind `/dev/stdout`, has no other path.
         return Ok(path.canonicalize().unwrap_or_else(|_| path.into()));
     }
-    follow_links(&std::path::absolute(path)?, &mut 0)
+    let real = follow_links(&std::path::absolute(path)?, &mut 0)?;
+    // Windows and macOS have several spellings of one folder. The part that exists gets the one that its files would.
+    for folder in real.ancestors().skip(1) {
+        if let (Ok(spelled), Ok(rest)) = (folder.canonicalize(), real.strip_prefix(folder)) {
+            return Ok(rest.components().fold(spelled, |path, component| path.join(component)));
+        }
+    }
+    Ok(real)
 }
 
 fn follow_links(absolute: &Path, links_followed: &mut u32) -> io::Result<PathBuf> {
@@ -33,4 +40,19 @@ fn follow_links(absolute: &Path, links_followed: &mut u32) -> io::Result<PathBuf
         }
     }
     Ok(real)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::real_path;
+
+    #[test]
+    fn a_file_has_the_same_real_path_before_and_after_it_is_made() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("frames").join("shot.png");
+        let before = real_path(&path).unwrap();
+        std::fs::create_dir(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, "").unwrap();
+        assert_eq!(real_path(&path).unwrap(), before);
+    }
 }

@@ -12,7 +12,8 @@ struct Rebase([PathBuf; 2]);
 pub fn rebase(document: &mut Document, from: &Path, to: &Path) {
     let folder = |file: &Path| {
         let folder = std::path::absolute(file).unwrap_or_else(|_| file.into()).with_file_name("");
-        folder.canonicalize().unwrap_or(folder)
+        // On Windows, std's `canonicalize` gives `\\?\C:\...`, which a scene file could not name.
+        dunce::canonicalize(&folder).unwrap_or(folder)
     };
     if folder(from) != folder(to) {
         Rebase([folder(from), folder(to)]).visit_document_mut(&mut document.root);

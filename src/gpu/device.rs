@@ -58,6 +58,9 @@ pub struct Gpu {
 }
 
 /// The adapters that can run the renderer, the fastest first.
+///
+/// On Direct3D 12, an instance with wgpu's default options compiles shaders with the DXC of the `static-dxc` feature if
+/// that is built in, else with a `dxcompiler.dll` that it finds, and else with FXC.
 pub fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     use wgpu::DeviceType::{Cpu, DiscreteGpu, IntegratedGpu, Other, VirtualGpu};
     let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS
@@ -116,6 +119,8 @@ impl Gpu {
     /// Uses a device that you opened, which needs WebGPU's default limits. Its errors go to your own handlers. With
     /// `TIMESTAMP_QUERY` among its features, the passes are timed. With `TEXTURE_COMPRESSION_BC`, `_ASTC` or `_ETC2`,
     /// KTX2 textures stay compressed.
+    ///
+    /// On Vulkan, MSAA smooths the edges of alpha masks only if the device has the feature `PASSTHROUGH_SHADERS`.
     pub fn from_device(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let info = adapter.get_info();
         Self {
@@ -155,7 +160,10 @@ impl Gpu {
             max_texture_array_layers: supported.max_texture_array_layers,
             ..wgpu::Limits::default().or_worse_values_from(&supported)
         };
-        let wanted_features = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::PIPELINE_CACHE | BLOCK_FORMATS;
+        let wanted_features = wgpu::Features::TIMESTAMP_QUERY
+            | wgpu::Features::PIPELINE_CACHE
+            | wgpu::Features::PASSTHROUGH_SHADERS
+            | BLOCK_FORMATS;
         let required_features = adapter.features() & wanted_features;
         let descriptor =
             wgpu::DeviceDescriptor { label: Some("froxel"), required_features, required_limits, ..Default::default() };
@@ -210,6 +218,20 @@ impl Gpu {
 
     pub(crate) fn is_opengl(&self) -> bool {
         self.backend == wgpu::Backend::Gl
+    }
+
+    /// Whether a fragment shader can choose its samples. naga writes that wrongly for OpenGL and for Vulkan, and only
+    /// its SPIR-V is mended, in `sample_mask.rs`.
+    pub(crate) fn has_sample_masks(&self) -> bool {
+        match self.backend {
+            wgpu::Backend::Gl => false,
+            wgpu::Backend::Vulkan => self.device.features().contains(wgpu::Features::PASSTHROUGH_SHADERS),
+            _ => true,
+        }
+    }
+
+    pub(crate) fn is_vulkan(&self) -> bool {
+        self.backend == wgpu::Backend::Vulkan
     }
 
     /// Waits for all work that has been submitted.

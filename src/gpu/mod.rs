@@ -8,6 +8,7 @@ mod cache_file;
 mod device;
 pub(crate) mod linker;
 pub(crate) mod readback;
+pub(crate) mod sample_mask;
 pub(crate) mod texture;
 mod ticks;
 pub(crate) mod timer;

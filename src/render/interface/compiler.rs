@@ -125,6 +125,15 @@ impl Compiler {
         })
     }
 
+    fn fragment_module(&self, state: &RenderState, entry: &str, constants: &[(&str, f64)]) -> wgpu::ShaderModule {
+        if self.gpu.is_vulkan()
+            && let Some(spirv) = self.files.mended_spirv(state.shader, entry, constants)
+        {
+            return spirv.create_module(&self.gpu);
+        }
+        self.module(state.shader.file(), state.bound_depth_samples)
+    }
+
     fn pipeline_layout(&self, shader: Shader, depth_samples: u32) -> wgpu::PipelineLayout {
         let count = shader.groups().iter().map(|group| group.index + 1).max().unwrap_or(0);
         let mut layouts = vec![None; count as usize];
@@ -167,7 +176,7 @@ impl Compiler {
         let target = state.color.map(|ColorTarget { format, blend }| {
             Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL })
         });
-        let fragment_module = state.fragment.map(|_| self.module(state.shader.file(), state.bound_depth_samples));
+        let fragment_module = state.fragment.map(|entry| self.fragment_module(state, entry, &constants));
         let fragment = fragment_module.as_ref().map(|module| wgpu::FragmentState {
             module,
             entry_point: state.fragment,

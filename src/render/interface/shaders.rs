@@ -4,6 +4,7 @@ use super::bindings::*;
 use super::constants;
 use crate::gpu::bindings::{Bindings, GroupSpec};
 use crate::gpu::linker::{LinkedShader, ShaderFault};
+use crate::gpu::sample_mask::MendedSpirv;
 use std::borrow::Cow;
 use std::collections::HashMap;
 use wgpu::naga;
@@ -102,6 +103,9 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "standalone/cluster_lists",
 ];
 
+/// The entry points that write `@builtin(sample_mask)`.
+const SAMPLE_MASK_ENTRIES: [&str; 2] = ["alpha_to_coverage", "shade_masked_samples"];
+
 /// Texts that stand in for built-in files, by their paths below `shaders/` without `.wgsl`.
 pub type ShaderEdits = HashMap<String, String>;
 
@@ -165,6 +169,16 @@ impl ShaderFiles {
         depth_samples: u32,
     ) -> Result<(naga::Module, naga::valid::ModuleInfo), ShaderFault> {
         self.link(root, depth_samples)?.validate(&|file| self.read(file, depth_samples))
+    }
+
+    /// For a fragment stage that wgpu would translate wrongly for Vulkan. None for any other, and for a faulty one,
+    /// whose fault wgpu then reports.
+    pub fn mended_spirv(&self, shader: Shader, entry: &str, constants: &[(&str, f64)]) -> Option<MendedSpirv> {
+        if !SAMPLE_MASK_ENTRIES.contains(&entry) {
+            return None;
+        }
+        let (module, info) = self.validate(shader.file(), 1).ok()?;
+        MendedSpirv::new(&module, &info, entry, constants)
     }
 
     fn read(&self, file: &str, depth_samples: u32) -> Option<Cow<'_, str>> {

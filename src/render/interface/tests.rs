@@ -15,7 +15,7 @@ fn validated(file: &str, depth_samples: u32) -> (naga::Module, naga::valid::Modu
     ShaderFiles::default().validate(file, depth_samples).unwrap_or_else(|fault| panic!("{file}: {fault}"))
 }
 
-fn files_with_entry_points() -> BTreeSet<&'static str> {
+pub(super) fn files_with_entry_points() -> BTreeSet<&'static str> {
     Shader::ALL.iter().map(|shader| shader.file()).chain([VertexStage::MESH.file, VertexStage::SCREEN.file]).collect()
 }
 
@@ -178,4 +178,28 @@ fn every_vertex_stage_behind_the_equal_test_is_invariant() {
         };
         assert_eq!(position, &Some(Binding::BuiltIn(BuiltIn::Position { invariant: true })), "{}", stage.entry);
     }
+}
+
+#[test]
+fn every_entry_point_that_writes_a_sample_mask_is_mended_for_vulkan() {
+    let is_mask = |binding: &Option<Binding>| *binding == Some(Binding::BuiltIn(BuiltIn::SampleMask));
+    for &shader in Shader::ALL {
+        let (module, _) = validated(shader.file(), 1);
+        for entry in &module.entry_points {
+            let writes_mask =
+                entry.function.result.as_ref().is_some_and(|result| match &module.types[result.ty].inner {
+                    TypeInner::Struct { members, .. } => members.iter().any(|member| is_mask(&member.binding)),
+                    _ => is_mask(&result.binding),
+                });
+            let mended = ShaderFiles::default().mended_spirv(shader, &entry.name, &[]);
+            assert_eq!(mended.is_some(), writes_mask, "{shader:?}: {}", entry.name);
+        }
+    }
+}
+
+#[test]
+fn linking_gives_the_same_text_every_time() {
+    let link = || ShaderFiles::default().link(Shader::Opaque.file(), 1).unwrap().into_wgsl();
+    let first = link();
+    assert!((0..8).all(|_| link() == first));
 }

@@ -87,9 +87,10 @@ fn nothing_outside_the_folder_is_read_without_the_option() {
     let outside = folder.write("outside.bin", Gltf::triangle().bytes).to_string_lossy().into_owned();
     folder.write("model/outside.bin", "a namesake");
     let mut uris = vec!["../outside.bin", "..\\outside.bin", "%2e%2e%2foutside.bin", &outside];
+    // Windows lets few users make links.
     #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink(&outside, folder.path("model/link.bin")).unwrap();
+    std::os::unix::fs::symlink(&outside, folder.path("model/link.bin")).unwrap();
+    if cfg!(unix) {
         uris.push("link.bin");
     }
     let naming = |uri: &str| Gltf::triangle().with("/buffers", json!([{ "uri": uri }])).text();

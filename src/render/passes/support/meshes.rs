@@ -69,8 +69,7 @@ impl DrawVariant {
     pub fn mask_method(&self, gpu: &Gpu, samples: u32) -> MaskMethod {
         if !self.is_masked {
             MaskMethod::None
-        } else if samples == 1 || gpu.is_opengl() {
-            // naga writes invalid GLSL for a sample mask, so on OpenGL a mask always keeps or drops whole pixels.
+        } else if samples == 1 || !gpu.has_sample_masks() {
             MaskMethod::Discard
         } else {
             MaskMethod::SampleMask
