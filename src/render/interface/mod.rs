@@ -5,6 +5,8 @@ mod compilation;
 mod compiler;
 pub mod constants;
 mod context;
+#[cfg(test)]
+mod export;
 mod features;
 pub mod formats;
 #[cfg(test)]

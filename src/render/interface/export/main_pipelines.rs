@@ -1,0 +1,93 @@
+//! The pipelines that take most of a frame's time, and so must fit in a GPU's registers.
+
+use super::variants::{Constants, every_lit_feature};
+use crate::render::interface::constants::INPUT_RADIANCE;
+use crate::render::interface::features::Features;
+use crate::render::interface::pipelines::VertexStage;
+use crate::render::interface::shaders::Shader;
+use crate::scene::Tonemap;
+
+pub struct MainPipeline {
+    pub name: &'static str,
+    pub shader: Shader,
+    /// A compute pipeline has none.
+    pub vertex: Option<VertexStage>,
+    /// The fragment or compute stage. Without one, only depth is written.
+    pub entry: Option<&'static str>,
+    pub constants: Constants,
+    /// Of the attachments, and of any depth buffer that is read.
+    pub samples: u32,
+}
+
+impl MainPipeline {
+    fn compute(name: &'static str, shader: Shader, entry: &'static str) -> Self {
+        Self { name, shader, vertex: None, entry: Some(entry), constants: Constants::new(), samples: 1 }
+    }
+
+    fn meshes(name: &'static str, shader: Shader, entry: &'static str) -> Self {
+        Self { vertex: Some(VertexStage::MESH), ..Self::compute(name, shader, entry) }
+    }
+
+    fn screen(name: &'static str, shader: Shader, entry: &'static str) -> Self {
+        Self { vertex: Some(VertexStage::SCREEN), ..Self::compute(name, shader, entry) }
+    }
+
+    fn with(mut self, constant: &str, value: u32) -> Self {
+        self.constants.insert(constant.into(), value);
+        self
+    }
+
+    fn with_features(self, features: Features) -> Self {
+        let samples = if features.contains(Features::MSAA) { 4 } else { 1 };
+        Self { samples, ..self }.with("0", features.bits())
+    }
+}
+
+pub fn all() -> Vec<MainPipeline> {
+    use MainPipeline as Pipeline;
+    // Untextured surfaces under point and spot lights, with the default settings.
+    let plain = Features::REFINED | Features::SPECULAR_AA;
+    let textured = plain | Features::CORE_TEXTURES | Features::AMBIENT | Features::DIRECTIONAL | Features::SHADOWS;
+    let everything = every_lit_feature();
+    let core_materials = (everything - Features::MATERIAL) | Features::CORE_TEXTURES;
+    let mask = Features::BASE_COLOR_TEXTURE;
+
+    vec![
+        Pipeline {
+            vertex: Some(VertexStage::MESH_POSITIONS),
+            entry: None,
+            ..Pipeline::meshes("depth", Shader::Depth, "")
+        },
+        Pipeline::meshes("depth-masked", Shader::Depth, "alpha_test").with_features(mask),
+        Pipeline {
+            samples: 4,
+            ..Pipeline::meshes("depth-masked-msaa", Shader::Depth, "alpha_to_coverage").with_features(mask)
+        },
+        // A sun's shadow is drawn with the pipelines above.
+        Pipeline::meshes("shadow-of-lamp", Shader::Depth, "outside_bulb").with_features(Features::empty()),
+        Pipeline::compute("refine-segments", Shader::Refine, "find_segments"),
+        Pipeline { samples: 4, ..Pipeline::compute("refine-segments-msaa", Shader::Refine, "find_segments") },
+        Pipeline::compute("refine-lists", Shader::Refine, "narrow_lists"),
+        Pipeline::compute("fog-scatter", Shader::FogScatter, "scatter")
+            .with_features(Features::SHADOWS | Features::PROJECTORS),
+        Pipeline::compute("fog-integrate", Shader::FogIntegrate, "integrate"),
+        Pipeline::meshes("forward-plain", Shader::Opaque, "shade").with_features(plain),
+        Pipeline::meshes("forward-textured", Shader::Opaque, "shade").with_features(textured),
+        Pipeline::meshes("forward-no-extensions", Shader::Opaque, "shade").with_features(core_materials),
+        Pipeline::meshes("forward-all", Shader::Opaque, "shade").with_features(everything),
+        Pipeline::meshes("forward-all-discard", Shader::Opaque, "shade_masked")
+            .with_features(everything - Features::MSAA),
+        Pipeline::meshes("forward-all-coverage", Shader::Opaque, "shade_masked_samples").with_features(everything),
+        Pipeline::meshes("forward-unspecialized", Shader::Opaque, "shade").with_features(Features::UNSPECIALIZED),
+        Pipeline::meshes("transparent-all", Shader::Transparent, "shade").with_features(everything - Features::REFINED),
+        Pipeline::screen("background", Shader::Background, "background")
+            .with_features(Features::ENVIRONMENT_MAP | Features::FOG),
+        Pipeline::screen("bloom", Shader::Bloom, "downsample"),
+        Pipeline::screen("post", Shader::Post, "post")
+            .with("TONE_CURVE", Tonemap::Neutral as u32)
+            .with("INPUT", INPUT_RADIANCE)
+            .with("HAS_BLOOM", 1)
+            .with("IS_RESCALED", 0)
+            .with("IS_SRGB_TARGET", 0),
+    ]
+}
