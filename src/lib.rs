@@ -49,6 +49,9 @@ mod overlay;
 #[cfg(feature = "render")]
 pub mod render;
 pub mod scene;
+#[cfg(feature = "app")]
+#[doc(hidden)]
+pub mod selftest;
 pub mod spatial;
 pub mod visibility;
 #[cfg(feature = "app")]

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 #[derive(Parser)]
 #[command(name = "froxel", version, args_conflicts_with_subcommands = true)]
 #[command(
-    after_help = "Exit status: 0 done; 1 a comparison failed; 2 bad input or usage; 3 no usable adapter or display."
+    after_help = "Exit status: 0 done; 1 a comparison or a check failed; 2 bad input or usage; 3 no usable adapter or display."
 )]
 pub struct Arguments {
     #[command(subcommand)]
@@ -56,6 +56,8 @@ pub enum Command {
     },
     /// Compares two images, or two folders of them, and exits with 1 if they differ
     Compare(CompareOptions),
+    /// Checks that this adapter draws right, with no files, and exits with 1 if it does not
+    Selftest(SelftestOptions),
     /// Lists the adapters, or what a scene holds and what of it is unsupported
     Info {
         #[command(flatten)]
@@ -87,6 +89,19 @@ pub struct CompareOptions {
     /// Writes each image's result as JSON
     #[arg(long, value_name = "FILE.json")]
     pub report: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct SelftestOptions {
+    /// Writes the adapter, its driver, its limits and the results as JSON, for a bug report
+    #[arg(long, value_name = "FILE.json")]
+    pub report: Option<PathBuf>,
+    /// Uses the adapter whose name contains this [default: the fastest]
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// Runs only the checks whose name contains this
+    #[arg(long, value_name = "NAME")]
+    pub only: Option<String>,
 }
 
 #[derive(Args)]

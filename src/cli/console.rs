@@ -9,7 +9,11 @@ use std::io::{self, Write};
 pub fn warn_of_unused_report(common: &Common) -> Result<(), Failure> {
     warn(
         common,
-        common.report.iter().map(|_| "only `capture`, `bench` and `compare` write a --report".to_owned()).collect(),
+        common
+            .report
+            .iter()
+            .map(|_| "only `capture`, `bench`, `compare` and `selftest` write a --report".to_owned())
+            .collect(),
     )
 }
 

@@ -13,6 +13,7 @@ mod interrupt;
 mod open;
 mod outputs;
 pub mod runtime_folder;
+mod selftest;
 mod sequence;
 mod structures;
 
@@ -73,6 +74,7 @@ fn run_command(Arguments { command, common }: Arguments) -> Result<(), Failure> 
         Some(Command::Bench { common, frames, .. }) => headless::bench(&common, frames),
         Some(Command::Clusters { common, output, frames }) => clusters::run(&common, &output, frames),
         Some(Command::Compare(options)) => compare::run(&options),
+        Some(Command::Selftest(options)) => selftest::run(&options),
         Some(Command::Info { common, settings }) => info::run(&common, settings),
     }
 }

@@ -1,7 +1,7 @@
-//! Opening, saving, the question before edits are dropped, and the list of keys.
+//! Opening, saving, the question before edits are dropped, the list of keys, and the self-test.
 
-use super::key_list;
 use super::widgets::{ACCENT, button, button_if, heading, hint, text_field};
+use super::{key_list, selftest};
 use crate::workbench::{Browse, Departure, Request, Workbench};
 use crate::{catalog, import};
 use egui::{Context, Key, RichText, Ui};
@@ -18,6 +18,7 @@ pub struct Dialogs {
 
 enum Dialog {
     Keys,
+    Selftest,
     Open { name: String },
     SaveAs(SaveAs),
     Unsaved(Departure),
@@ -48,6 +49,10 @@ impl Dialogs {
 
     pub fn list_keys(&mut self) {
         self.open = Some(Dialog::Keys);
+    }
+
+    pub fn show_selftest(&mut self) {
+        self.open = Some(Dialog::Selftest);
     }
 
     pub fn ask_what_to_open(&mut self) {
@@ -89,7 +94,11 @@ impl Dialogs {
         let Some(dialog) = &mut self.open else { return };
         let frame =
             egui::Frame::popup(&context.global_style()).inner_margin(12.0).fill(egui::Color32::from_rgb(22, 24, 29));
-        let width = if matches!(dialog, Dialog::Keys) { key_list::COLUMNS_WIDTH + 10.0 } else { WIDTH };
+        let width = match dialog {
+            Dialog::Keys => key_list::COLUMNS_WIDTH + 10.0,
+            Dialog::Selftest => selftest::WIDTH,
+            _ => WIDTH,
+        };
         let room = (context.content_rect().width() - 40.0).max(0.0);
         let modal = egui::Modal::new(egui::Id::unique("dialog")).frame(frame).show(context, |ui| {
             ui.set_width(width.min(room));
@@ -98,6 +107,7 @@ impl Dialogs {
                     key_list::show(ui);
                     close_button(ui, "Close", "Closes this list (Escape).");
                 }
+                Dialog::Selftest => selftest::show(ui, bench),
                 Dialog::Open { name } => show_open(ui, bench, name),
                 Dialog::SaveAs(dialog) => dialog.show(ui, bench),
                 Dialog::Unsaved(departure) => show_unsaved(ui, bench, departure),

@@ -52,7 +52,7 @@ fn buttons(ui: &mut Ui, bench: &mut Workbench, dialogs: &mut Dialogs) {
         bench.edit(Edit::Redo);
     }
     let menu = ui.menu_button("More", |ui| more(ui, bench, dialogs));
-    menu.response.on_hover_text("Save as, reload, screenshot and others.");
+    menu.response.on_hover_text("Save as, reload, screenshot, self-test and others.");
 }
 
 fn more(ui: &mut Ui, bench: &mut Workbench, dialogs: &mut Dialogs) {
@@ -67,6 +67,12 @@ fn more(ui: &mut Ui, bench: &mut Workbench, dialogs: &mut Dialogs) {
     }
     if button(ui, "Copy as a command", "Copies the `froxel capture` command that gives this picture (C).") {
         bench.request(Request::CaptureCommand);
+    }
+    if button(ui, "Self-test", "Checks that this adapter draws right, as `froxel selftest` does.") {
+        dialogs.show_selftest();
+        if bench.tools.selftest.is_none() {
+            bench.request(Request::RunSelftest);
+        }
     }
     if button(ui, "Quit", "Closes the window (Ctrl+Q).") {
         bench.request(Request::Depart(Departure::Quit));

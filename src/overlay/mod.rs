@@ -17,6 +17,7 @@ mod painter;
 mod panels;
 mod readout;
 mod screen;
+mod selftest;
 #[cfg(test)]
 mod tests;
 mod viewport;

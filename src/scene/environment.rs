@@ -92,7 +92,7 @@ impl Panorama {
         Ok(Self { size, texels, non_finite_count })
     }
 
-    fn from_directions(height: u32, radiance: impl Fn(Vec3) -> Vec3) -> Self {
+    pub(crate) fn from_directions(height: u32, radiance: impl Fn(Vec3) -> Vec3) -> Self {
         let size = UVec2::new(2 * height, height);
         let texel = |index: u32| {
             let uv = (UVec2::new(index % size.x, index / size.x).as_vec2() + 0.5) / size.as_vec2();

@@ -23,6 +23,7 @@ impl Workbench {
         has_news |= self.poll_read_backs();
         has_news |= self.poll_gpu_times();
         has_news |= self.tools.poll_structure_table();
+        has_news |= self.poll_selftest();
         has_news
     }
 
@@ -70,6 +71,7 @@ impl Workbench {
             Request::Screenshot => self.screenshot(),
             Request::CheckAgainstBruteForce => self.check_against_brute_force(),
             Request::CompareStructures => self.compare_structures(),
+            Request::RunSelftest => self.start_selftest(),
         }
     }
 

@@ -2,10 +2,12 @@
 
 use super::check_results::{BruteForceCheck, StructureTable};
 use super::files::unused_path;
+use super::selftest_run::SelftestRun;
 use super::{Severity, Workbench};
 use crate::capture::{self, Difference};
 use crate::render::RenderError;
 use crate::scene::{Culling, Image, Lighting, Rooms, Settings, ViewMode};
+use crate::selftest::{CHECKS, Status};
 use crate::visibility::queries::{ComparisonRow, compare_structures};
 use glam::UVec2;
 use std::sync::mpsc::channel;
@@ -82,6 +84,28 @@ impl Workbench {
         if self.report(thread).is_some() {
             self.tools.structure_table = Some(StructureTable::new(incoming));
         }
+    }
+
+    pub(super) fn start_selftest(&mut self) {
+        if !self.tools.selftest.as_ref().is_some_and(SelftestRun::is_running) {
+            let started = SelftestRun::start(self.renderer.gpu(), CHECKS);
+            self.tools.selftest = self.report(started);
+        }
+    }
+
+    /// Returns whether there is something new to show. The end is announced, since the dialog may be closed by then.
+    pub(super) fn poll_selftest(&mut self) -> bool {
+        let Some(run) = &mut self.tools.selftest else { return false };
+        let has_news = run.poll();
+        if has_news
+            && !run.is_running()
+            && let Some(Ok(report)) = &run.report
+        {
+            let severity = if report.count(Status::Failed) == 0 { Severity::Note } else { Severity::Warning };
+            let summary = format!("Self-test: {}", report.summary());
+            self.say(severity, summary);
+        }
+        has_news
     }
 
     /// Draws and reads back a frame with other settings and no outlines or dynamic scale, and then restores them.

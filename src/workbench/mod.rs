@@ -25,6 +25,7 @@ mod preview_tool;
 mod requests;
 mod saving;
 mod scale;
+mod selftest_run;
 mod shader_folder;
 mod tool_steps;
 mod tools;
@@ -36,6 +37,7 @@ pub use navigate::Gestures;
 pub use open::{COMPILING_THE_LEVEL, OpenError, OpenRequest, Opened, SCENE_ENDINGS};
 pub use pacing::FramePace;
 pub use requests::{Browse, Choice, Departure, Edit, Reply, Request};
+pub use selftest_run::SelftestRun;
 
 use crate::editor::Editor;
 use crate::gpu::texture::size_of_texture;

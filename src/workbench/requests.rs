@@ -36,6 +36,8 @@ pub enum Request {
     Screenshot,
     CheckAgainstBruteForce,
     CompareStructures,
+    /// Does nothing while one is running.
+    RunSelftest,
 }
 
 /// What a file chooser is for.

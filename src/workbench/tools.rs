@@ -4,6 +4,7 @@ use super::check_results::{BruteForceCheck, StructureTable};
 use super::history::History;
 use super::pixel_tool::{PixelTool, PixelToolError};
 use super::preview_tool::PreviewTool;
+use super::selftest_run::SelftestRun;
 use super::shader_folder::ShaderFolder;
 use crate::capture::Offscreen;
 use crate::gpu::texture::size_of_texture;
@@ -21,6 +22,7 @@ pub struct Tools {
     pub brute_force_check: Option<BruteForceCheck>,
     pub structure_table: Option<StructureTable>,
     pub preview: PreviewTool,
+    pub selftest: Option<SelftestRun>,
     versus: Option<Versus>,
     pub(super) pixel: PixelTool,
     shader_folder: ShaderFolder,
@@ -35,6 +37,7 @@ impl Tools {
             second_history: History::default(),
             brute_force_check: None,
             structure_table: None,
+            selftest: None,
             versus: None,
             pixel: PixelTool::default(),
             preview: PreviewTool::default(),

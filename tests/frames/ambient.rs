@@ -2,7 +2,6 @@
 
 use crate::support::*;
 use froxel::glam::{UVec2, Vec3};
-use froxel::scene::{Environment, Panorama};
 use std::fmt::Write;
 
 const BALL_CAMERA: &str = "camera = { position = [0, 0, 3], look_at = [0, 0, 0], fov_y = 22 }\n";
@@ -17,24 +16,6 @@ fn coloured_room() -> String {
         )
     };
     Vec3::AXES.into_iter().flat_map(|axis| [(axis, 1.0), (-axis, 0.25)]).map(wall).collect()
-}
-
-#[test]
-fn a_white_sphere_vanishes_in_a_uniform_environment() {
-    let uniform_map = Environment::from_map(Panorama::new(UVec2::new(8, 4), vec![Vec3::splat(0.7); 32]).unwrap());
-    for (metallic, roughness) in [0.0, 0.5, 1.0].into_iter().flat_map(|m| [0.0, 0.2, 0.5, 0.8, 1.0].map(|r| (m, r))) {
-        let mut scene = scene(&format!(
-            "{BALL_CAMERA}environment.color = [0.7, 0.7, 0.7]
-            [[object]]\nshape = 'sphere'\nmaterial = {{ base_color = [1, 1, 1], metallic = {metallic}, roughness = {roughness} }}"
-        ));
-        if metallic == 0.5 {
-            scene.environment = uniform_map.clone();
-        }
-        Radiance::of(scene, UVec2::splat(64))
-            .texels
-            .iter()
-            .for_each(|texel| assert_near(texel.truncate(), [0.7; 3], 0.03));
-    }
 }
 
 #[test]

@@ -1,22 +1,13 @@
-//! Direct light, against the formulas of glTF 2.0 and KHR_lights_punctual.
+//! Direct light, against the formulas of glTF 2.0 and KHR_lights_punctual. The self-test has the plain cases.
 
 use crate::support::*;
 use froxel::glam::{UVec2, Vec3, vec3};
-use std::f32::consts::PI;
+use froxel::scene::Material;
+use froxel::selftest::answers::{falloff, reflectance};
 
-/// Appendix B as it is written there, times the cosine, for the floor seen from straight above.
+/// For the floor seen from straight above.
 pub fn floor_reflectance(to_light: Vec3, base_color: Vec3, metallic: f32, roughness: f32) -> Vec3 {
-    let (halfway, a2) = ((to_light + Vec3::Y).normalize(), roughness.powi(4));
-    let (n_dot_l, n_dot_h) = (to_light.y, halfway.y);
-    let distribution = a2 / (PI * (n_dot_h * n_dot_h * (a2 - 1.0) + 1.0).powi(2));
-    let specular = distribution / (2.0 * ((a2 + (1.0 - a2) * n_dot_l * n_dot_l).sqrt() + n_dot_l));
-    let schlick = (1.0 - n_dot_h).powi(5);
-    let dielectric = (base_color / PI).lerp(Vec3::splat(specular), 0.04 + 0.96 * schlick);
-    dielectric.lerp(specular * (base_color + (1.0 - base_color) * schlick), metallic) * n_dot_l
-}
-
-fn falloff(distance: f32, range: f32) -> f32 {
-    (1.0 - (distance / range).powi(4)).clamp(0.0, 1.0) / (distance * distance)
+    reflectance(&Material::new(base_color, metallic, roughness), to_light, Vec3::Y)
 }
 
 #[track_caller]
@@ -29,21 +20,6 @@ fn assert_floor_is(radiance: &Radiance, expected: impl Fn(Vec3) -> Vec3) {
             actual.abs_diff_eq(expected, 0.02 * expected.max_element() + 2e-4 * brightest),
             "at {place}: {actual}, not {expected}"
         );
-    }
-}
-
-#[test]
-fn a_point_light_on_a_plane_matches_the_analytic_value() {
-    let (position, color) = (vec3(0.7, 1.5, -0.4), vec3(0.8, 0.4, 0.1));
-    for (metallic, roughness) in [(0.0, 1.0), (0.0, 0.3), (1.0, 0.4), (0.5, 0.6)] {
-        let text = format!(
-            "{FROM_ABOVE}[[object]]\nshape = 'plane'\nscale = 10\nmaterial = {{ base_color = {color}, metallic = {metallic}, roughness = {roughness} }}
-            [[light]]\nposition = {position}\nintensity = 12\ncolor = [1, 0.5, 2]\nrange = 3.5"
-        );
-        assert_floor_is(&Radiance::of(scene(&text), SQUARE), |place| {
-            let reflectance = floor_reflectance((position - place).normalize(), color, metallic, roughness);
-            12.0 * vec3(1.0, 0.5, 2.0) * falloff(position.distance(place), 3.5) * reflectance
-        });
     }
 }
 

@@ -27,6 +27,7 @@ mod recovery;
 mod rooms;
 mod scene_file;
 mod see_through;
+mod selftest;
 #[cfg(target_os = "linux")]
 mod servers;
 mod shadows;

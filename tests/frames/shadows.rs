@@ -8,35 +8,6 @@ use std::fmt::Write;
 const SLAB: &str = "[[object]]\nshape = 'plane'\nposition = [-5, 2, 0]\nscale = [1.6, 1, 1.6]\n";
 
 #[test]
-fn a_shadow_ends_where_geometry_puts_it_and_nothing_else_darkens() {
-    let (position, sun) = (vec3(-9.0, 4.0, 0.5), vec3(-2.5, 1.0, 0.2));
-    let local = format!("position = {position}\nintensity = 300\nrange = 30\ndirection = [9, -4, 0]");
-    for (light, is_local) in [
-        (format!("kind = 'point'\n{local}"), true),
-        (format!("kind = 'spot'\ninner_angle = 39\nouter_angle = 40\n{local}"), true),
-        (format!("kind = 'spot'\ninner_angle = 80\nouter_angle = 90\n{local}"), true),
-        (format!("kind = 'directional'\ndirection = {}", -sun), false),
-    ] {
-        let text = |shadow| format!("{FROM_ABOVE}{FLOOR}{SLAB}[[light]]\n{light}\nshadow = {shadow}");
-        let [lit, shadowed] = [false, true].map(|shadow| Radiance::of(scene(&text(shadow)), UVec2::splat(256)));
-        let mut dark_pixels = 0;
-        for ((place, lit), (_, shadowed)) in lit.on_floor().zip(shadowed.on_floor()) {
-            let toward = if is_local { position - place } else { sun };
-            let on_slab = place + toward * 2.0 / toward.y - vec3(-5.0, 2.0, 0.0);
-            let metres_outside = on_slab.abs().max_element() - 0.8;
-            if metres_outside.abs() > 0.08 {
-                assert!(
-                    shadowed.abs_diff_eq(if metres_outside < 0.0 { Vec3::ZERO } else { lit }, 0.01 * lit.x),
-                    "{light}\nat {place}: {shadowed} of {lit}"
-                );
-                dark_pixels += usize::from(metres_outside < 0.0);
-            }
-        }
-        assert!(dark_pixels > 1500);
-    }
-}
-
-#[test]
 fn a_shadow_touches_the_foot_of_its_caster() {
     let text = format!(
         "{FROM_ABOVE}{FLOOR}[[object]]\nshape = 'box'\nposition = [0, 0.5, 0]\nscale = [0.125, 1, 3]\n[[light]]\nposition = [-3, 2, 0]\nintensity = 30\nrange = 9\nshadow = true"

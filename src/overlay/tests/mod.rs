@@ -7,6 +7,7 @@ mod files;
 mod late;
 mod panels;
 mod requests;
+mod selftest;
 
 use super::screen::Screen;
 use super::{Overlay, widgets};

@@ -1,0 +1,79 @@
+//! Runs the self-test on another thread, with a device of its own, so that the window goes on drawing.
+
+use crate::gpu::{Gpu, GpuError, describe_adapter};
+use crate::selftest::{Check, Report, Runner};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
+use std::thread::JoinHandle;
+
+pub struct SelftestRun {
+    pub checks: &'static [Check],
+    /// The results so far, or why there can be none. None until the device has been opened.
+    pub report: Option<Result<Report, GpuError>>,
+    incoming: Receiver<Result<Report, GpuError>>,
+    is_running: bool,
+    is_stopped: Arc<AtomicBool>,
+    /// None only while this is dropped.
+    thread: Option<JoinHandle<()>>,
+}
+
+impl SelftestRun {
+    /// On the adapter that `gpu` is a device of.
+    pub fn start(gpu: &Gpu, checks: &'static [Check]) -> std::io::Result<Self> {
+        let adapter = describe_adapter(gpu.adapter());
+        let is_stopped = Arc::new(AtomicBool::new(false));
+        let flag = is_stopped.clone();
+        let (sender, incoming) = channel();
+        let thread = std::thread::Builder::new().spawn(move || run(&adapter, checks, &flag, &sender))?;
+        Ok(Self { checks, report: None, incoming, is_running: true, is_stopped, thread: Some(thread) })
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.is_running
+    }
+
+    /// Returns whether there was anything new.
+    pub(super) fn poll(&mut self) -> bool {
+        let mut has_news = false;
+        while self.is_running {
+            match self.incoming.try_recv() {
+                Ok(report) => self.report = Some(report),
+                Err(TryRecvError::Empty) => break,
+                Err(TryRecvError::Disconnected) => self.is_running = false,
+            }
+            has_news = true;
+        }
+        has_news
+    }
+}
+
+/// A driver may crash if the program ends while a thread is in it, so this waits for the check's present frame.
+impl Drop for SelftestRun {
+    fn drop(&mut self) {
+        self.is_stopped.store(true, Ordering::Relaxed);
+        if let Some(thread) = self.thread.take() {
+            thread.join().ok();
+        }
+    }
+}
+
+/// Sends the whole report after each check.
+fn run(adapter: &str, checks: &[Check], is_stopped: &Arc<AtomicBool>, sender: &Sender<Result<Report, GpuError>>) {
+    let (runner, mut report) = match Runner::open(Some(adapter)) {
+        Ok(opened) => opened,
+        Err(error) => {
+            sender.send(Err(error)).ok();
+            return;
+        }
+    };
+    let mut runner = runner.stopped_by(is_stopped.clone());
+    sender.send(Ok(report.clone())).ok();
+    for check in checks {
+        if is_stopped.load(Ordering::Relaxed) {
+            return;
+        }
+        report.results.push(runner.run(check));
+        sender.send(Ok(report.clone())).ok();
+    }
+}
