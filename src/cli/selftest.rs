@@ -8,7 +8,10 @@ use crate::capture::write_whole;
 use crate::selftest::{CHECKS, Check, Runner, Status};
 
 pub fn run(options: &SelftestOptions) -> Result<(), Failure> {
-    let checks = chosen_checks(options.only.as_deref())?;
+    run_checks(&chosen_checks(options.only.as_deref())?, options)
+}
+
+fn run_checks(checks: &[Check], options: &SelftestOptions) -> Result<(), Failure> {
     let mut outputs = Outputs::with_stdout();
     if let Some(path) = &options.report {
         outputs.add(path)?;
@@ -39,12 +42,32 @@ pub fn run(options: &SelftestOptions) -> Result<(), Failure> {
     Err(Failure::Differs(format!("the self-test failed on this adapter; {remedy}")))
 }
 
-fn chosen_checks(only: Option<&str>) -> Result<Vec<&'static Check>, Failure> {
+fn chosen_checks(only: Option<&str>) -> Result<Vec<Check>, Failure> {
     let wanted = only.unwrap_or_default().to_lowercase();
-    let chosen: Vec<_> = CHECKS.iter().filter(|check| check.name.contains(&wanted)).collect();
+    let chosen: Vec<_> = CHECKS.iter().copied().filter(|check| check.name.contains(&wanted)).collect();
     if chosen.is_empty() {
         let names: Vec<_> = CHECKS.iter().map(|check| check.name).collect();
         return Err(Failure::BadInput(format!("no check's name contains `{wanted}`; there are: {}", names.join(", "))));
     }
     Ok(chosen)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_check_fails_the_command_after_the_others_have_run_and_the_report_is_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("report.json");
+        let options = SelftestOptions { report: Some(path.clone()), adapter: None, only: None };
+        let far_off = Check { measure: |_| Ok(50.0), ..CHECKS[0] };
+        let exact = Check { measure: |_| Ok(0.0), ..CHECKS[1] };
+        assert!(matches!(run_checks(&[far_off, exact], &options), Err(Failure::Differs(_))));
+
+        let report: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        assert_eq!(report["passed"], false);
+        assert_eq!(report["results"][0]["figure"], 50.0);
+        assert_eq!(report["results"][1]["status"], "passed");
+    }
 }

@@ -13,6 +13,16 @@ pub struct Check {
     pub measure: fn(&mut Rig) -> Result<f64, NoFigure>,
 }
 
+impl Check {
+    pub fn limit_text(&self) -> String {
+        let suffix = self.unit.suffix();
+        match self.limit {
+            Limit::AtMost(high) => format!("at most {high}{suffix}"),
+            Limit::Between { low, high } => format!("{low}{suffix} to {high}{suffix}"),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
     Count,

@@ -62,14 +62,6 @@ impl CheckResult {
         }
     }
 
-    pub fn limit_text(&self) -> String {
-        let suffix = self.check.unit.suffix();
-        match self.check.limit {
-            Limit::AtMost(high) => format!("at most {high}{suffix}"),
-            Limit::Between { low, high } => format!("{low}{suffix} to {high}{suffix}"),
-        }
-    }
-
     /// What the figure is, or why there is none. It is one line.
     pub fn explanation(&self) -> String {
         let text = self.reason().unwrap_or(self.check.measures);
@@ -82,7 +74,7 @@ impl CheckResult {
             self.status().label(),
             self.check.name,
             self.figure_text(),
-            self.limit_text(),
+            self.check.limit_text(),
             self.explanation()
         )
     }

@@ -99,7 +99,7 @@ impl Workbench {
         let has_news = run.poll();
         if has_news
             && !run.is_running()
-            && let Some(Ok(report)) = &run.report
+            && let Some(report) = run.report()
         {
             let severity = if report.count(Status::Failed) == 0 { Severity::Note } else { Severity::Warning };
             let summary = format!("Self-test: {}", report.summary());

@@ -1,7 +1,7 @@
 //! Runs the self-test on another thread, with a device of its own, so that the window goes on drawing.
 
 use crate::gpu::{Gpu, GpuError, describe_adapter};
-use crate::selftest::{Check, Report, Runner};
+use crate::selftest::{Check, CheckResult, Report, Runner};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
@@ -10,7 +10,7 @@ use std::thread::JoinHandle;
 pub struct SelftestRun {
     pub checks: &'static [Check],
     /// The results so far, or why there can be none. None until the device has been opened.
-    pub report: Option<Result<Report, GpuError>>,
+    outcome: Option<Result<Report, GpuError>>,
     incoming: Receiver<Result<Report, GpuError>>,
     is_running: bool,
     is_stopped: Arc<AtomicBool>,
@@ -26,11 +26,25 @@ impl SelftestRun {
         let flag = is_stopped.clone();
         let (sender, incoming) = channel();
         let thread = std::thread::Builder::new().spawn(move || run(&adapter, checks, &flag, &sender))?;
-        Ok(Self { checks, report: None, incoming, is_running: true, is_stopped, thread: Some(thread) })
+        Ok(Self { checks, outcome: None, incoming, is_running: true, is_stopped, thread: Some(thread) })
     }
 
     pub fn is_running(&self) -> bool {
         self.is_running
+    }
+
+    pub fn report(&self) -> Option<&Report> {
+        self.outcome.as_ref()?.as_ref().ok()
+    }
+
+    /// Of the checks that have ended, in order.
+    pub fn results(&self) -> &[CheckResult] {
+        self.report().map_or(&[], |report| &report.results)
+    }
+
+    /// Why the adapter could not be opened.
+    pub fn error(&self) -> Option<&GpuError> {
+        self.outcome.as_ref()?.as_ref().err()
     }
 
     /// Returns whether there was anything new.
@@ -38,7 +52,7 @@ impl SelftestRun {
         let mut has_news = false;
         while self.is_running {
             match self.incoming.try_recv() {
-                Ok(report) => self.report = Some(report),
+                Ok(outcome) => self.outcome = Some(outcome),
                 Err(TryRecvError::Empty) => break,
                 Err(TryRecvError::Disconnected) => self.is_running = false,
             }

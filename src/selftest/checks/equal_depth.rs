@@ -54,9 +54,10 @@ fn masked(rig: &mut Rig) -> Result<f64, NoFigure> {
     scatter(&mut scene, Shape::Plane.mesh(), fence);
     rig.set_scene(scene)?;
 
-    let mut holes = 0;
-    for anisotropy in [1, 16] {
-        rig.change_settings(|settings| settings.anisotropy = anisotropy)?;
+    let mut holes = count_holes(rig)?;
+    // Mesa 22's software adapter takes minutes over anisotropic filtering here, and the window uses it only on a GPU.
+    if !rig.gpu().is_software() {
+        rig.change_settings(|settings| settings.anisotropy = 16)?;
         holes += count_holes(rig)?;
     }
     Ok(holes as f64)
@@ -68,12 +69,12 @@ fn deformed(rig: &mut Rig) -> Result<f64, NoFigure> {
     scene.environment = transparent_scene().environment;
     scene.settings = transparent_scene().settings;
     rig.set_scene(scene)?;
-    let at_rest = rig.frame(SIZE)?;
+    let at_rest = frame_without_prepass(rig)?;
 
     let mut holes = 0;
     for share_of_clip in [0.37, 0.91] {
         rig.renderer.set_time(share_of_clip * f64::from(CLIP_SECONDS));
-        require(differing_coverage(&at_rest, &rig.frame(SIZE)?) > 200, "the meshes did not bend")?;
+        require(differing_coverage(&at_rest, &frame_without_prepass(rig)?) > 200, "the meshes did not bend")?;
         holes += count_holes(rig)?;
     }
     Ok(holes as f64)
@@ -100,21 +101,25 @@ fn scatter(scene: &mut Scene, mesh: Mesh, material: Material) {
     }
 }
 
-/// In the rig's present scene, with MSAA and without. It leaves MSAA off and the pre-pass on.
+/// In the rig's present scene, with MSAA and without. It leaves MSAA off.
 fn count_holes(rig: &mut Rig) -> Result<usize, NoFigure> {
     let mut holes = 0;
     for samples in [4, 1] {
         rig.change_settings(|settings| settings.msaa = samples)?;
-        rig.change_settings(|settings| settings.prepass = false)?;
-        let reference = rig.frame(SIZE)?;
+        let reference = frame_without_prepass(rig)?;
         require((0.1..0.95).contains(&reference.coverage()), "the objects were not drawn")?;
         let has_soft_edges = reference.radiance.iter().any(|texel| 0.1 < texel.w && texel.w < 0.9);
         require(has_soft_edges || samples == 1, "MSAA did nothing")?;
-
-        rig.change_settings(|settings| settings.prepass = true)?;
         holes += differing_coverage(&reference, &rig.frame(SIZE)?);
     }
     Ok(holes)
+}
+
+fn frame_without_prepass(rig: &mut Rig) -> Result<Frame, NoFigure> {
+    rig.change_settings(|settings| settings.prepass = false)?;
+    let frame = rig.frame(SIZE)?;
+    rig.change_settings(|settings| settings.prepass = true)?;
+    Ok(frame)
 }
 
 /// The pixels whose coverage differs by one sample of four, or more.

@@ -12,7 +12,7 @@ pub const SCATTERING: Check = Check {
     name: "fog.scattering",
     measures: "worst error against the formula",
     unit: Unit::Percent,
-    // The volume's cells are ten pixels wide, which costs up to 0.5% at the picture's edge. Three textures of half
+    // The volume's cells are ten pixels wide, which costs up to 0.8% at the picture's edge. Three textures of half
     // floats add 0.4%, and filter weights of 8 bits next to nothing.
     limit: Limit::AtMost(2.0),
     measure,

@@ -13,6 +13,7 @@ mod equal_depth;
 mod finite;
 mod fog;
 mod furnace;
+mod masks;
 mod radiance;
 mod shadows;
 mod timestamps;
@@ -38,6 +39,7 @@ pub const CHECKS: &[Check] = &[
     equal_depth::SOLID,
     equal_depth::MASKED,
     equal_depth::DEFORMED,
+    masks::COVERAGE,
     shadows::POINT,
     shadows::SPOT,
     shadows::SUN,

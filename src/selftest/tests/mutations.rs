@@ -7,8 +7,7 @@ use std::path::Path;
 
 /// A statement that is put at the start of a function.
 struct Mutation {
-    /// Below `shaders/`, and without `.wgsl`.
-    file: &'static str,
+    /// In whichever shader file has it.
     function: &'static str,
     statement: &'static str,
     fails: &'static [&'static str],
@@ -22,77 +21,62 @@ fn not_a_number(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | 0x7fc0000
 const MUTATIONS: &[Mutation] = &[
     // The range's window is 1% too dim.
     Mutation {
-        file: "lib/lights",
         function: "range_attenuation",
         statement: "return 0.99 * saturate(1.0 - pow(distance_squared / lights[light].range_squared, 2.0));",
         fails: &["radiance.point"],
     },
     // The cone's ramp is not squared.
     Mutation {
-        file: "lib/lights",
         function: "cone_attenuation",
         statement: "return saturate(lights[light].cone_offset - dot(lights[light].cone_axis, to_light));",
         fails: &["radiance.spot"],
     },
     // There is no Fresnel effect.
-    Mutation { file: "lib/brdf", function: "fresnel_of", statement: "return brdf.f0;", fails: &["radiance.sun"] },
+    Mutation { function: "fresnel_of", statement: "return brdf.f0;", fails: &["radiance.sun"] },
     // There is no multiple scattering.
     Mutation {
-        file: "lib/split_sum",
         function: "with_further_bounces",
         statement: "return SpecularAlbedo(single_scatter, vec3f(0.0));",
         fails: &["furnace.color"],
     },
     // One level of one size of cube map is NaN, as an inexact division under a square root would make it.
     Mutation {
-        file: "prefilter",
         function: "lobe_radiance",
         statement: "if job.level == 2u && job.last_level == 3u { return vec3f(not_a_number(normal.x)); }",
         fails: &["furnace.map"],
     },
     Mutation {
-        file: "prefilter",
         function: "lobe_radiance",
         statement: "if job.level == 1u && job.last_level == 2u { return vec3f(not_a_number(normal.x)); }",
         fails: &["furnace.probe"],
     },
     // One face of the cube is upside down.
     Mutation {
-        file: "lib/cube_atlas",
         function: "world_from_face",
         statement: "if face == 4u { return normalize(v); }",
         fails: &["environment.directions"],
     },
-    Mutation { file: "fog", function: "phase", statement: "return 1.0 / 12.0;", fails: &["fog.scattering"] },
+    Mutation { function: "phase", statement: "return 1.0 / 12.0;", fails: &["fog.scattering"] },
     // A few clusters are read from the wrong slice.
     Mutation {
-        file: "standalone/cluster_lists",
         function: "cluster_first_word",
         statement: "if all(tile == vec2u(9u, 5u)) { return 3u * (5u * grid.size.x + 9u); }",
         fails: &["clustered.lists", "wgsl.clusters"],
     },
-    // Refining drops one light, one decal or one probe.
+    // Refining drops a few lights, a few decals or one probe.
     Mutation {
-        file: "refine",
         function: "light_cone_touches",
         statement: "if light % 16u == 3u { return false; }",
         fails: &["clustered.refined"],
     },
     Mutation {
-        file: "refine",
         function: "decal_touches",
         statement: "if id % 16u == 3u { return false; }",
         fails: &["clustered.refined"],
     },
-    Mutation {
-        file: "refine",
-        function: "probe_touches",
-        statement: "if id == 1u { return false; }",
-        fails: &["clustered.msaa"],
-    },
+    Mutation { function: "probe_touches", statement: "if id == 1u { return false; }", fails: &["clustered.msaa"] },
     // The pre-pass's depth is off by about one bit.
     Mutation {
-        file: "vertex/mesh",
         function: "transform_position",
         statement: "return (camera.clip_from_offset * vec4f(offset_of(position, instance), 1.0))
             * vec4f(1.0, 1.0, 1.0000002, 1.0);",
@@ -100,14 +84,14 @@ const MUTATIONS: &[Mutation] = &[
     },
     // The pre-pass drops a column of a mask's pixels that shading keeps. OpenGL takes this way under MSAA too.
     Mutation {
-        file: "depth",
         function: "alpha_test",
         statement: "if u32(fragment.clip.x) == 90u { discard; }",
         fails: &["equal.masked"],
     },
+    // A mask has no holes.
+    Mutation { function: "kept_samples", statement: "return ALL_SAMPLES;", fails: &["mask.coverage"] },
     // Shadows lie a few texels to one side.
     Mutation {
-        file: "lib/shadows",
         function: "atlas_uv",
         statement: "return shadow_tiles[tile].center_uv + 8.0 * shading.shadow_texel_uv
             + shadow_tiles[tile].half_size_uv * vec2f(ndc.x, -ndc.y);",
@@ -115,41 +99,46 @@ const MUTATIONS: &[Mutation] = &[
     },
     // A vector with no length is normalised all the same.
     Mutation {
-        file: "lib/math",
         function: "normalize_or",
         statement: "if dot(v, v) == 0.0 { return vec3f(not_a_number(v.x)); }",
         fails: &["finite.surfaces"],
     },
     // A lamp that lies on the line of sight gives NaN.
     Mutation {
-        file: "fog",
         function: "mean_inverse_square",
         statement: "if length(cross(to_position, cell.direction)) < 1e-4 { return not_a_number(distance_squared); }",
         fails: &["finite.fog"],
     },
     // Bloom turns very bright light into NaN.
     Mutation {
-        file: "bloom",
         function: "upsample",
         statement: "let wide = diagonal_taps(point.uv, 0.6); if wide.r > 1e3 { return vec4f(not_a_number(wide.r)); }",
         fails: &["finite.overflow"],
     },
     // A capsule is taken to have square ends.
-    Mutation { file: "standalone/bvh", function: "bvh_gap_squared", statement: "return 0.0;", fails: &["wgsl.bvh"] },
+    Mutation { function: "bvh_gap_squared", statement: "return 0.0;", fails: &["wgsl.bvh"] },
     // A hit does not shorten the ray.
-    Mutation { file: "traversal", function: "intersect_triangle", statement: "return;", fails: &["wgsl.traversal"] },
+    Mutation { function: "intersect_triangle", statement: "return;", fails: &["wgsl.traversal"] },
 ];
 
 impl Mutation {
     fn edits(&self) -> ShaderEdits {
-        let Self { file, function, statement, .. } = self;
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("shaders/{file}.wgsl"));
-        let mut text = std::fs::read_to_string(path).unwrap();
-        let signature = text.find(&format!("fn {function}(")).unwrap_or_else(|| panic!("{file} has no {function}"));
-        let body = signature + text[signature..].find('{').unwrap() + 1;
-        // The `if` keeps the rest of the body reachable, as WGSL wants it.
-        text.insert_str(body, &format!(" if true {{ {statement} }}"));
-        ShaderEdits::from([(file.to_string(), text + HELPERS)])
+        let signature = format!("fn {}(", self.function);
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
+        let mut edits = ShaderEdits::new();
+        for entry in walkdir::WalkDir::new(&folder) {
+            let path = entry.unwrap().into_path();
+            let mut text = std::fs::read_to_string(&path).unwrap_or_default();
+            if let Some(start) = text.find(&signature) {
+                let body = start + text[start..].find('{').unwrap() + 1;
+                // The `if` keeps the rest of the body reachable, as WGSL wants it.
+                text.insert_str(body, &format!(" if true {{ {} }}", self.statement));
+                let file = path.strip_prefix(&folder).unwrap().with_extension("");
+                edits.insert(file.to_string_lossy().replace('\\', "/"), text + HELPERS);
+            }
+        }
+        assert_eq!(edits.len(), 1, "exactly one shader must have `{signature}`");
+        edits
     }
 }
 
