@@ -69,6 +69,8 @@ fn more(ui: &mut Ui, bench: &mut Workbench, dialogs: &mut Dialogs) {
         bench.request(Request::CaptureCommand);
     }
     if button(ui, "Self-test", "Checks that this adapter draws right, as `froxel selftest` does.") {
+        // Only a click of the pointer closes the menu by itself.
+        ui.close();
         dialogs.show_selftest();
         if bench.tools.selftest.is_none() {
             bench.request(Request::RunSelftest);

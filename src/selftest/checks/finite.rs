@@ -1,8 +1,8 @@
 //! Awkward meshes, materials and lights give no NaN and no infinity.
 //!
-//! The rig refuses any frame that stores one. But the shaders turn NaN into black before they store it, and on a GPU
-//! whose `min` ignores NaN, it may turn into the largest radiance instead. So these checks look for both traces. The
-//! sky and every surface glow with a radiance of 1, and light can only add to that: no pixel has a right to be dark.
+//! The rig refuses any frame that stores one. But before they store a colour, the shaders turn NaN into black, and
+//! infinity into the largest radiance. So these checks look for both traces. The sky and every surface glow with a
+//! radiance of 1, and light can only add to that, so no pixel should be dark.
 
 use crate::geometry::OrientedBox;
 use crate::scene::{

@@ -10,7 +10,7 @@ pub const COVERAGE: Check = Check {
     name: "mask.coverage",
     measures: "worst error in the share of the picture that a fence covers",
     unit: Unit::Percent,
-    // The picture's edges cut through stripes, and samples fall on them by chance. Each is worth about 0.5%. Other
+    // The picture's edges cut through stripes, and samples fall on them by chance. Each is worth up to 0.5%. Other
     // sample positions or mip levels only give another draw of that chance.
     limit: Limit::AtMost(3.0),
     measure,
