@@ -8,10 +8,14 @@ use crate::capture::write_whole;
 use crate::selftest::{CHECKS, Check, Runner, Status};
 
 pub fn run(options: &SelftestOptions) -> Result<(), Failure> {
-    run_checks(&chosen_checks(options.only.as_deref())?, options)
+    run_checks(&chosen_checks(options.only.as_deref())?, options, print)
 }
 
-fn run_checks(checks: &[Check], options: &SelftestOptions) -> Result<(), Failure> {
+fn run_checks(
+    checks: &[Check],
+    options: &SelftestOptions,
+    print: fn(&str) -> Result<(), Failure>,
+) -> Result<(), Failure> {
     let mut outputs = Outputs::with_stdout();
     if let Some(path) = &options.report {
         outputs.add(path)?;
@@ -63,7 +67,7 @@ mod tests {
         let options = SelftestOptions { report: Some(path.clone()), adapter: None, only: None };
         let far_off = Check { measure: |_| Ok(50.0), ..CHECKS[0] };
         let exact = Check { measure: |_| Ok(0.0), ..CHECKS[1] };
-        assert!(matches!(run_checks(&[far_off, exact], &options), Err(Failure::Differs(_))));
+        assert!(matches!(run_checks(&[far_off, exact], &options, |_| Ok(())), Err(Failure::Differs(_))));
 
         let report: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
         assert_eq!(report["passed"], false);
