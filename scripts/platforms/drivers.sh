@@ -104,6 +104,7 @@ step_wayland() {
     # conda-forge's Mesa has no Wayland surfaces.
     use_debians_mesa
     build_froxel
+    cargo test --quiet --locked --test frames window::wayland -- --ignored
     rm -rf "$output/wayland"
     mkdir "$output/wayland"
     cd "$output/wayland" || exit

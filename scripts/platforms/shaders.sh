@@ -29,18 +29,36 @@ step_tint() {
     grep -q '"tint: finished: passed' chromium.log
 }
 
-step_dxc() {
+# run_under_wine NAME ARGUMENT... builds and runs the Windows program NAME.c.
+run_under_wine() {
     debian wine wine64 gcc-mingw-w64-x86-64-win32
-    install_dxc
-    export_shaders_for dxc
-    x86_64-w64-mingw32-gcc -Wall -Werror -o dxc.exe "$sources/dxc.c"
+    x86_64-w64-mingw32-gcc -Wall -Werror -o "$1.exe" "$sources/$1.c"
 
     # The overrides keep Wine from offering to download its .NET and its browser.
     export WINEPREFIX=$cache/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
     unset DISPLAY
     # The first start sets Wine up, and says that it cannot run 32-bit programs.
     wineboot >wine.log 2>&1
-    wine dxc.exe "Z:$cache/dxc/dxcompiler.dll"
+    wine "$1.exe" "${@:2}"
+}
+
+step_dxc() {
+    install_dxc
+    export_shaders_for dxc
+    run_under_wine dxc "Z:$cache/dxc/dxcompiler.dll"
+}
+
+step_fxc() {
+    [ -f "${FROXEL_FXC:-}" ] || fail "FROXEL_FXC must name a d3dcompiler_47.dll from Windows 10 or later."
+    local library
+    library=$(realpath "$FROXEL_FXC")
+    export_shaders_for dxc
+    cp "$library" fxc.dll
+
+    # FXC has no libraries and stops at shader model 5.1. It also wants every resource in a register of its own.
+    sed -i -e '/ lib_/d' -e 's/_6_0$/_5_1/' list.txt
+    perl -pi -e 's/register\(([tbus])\d+(, space\d+)?\)/"register(${1}0, space" . ++$count . ")"/ge' ./*.hlsl
+    run_under_wine fxc
 }
 
 step_amd() {
