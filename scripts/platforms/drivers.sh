@@ -16,9 +16,15 @@ use_vulkan_driver() {
     export WGPU_BACKEND=vulkan VK_ICD_FILENAMES=$1 VK_DRIVER_FILES=$1
 }
 
+# Beside a 32-bit Mesa, the name of each driver's file ends with its architecture.
+use_debians_driver() {
+    local stem=/usr/share/vulkan/icd.d/$1_icd
+    if [ -f "$stem.x86_64.json" ]; then use_vulkan_driver "$stem.x86_64.json"; else use_vulkan_driver "$stem.json"; fi
+}
+
 use_debians_mesa() {
     debian libvulkan1 mesa-vulkan-drivers
-    use_vulkan_driver /usr/share/vulkan/icd.d/lvp_icd*.json
+    use_debians_driver lvp
 }
 
 use_mesa_26() {

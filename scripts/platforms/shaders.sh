@@ -66,7 +66,7 @@ step_amd() {
     export_shaders_for radv
     gcc -Wall -Werror -o radv "$sources/radv.c" -lvulkan
 
-    use_vulkan_driver /usr/share/vulkan/icd.d/radeon_icd*.json
+    use_debians_driver radeon
     local family status=0
     # The Radeon RX 580 and the RX 6800. For the RX 7900, gfx1100, Mesa 22 uses only half of the vector registers.
     for family in ${RADV_FORCE_FAMILY:-polaris10 navi21}; do

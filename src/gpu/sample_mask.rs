@@ -59,7 +59,7 @@ impl MendedSpirv {
         &self.words
     }
 
-    /// The pipeline's layout must have every binding that the shader declares, numbered from 0 without gaps.
+    /// The pipeline's layout must give the stage every binding that it uses, numbered from 0 without gaps.
     pub fn create_module(&self, gpu: &Gpu) -> wgpu::ShaderModule {
         let entry_point =
             wgpu::PassthroughShaderEntryPoint { name: self.entry.as_str().into(), workgroup_size: (0, 0, 0) };
@@ -71,7 +71,7 @@ impl MendedSpirv {
         };
         #[expect(unsafe_code)]
         // SAFETY: the words are naga's translation of a module that it has validated, with checks of bounds, and the
-        // mend changes one output's type. The shader's bindings and the pipeline's layout come from one table.
+        // mend changes one output's type. The caller has held the shader's bindings against the pipeline's layout.
         unsafe {
             gpu.device().create_shader_module_passthrough(descriptor)
         }

@@ -45,9 +45,8 @@ pub fn setting(ui: &mut Ui, definition: &Definition, settings: &mut Settings, us
     }
     let mut value = old_value.clone();
     if row(ui, name, &tooltip, |ui| control(ui, key, domain, &mut value)).double_clicked() {
-        value = usual_value;
-    }
-    if value != old_value {
+        settings.restore(definition, usual);
+    } else if value != old_value {
         // A typed value that is out of range is simply not taken.
         settings.set(key, &value).ok();
     }

@@ -47,7 +47,7 @@ impl Notices {
             }
             if let Some(progress) = progress {
                 ui.add(egui::ProgressBar::new(progress.share).text(progress.text));
-                if bench.is_loading() && button(ui, "Cancel", "Stops loading, and keeps the present scene") {
+                if bench.is_loading() && button(ui, "Cancel", "Keeps the present scene") {
                     bench.request(Request::CancelLoading);
                 }
             }

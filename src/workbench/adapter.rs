@@ -20,7 +20,7 @@ pub struct AdapterChoices {
     chosen: Vec<(&'static str, f64)>,
     /// None if the user has chosen.
     quality: Option<Quality>,
-    /// None if the user has set `render_scale`.
+    /// None if the file or the command line states `render_scale`.
     pub scale: Option<DynamicScale>,
 }
 
@@ -78,10 +78,10 @@ impl AdapterChoices {
         key == "quality" && self.quality.is_some() || self.chosen.iter().any(|(chosen, _)| *chosen == key)
     }
 
-    /// Gives up each choice that the user has changed.
+    /// Gives up each choice that the user has changed. The dynamic scale only rests while `render_scale` is another.
     pub fn yield_to(&mut self, new: &Settings, old: &Settings) {
         if new != old {
-            for (changed, _) in new.changes_from(old) {
+            for (changed, _) in new.changes_from(old).filter(|&(key, _)| key != "render_scale") {
                 self.give_up(changed);
             }
         }

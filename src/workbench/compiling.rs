@@ -7,8 +7,9 @@ use super::loader::LoadProgress;
 use crate::gpu::GpuError;
 use crate::render::versus::Versus;
 use crate::render::{Compilation, Renderer};
-use crate::scene::Settings;
+use crate::scene::{Auto, Settings};
 use crate::visibility::Revisions;
+use glam::Vec3;
 
 pub struct Compiling {
     /// False in a capture, which compiles what it draws as it goes.
@@ -29,11 +30,23 @@ struct PipelineInputs {
 }
 
 impl PipelineInputs {
-    /// Leaves out what changes all the time, and has no say in the pipelines.
+    /// Leaves out what changes all the time or is dragged, and has no say in the pipelines.
     fn of(renderer: &Renderer, format: wgpu::TextureFormat) -> Self {
+        let settings = renderer.settings();
         Self {
             format,
-            settings: Settings { render_scale: 1.0, ..renderer.settings() },
+            settings: Settings {
+                render_scale: 1.0,
+                exposure: settings.exposure.fixed().map_or(Auto::Auto, |_| Auto::Fixed(0.0)),
+                compare_split: 0.0,
+                pixel_x: 0.0,
+                pixel_y: 0.0,
+                query_position: Vec3::ZERO,
+                query_end: Vec3::ZERO,
+                query_size: 0.0,
+                query_step: None,
+                ..settings
+            },
             revisions: Revisions { pose: 0, ranges: 0, ..renderer.live_scene().revisions() },
         }
     }

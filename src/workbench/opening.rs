@@ -142,7 +142,15 @@ impl Workbench {
         if let Some(adapter) = &adapter {
             settings = adapter.applied_to(settings);
         }
+        // These belong to the window, and not to the scene that it happens to show.
+        let is_stated = |key: &str| record.stated_keys.iter().any(|stated| stated == key);
         settings.panel = self.settings().panel;
+        if !is_stated("vsync") {
+            settings.vsync = self.settings().vsync;
+        }
+        if !is_stated("dynamic_scale") {
+            settings.dynamic_scale = self.settings().dynamic_scale;
+        }
         live.set_settings(settings)?;
         let next = NextScene { staged: self.renderer.stage_scene(live)?, source, record, camera, adapter };
         if let Some(format) = self.compiling.target_format() {

@@ -78,12 +78,17 @@ impl Workbench {
         Some(FrameCost { interval_ms, cpu_ms: pace.cpu_ms, gpu, target_ms: pace.refresh_ms })
     }
 
+    fn may_lower_scale(&self) -> bool {
+        let settings = self.settings();
+        settings.dynamic_scale && settings.render_scale == self.record().own_settings.render_scale
+    }
+
     fn active_scale(&self) -> Option<&DynamicScale> {
-        self.adapter.as_ref()?.scale.as_ref().filter(|_| self.settings().dynamic_scale)
+        self.adapter.as_ref()?.scale.as_ref().filter(|_| self.may_lower_scale())
     }
 
     fn active_scale_mut(&mut self) -> Option<&mut DynamicScale> {
-        let is_on = self.settings().dynamic_scale;
+        let is_on = self.may_lower_scale();
         self.adapter.as_mut()?.scale.as_mut().filter(|_| is_on)
     }
 }

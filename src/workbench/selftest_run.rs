@@ -25,7 +25,9 @@ impl SelftestRun {
         let is_stopped = Arc::new(AtomicBool::new(false));
         let flag = is_stopped.clone();
         let (sender, incoming) = channel();
-        let thread = std::thread::Builder::new().spawn(move || run(&adapter, checks, &flag, &sender))?;
+        // Drivers' shader compilers recurse deeply.
+        let builder = std::thread::Builder::new().stack_size(8 << 20);
+        let thread = builder.spawn(move || run(&adapter, checks, &flag, &sender))?;
         Ok(Self { checks, outcome: None, incoming, is_running: true, is_stopped, thread: Some(thread) })
     }
 

@@ -178,6 +178,9 @@ impl ShaderFiles {
             return None;
         }
         let (module, info) = self.validate(shader.file(), 1).ok()?;
+        if !fits_layout(shader, &module, &info, entry) {
+            return None;
+        }
         MendedSpirv::new(&module, &info, entry, constants)
     }
 
@@ -201,4 +204,21 @@ impl ShaderFiles {
             _ => text.into(),
         })
     }
+}
+
+/// Whether each binding that a fragment stage uses is one that the shader's groups give to that stage. wgpu does not check
+/// this of a module that it has not translated itself, and an edited shader may use any.
+fn fits_layout(shader: Shader, module: &naga::Module, info: &naga::valid::ModuleInfo, entry: &str) -> bool {
+    let Some(entry_index) = module.entry_points.iter().position(|one| one.name == entry) else { return false };
+    let is_given = |variable: &naga::GlobalVariable| {
+        let Some(place) = &variable.binding else { return true };
+        let Some(group) = shader.groups().iter().find(|group| group.index == place.group) else { return false };
+        let Some(binding) = group.bindings.get(place.binding as usize) else { return false };
+        // A declaration from the table has the table's type, and linking has put its module's name before its own.
+        let is_from_table =
+            variable.name.as_ref().is_some_and(|name| name.contains(group.name) && name.ends_with(binding.name));
+        is_from_table && binding.stages.contains(wgpu::ShaderStages::FRAGMENT)
+    };
+    let uses = info.get_entry_point(entry_index);
+    module.global_variables.iter().all(|(handle, variable)| uses[handle].is_empty() || is_given(variable))
 }

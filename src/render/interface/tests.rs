@@ -198,6 +198,20 @@ fn every_entry_point_that_writes_a_sample_mask_is_mended_for_vulkan() {
 }
 
 #[test]
+fn an_edit_that_reads_a_binding_which_its_stage_lacks_is_left_for_wgpu_to_refuse() {
+    let (_, text) = ShaderFiles::built_in().find(|&(file, _)| file == "depth").unwrap();
+    let statement = "return masked_samples(fragment, base_color_of(fragment).a);";
+    // Only the vertex stage has the first, and the depth pass has no such group as the second's.
+    for value in ["package::bindings::camera::materials[0].details", "package::bindings::lighting::shading.pool_end"] {
+        let (path, member) = value.split_at(value.find(['[', '.']).unwrap());
+        let name = path.rsplit("::").next().unwrap();
+        let edited = format!("import {path};\n{}", text.replace(statement, &format!("return {name}{member};")));
+        let files = ShaderFiles::with_edits(ShaderEdits::from([("depth".into(), edited)])).unwrap();
+        assert!(files.mended_spirv(Shader::Depth, "alpha_to_coverage", &[]).is_none(), "{value}");
+    }
+}
+
+#[test]
 fn linking_gives_the_same_text_every_time() {
     let link = || ShaderFiles::default().link(Shader::Opaque.file(), 1).unwrap().into_wgsl();
     let first = link();

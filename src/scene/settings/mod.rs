@@ -354,7 +354,7 @@ impl Settings {
         })?;
         definition.check(value)?;
         (definition.put)(self, value);
-        self.preset.note_named(key);
+        self.preset.set_named(key, true);
         self.apply_preset();
         Ok(())
     }

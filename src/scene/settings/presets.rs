@@ -40,10 +40,11 @@ impl PartialEq for PresetState {
 }
 
 impl PresetState {
-    pub fn note_named(&mut self, key: &str) {
-        self.is_quality_named |= key == "quality";
-        if let Some(row) = PRESETS.iter().position(|row| row.key == key) {
-            self.is_named[row] = true;
+    pub fn set_named(&mut self, key: &str, is_named: bool) {
+        if key == "quality" {
+            self.is_quality_named = is_named;
+        } else if let Some(row) = PRESETS.iter().position(|row| row.key == key) {
+            self.is_named[row] = is_named;
         }
     }
 

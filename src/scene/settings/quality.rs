@@ -37,6 +37,13 @@ impl Settings {
         }
     }
 
+    /// Gives a key the value that it has in `usual`. If it is not set by name there, it no longer is here.
+    pub(crate) fn restore(&mut self, definition: &Definition, usual: &Self) {
+        (definition.put)(self, &(definition.get)(usual));
+        self.preset.set_named(definition.key, usual.preset.is_named(definition.key));
+        self.apply_preset();
+    }
+
     /// The same settings under another preset, which does not count as naming `quality`.
     pub(crate) fn with_quality(mut self, quality: Quality) -> Self {
         self.quality = quality;
@@ -96,6 +103,16 @@ mod tests {
         assert_eq!(of("quality=high msaa=4 quality=basic").msaa, 4);
         let assigned = Settings { anisotropy: 4, ..Settings::default() };
         assert_eq!(with(assigned, "quality=medium quality=high").anisotropy, 4);
+    }
+
+    #[test]
+    fn a_key_that_is_restored_is_no_longer_named() {
+        for (key, changes) in [("msaa", "msaa=4"), ("quality", "quality=high")] {
+            let mut settings = of(changes);
+            settings.restore(DEFINITIONS.iter().find(|definition| definition.key == key).unwrap(), &of(""));
+            assert_eq!(settings.assignments_from(&of("")), []);
+            assert_eq!(with(settings, "quality=medium").msaa, 4);
+        }
     }
 
     #[test]

@@ -16,6 +16,7 @@ mod furnace;
 mod masks;
 mod radiance;
 mod shadows;
+mod texture_color;
 mod timestamps;
 mod wgsl_bvh;
 mod wgsl_clusters;
@@ -28,6 +29,7 @@ pub const CHECKS: &[Check] = &[
     radiance::POINT,
     radiance::SPOT,
     radiance::SUN,
+    texture_color::ROUND_TRIP,
     furnace::COLOR,
     furnace::MAP,
     furnace::PROBE,

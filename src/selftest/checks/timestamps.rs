@@ -4,7 +4,7 @@ use crate::capture::Offscreen;
 use crate::render::{GpuStage, GpuTimes};
 use crate::scene::{Lighting, Material};
 use crate::selftest::check::{Check, Limit, Unit};
-use crate::selftest::rig::{NoFigure, Rig, require};
+use crate::selftest::rig::{NoFigure, Rig};
 use crate::selftest::scenes::{add_floor, empty_scene, orthographic, point_light};
 use glam::{UVec2, Vec3};
 use std::time::Instant;
@@ -30,8 +30,6 @@ const MAX_DOUBLINGS: u32 = 22;
 const MAX_SIDE_DOUBLINGS: u32 = 6;
 /// Times arrive some frames late, so the first of these may still be those of a lighter load.
 const TIMED_FRAMES: usize = 8;
-/// The scene has nothing for these to do.
-const IDLE_STAGES: [GpuStage; 4] = [GpuStage::Shadows, GpuStage::Fog, GpuStage::Transparent, GpuStage::Bloom];
 
 fn measure(rig: &mut Rig) -> Result<f64, NoFigure> {
     if !rig.gpu().device().features().contains(wgpu::Features::TIMESTAMP_QUERY) {
@@ -41,13 +39,15 @@ fn measure(rig: &mut Rig) -> Result<f64, NoFigure> {
     let mut shares = Vec::new();
     for _frame in 0..TIMED_FRAMES {
         let wait_ms = time_frame(rig, &target)?;
-        if let Some(times) = rig.renderer.gpu_times() {
-            shares.push(100.0 * total_ms(&times)? / wait_ms);
+        if let Some(gpu_ms) = rig.renderer.gpu_times().and_then(total_ms) {
+            shares.push(100.0 * gpu_ms / wait_ms);
         }
     }
     // Other programs can upset any one frame, but a wrong scale upsets them all. So the last sane frame counts.
     let best = shares.into_iter().rev().min_by(|&a, &b| mismatch(a).total_cmp(&mismatch(b)));
-    best.ok_or_else(|| NoFigure::Failed("the adapter offers timestamps, but no usable ones arrived".into()))
+    best.ok_or_else(|| {
+        NoFigure::Failed("the adapter offers timestamps, but no frame had sound ones for all its passes".into())
+    })
 }
 
 /// Zero for a share that is within the limits, and otherwise the logarithm of the factor by which it is outside.
@@ -55,11 +55,9 @@ fn mismatch(percent: f64) -> f64 {
     (percent / percent.clamp(MIN_PERCENT, MAX_PERCENT)).ln().abs()
 }
 
-fn total_ms(times: &GpuTimes) -> Result<f64, NoFigure> {
-    let is_sane = |&stage: &GpuStage| times.ms(stage).is_finite() && times.ms(stage) >= 0.0;
-    require(GpuStage::ALL.iter().all(is_sane), "a pass took a negative or an endless time")?;
-    require(IDLE_STAGES.iter().all(|&stage| times.ms(stage) == 0.0), "a pass that did not run took time")?;
-    Ok(GpuStage::ALL.iter().map(|&stage| times.ms(stage)).sum())
+/// None if any pass lacks sound timestamps.
+fn total_ms(times: GpuTimes) -> Option<f64> {
+    GpuStage::ALL.iter().map(|&stage| times.measured_ms(stage)).sum()
 }
 
 /// Leaves the scene in the rig, and returns the target to draw it into.

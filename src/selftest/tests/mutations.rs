@@ -33,6 +33,8 @@ const MUTATIONS: &[Mutation] = &[
     },
     // There is no Fresnel effect.
     Mutation { function: "fresnel_of", statement: "return brdf.f0;", fails: &["radiance.sun"] },
+    // The picture is encoded with a plain square root.
+    Mutation { function: "srgb_from_linear", statement: "return sqrt(color);", fails: &["texture.color"] },
     // There is no multiple scattering.
     Mutation {
         function: "with_further_bounces",

@@ -22,7 +22,8 @@ const MIN_SHARE_OF_SCENE: f32 = 2.5e-4;
 /// A lens is long if the picture's half-diagonal is less than this share of the depth, which is a diagonal of 22 degrees.
 const LONG_LENS_HALF_DIAGONAL: f32 = 0.2;
 
-#[derive(Clone, Copy, Debug)]
+/// The default is none at all.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Cascades {
     pub count: u32,
     /// The depth at which they start.

@@ -6,6 +6,7 @@ use super::cascades::Cascades;
 use super::casters::{moving_casters_digest, rooms_around};
 use super::views::view_of;
 use crate::geometry::{Aabb, View};
+use crate::scene::LightKind;
 use crate::visibility::live::LiveScene;
 use glam::UVec2;
 use std::cmp::Reverse;
@@ -151,7 +152,7 @@ impl ShadowPlan {
 
     /// What [`ShadowPlan::unshadowed_count`] would be after an update for this view.
     pub fn count_unshadowed(&self, live: &LiveScene, camera: &View, picture_height: u32) -> usize {
-        budget::allocate(live, &self.lights, camera, &Cascades::for_view(live, camera), picture_height).1
+        budget::allocate(live, &self.lights, camera, &self.cascades_for(live, camera), picture_height).1
     }
 
     /// The closed objects that face inward and hold the camera of the last update.
@@ -173,7 +174,7 @@ impl ShadowPlan {
 
     /// Plans a frame's tiles. From then on it takes those that are to be redrawn as drawn.
     pub fn update(&mut self, live: &LiveScene, camera: &View, picture_height: u32, wanted: TilesWanted) {
-        let cascades = Cascades::for_view(live, camera);
+        let cascades = self.cascades_for(live, camera);
         let (allocations, unshadowed_count) = budget::allocate(live, &self.lights, camera, &cascades, picture_height);
         self.shadowed_count = allocations.iter().filter(|allocation| allocation.is_in_view).count();
         self.unshadowed_count = unshadowed_count;
@@ -182,6 +183,12 @@ impl ShadowPlan {
         for allocation in allocations.iter().filter(|allocation| allocation.is_in_view || wanted == TilesWanted::All) {
             self.add_tiles(live, camera, &cascades, allocation);
         }
+    }
+
+    /// Fitting them can take a look at every object in view, so that is left out if no light has any use for them.
+    fn cascades_for(&self, live: &LiveScene, camera: &View) -> Cascades {
+        let is_directional = |&light: &u32| live.scene().lights[light as usize].kind == LightKind::Directional;
+        if self.lights.iter().any(is_directional) { Cascades::for_view(live, camera) } else { Cascades::default() }
     }
 
     fn add_tiles(&mut self, live: &LiveScene, camera: &View, cascades: &Cascades, allocation: &Allocation) {

@@ -1,6 +1,6 @@
 //! Draws a moving picture at the controller's scale, and a still one at full scale.
 
-use super::controller::{FrameCost, ScaleController};
+use super::controller::{FrameCost, GpuCost, ScaleController};
 
 /// A picture that has not changed for this long is still.
 const STILL_AFTER_MS: f64 = 250.0;
@@ -54,10 +54,14 @@ impl DynamicScale {
 
     /// `cost` is None for the first frame after a pause, which has no interval.
     pub fn note_frame(&mut self, drawn_scale: f32, has_changed: bool, cost: Option<FrameCost>) {
-        self.drawn_scale = drawn_scale;
+        let has_kept_scale = std::mem::replace(&mut self.drawn_scale, drawn_scale) == drawn_scale;
         self.changed_frames = if has_changed { self.changed_frames.saturating_add(1) } else { 0 };
         if let Some(cost) = cost {
-            self.full_frame_ms = cost.interval_ms / f64::from(drawn_scale).powi(2);
+            // An interval is the work of earlier frames, so it tells of this scale only if they had it too.
+            let by_interval = has_kept_scale.then_some(GpuCost { ms: cost.interval_ms, scale: drawn_scale });
+            if let Some(GpuCost { ms, scale }) = cost.gpu.or(by_interval) {
+                self.full_frame_ms = ms / f64::from(scale).powi(2);
+            }
             self.unchanged_ms += cost.interval_ms;
             if !self.is_still && drawn_scale == self.controller.scale() {
                 self.controller.note_frame(cost);

@@ -219,3 +219,15 @@ fn where_a_full_frame_is_very_slow_any_input_lowers_the_scale_at_once() {
     assert_eq!(draw(&mut dynamic, false, 600.0), 0.5);
     assert_eq!(scales_until_idle(&mut dynamic, 600.0), [0.5, 1.0]);
 }
+
+#[test]
+fn the_first_full_frame_is_not_judged_by_the_interval_of_the_small_one_before_it() {
+    let mut dynamic = DynamicScale::new(0.25, 0.5);
+    let small_frame = FrameCost { interval_ms: 55.0, cpu_ms: 0.0, gpu: None, target_ms: 200.0 };
+    while dynamic.scale() < 1.0 {
+        dynamic.note_frame(0.5, false, Some(small_frame));
+    }
+    dynamic.note_frame(1.0, false, Some(small_frame));
+    dynamic.note_input();
+    assert_eq!(dynamic.scale(), 0.5);
+}
