@@ -26,6 +26,8 @@ fn the_button_runs_the_self_test_while_frames_go_on_and_its_report_can_be_copied
     app.click("Close");
     assert!(!app.shows("Copy the report"));
     app.wait_for("the end", |app| !app.bench().tools.selftest.as_ref().unwrap().is_running());
+    // The end may have come after the last frame.
+    app.frames();
     assert!(app.messages.iter().any(|message| message.text.starts_with("Self-test: 2 passed, 0 failed")));
     app.click("More");
     app.click("Self-test");
