@@ -7,6 +7,9 @@ import package::bindings::camera::camera;
 import package::lib::guarded::{normalize_or, positive};
 import package::lib::math::ndc_from_uv;
 
+/// Where the four samples of MSAA lie, in pixels from the pixel's centre.
+const SAMPLE_OFFSETS = array(vec2f(-0.125, -0.375), vec2f(0.375, -0.125), vec2f(-0.375, 0.125), vec2f(0.125, 0.375));
+
 struct Projected {
     /// (0, 0) at the picture's top left, and (1, 1) at its bottom right.
     uv: vec2f,

@@ -4,10 +4,13 @@
 import package::bindings::camera::camera;
 import package::feature;
 
-@id(0) override FEATURES: u32 = feature::UNSPECIALIZED;
+@id(0) override MATERIAL_FEATURES: u32 = 0u;
+@id(1) override VIEW_FEATURES: u32 = feature::UNSPECIALIZED.y;
 
 /// Whether any of these `feature` bits is on.
-fn has(bits: u32) -> bool {
-    let features = select(FEATURES, camera.features, FEATURES == feature::UNSPECIALIZED);
-    return (features & bits) != 0u;
+fn has(bits: vec2u) -> bool {
+    let is_specialized = VIEW_FEATURES != feature::UNSPECIALIZED.y;
+    let material_features = select(camera.features.x, MATERIAL_FEATURES, is_specialized);
+    let view_features = select(camera.features.y, VIEW_FEATURES, is_specialized);
+    return ((material_features & bits.x) | (view_features & bits.y)) != 0u;
 }

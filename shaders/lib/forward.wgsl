@@ -17,6 +17,7 @@ import package::lib::mask::{is_masked_out, masked_samples};
 import package::lib::material::{base_color_of, opacity};
 import package::lib::shadows::Receiver;
 import package::lib::surface::Surface;
+import package::lib::traced_shadows::load_pixel_shadows;
 import package::lib::transmission::transmitted_light;
 import package::standalone::cluster_lists::{ClusterList, ClusterLists};
 import package::vertex::mesh::Fragment;
@@ -83,6 +84,7 @@ fn shade_surface(surface: Surface, offset: vec3f, lists: ClusterLists) -> vec3f 
 
 /// Exposed radiance, premultiplied by alpha.
 fn shade_fragment(at_center: Fragment, is_front: bool, base_color: vec4f) -> vec4f {
+    load_pixel_shadows(at_center.clip);
     let fragment = without_extrapolation(at_center);
     let lists = refined_lists_at(fragment.offset);
     let surface = surface_of(fragment, at_center.offset, is_front, base_color.rgb, lists.decals);

@@ -8,6 +8,7 @@ import package::lib::features::has;
 import package::lib::guarded::{positive, safe_normalize, safe_sqrt};
 import package::lib::math::{basis_around, square};
 import package::lib::shadows::{Receiver, directional_shadow, local_shadow};
+import package::lib::traced_shadows::traced_shadow;
 
 /// Falls smoothly from 1 at the light to 0 at its range. That a light ends somewhere is what makes clustering work.
 fn range_attenuation(light: u32, distance_squared: f32) -> f32 {
@@ -26,18 +27,27 @@ fn light_reaches(light: u32, position: vec3f) -> bool {
     return is_in_range && cone_attenuation(light, safe_normalize(to_position)) > 0.0;
 }
 
-/// A point or spot light's colour, less what its shadow and its projected image hold back.
-fn local_light_color(light: u32, receiver: Receiver) -> vec3f {
+/// A point or spot light's colour in one direction, with its projected image.
+fn color_toward(light: u32, to_light: vec3f) -> vec3f {
     var color = lights[light].color;
-    if has(feature::SHADOWS | feature::PROJECTORS) {
-        let packed = lights[light].projector_and_shadow;
-        let tile_plus_one = packed & 0xffffu;
-        let layer_plus_one = packed >> 16u;
-        if has(feature::SHADOWS) && tile_plus_one != 0u {
-            color *= local_shadow(tile_plus_one - 1u, receiver);
+    if has(feature::PROJECTORS) {
+        let layer_plus_one = lights[light].projector_and_shadow >> 16u;
+        if layer_plus_one != 0u {
+            color *= projected_color(light, layer_plus_one - 1u, to_light);
         }
-        if has(feature::PROJECTORS) && layer_plus_one != 0u {
-            color *= projected_color(light, layer_plus_one - 1u, receiver.to_light);
+    }
+    return color;
+}
+
+/// A point or spot light's colour, less what its shadow holds back.
+fn local_light_color(light: u32, receiver: Receiver) -> vec3f {
+    var color = color_toward(light, receiver.to_light);
+    if has(feature::SHADOWS | feature::TRACED_SHADOWS) {
+        let tile_plus_one = lights[light].projector_and_shadow & 0xffffu;
+        if has(feature::TRACED_SHADOWS) && tile_plus_one != 0u {
+            color *= traced_shadow(light, receiver);
+        } else if has(feature::SHADOWS) && tile_plus_one != 0u {
+            color *= local_shadow(tile_plus_one - 1u, receiver);
         }
     }
     return color;
@@ -57,6 +67,9 @@ fn projected_color(light: u32, layer: u32, to_light: vec3f) -> vec3f {
 /// A directional light's colour, less what its shadow holds back.
 fn directional_light_color(light: u32, receiver: Receiver) -> vec3f {
     let tile_plus_one = lights[light].projector_and_shadow & 0xffffu;
+    if has(feature::TRACED_SHADOWS) && tile_plus_one != 0u {
+        return lights[light].color * traced_shadow(light, receiver);
+    }
     if has(feature::SHADOWS) && tile_plus_one != 0u {
         return lights[light].color * directional_shadow(tile_plus_one - 1u, receiver);
     }

@@ -6,6 +6,7 @@
 
 import package::bindings::material::{base_color_sampler, base_color_texture};
 import package::feature;
+import package::lib::camera::SAMPLE_OFFSETS;
 import package::lib::features::has;
 import package::lib::guarded::positive;
 import package::lib::material::{alpha_cutoff, slot_uv, slot_uv_step};
@@ -14,9 +15,6 @@ import package::vertex::mesh::Fragment;
 
 /// A sample mask for four samples.
 const ALL_SAMPLES: u32 = 0xfu;
-
-/// Where the four samples of MSAA lie, in pixels from the pixel's centre.
-const SAMPLE_OFFSETS = array(vec2f(-0.125, -0.375), vec2f(0.375, -0.125), vec2f(-0.375, 0.125), vec2f(0.125, 0.375));
 
 /// A pixel in the texture's coordinates.
 struct Footprint {

@@ -26,7 +26,7 @@ fn slot_uv_step(fragment: Fragment, sets_step: vec4f, slot: u32) -> vec2f {
 /// White if the material has no texture in the slot.
 fn sample_core_slot(fragment: Fragment, slot: u32, image: texture_2d<f32>, image_sampler: sampler) -> vec4f {
     // The first feature bits are those of the core slots, in the same order.
-    if !has(1u << slot) {
+    if !has(vec2u(1u << slot, 0u)) {
         return vec4f(1.0);
     }
     return textureSample(image, image_sampler, slot_uv(fragment, fragment.uv_sets, slot));

@@ -7,6 +7,8 @@ import package::standalone::cluster_lists::ClusterGrid;
 struct Camera {
     /// An offset is a world-space position minus `eye`.
     clip_from_offset: mat4x4f,
+    /// Where the frame before would have drawn an offset from this frame's eye, without its jitter.
+    previous_clip_from_offset: mat4x4f,
     eye: vec3f,
     is_orthographic: u32,
     right: vec3f,
@@ -14,11 +16,14 @@ struct Camera {
     up: vec3f,
     far: f32,
     forward: vec3f,
-    /// The `feature` bits, for pipelines that are not specialised.
-    features: u32,
+    padding: u32,
     /// Half the picture's width and height: at depth 1 in perspective, at any depth otherwise.
     half_extent: vec2f,
     size_pixels: vec2f,
+    /// The `feature` bits, for pipelines that are not specialised.
+    features: vec2u,
+    /// Each pixel shows the point that lies this far from its centre, to the right and down.
+    jitter_pixels: vec2f,
 }
 
 /// What the passes that light a view are told.
@@ -57,6 +62,12 @@ struct Shading {
     /// The depths at which the fog volume starts and ends.
     fog_near: f32,
     fog_far: f32,
+    /// As in `FrameHistory`, in src/render/plan/request.rs.
+    frames_since_cut: u32,
+    frames_since_change: u32,
+    /// The most shadow rays for a pixel, or 0 for one to every light.
+    shadow_rays: u32,
+    padding: u32,
 }
 
 /// A mesh with a material in a place. The three axes and the origin are the columns of `world_from_mesh`.
@@ -72,22 +83,11 @@ struct Object {
     padding: u32,
 }
 
-/// Where a mesh lies in the shared buffers. Its indices count from `first_vertex`.
-struct Mesh {
-    page: u32,
-    first_vertex: u32,
-    first_index: u32,
-    index_count: u32,
-}
-
-/// An object as rays meet it.
-struct RayInstance {
-    /// The rows of the inverse of its transform.
-    mesh_from_world: mat3x4f,
-    /// Where its mesh's tree begins, or NO_NODE if no ray can hit it.
-    root: u32,
-    mesh: u32,
-    padding: vec2u,
+/// Which level of a mask's texture goes where among the ray scene's rows.
+struct MaskCopy {
+    size: vec2u,
+    level: u32,
+    first_row: u32,
 }
 
 /// The factors of core glTF.
@@ -179,8 +179,19 @@ struct Light {
     cone_offset: f32,
     /// Colour times intensity.
     color: vec3f,
-    /// `| projector's layer + 1 : 16 | first shadow tile + 1 : 16 |`, each 0 for none.
+    /// `| projector's layer + 1 : 16 | first shadow tile + 1 : 16 |`, each 0 for none. In place of the tile there
+    /// may be SHADOW_IS_TRACED.
     projector_and_shadow: u32,
+}
+
+/// The extent of the light of the same number. All of it is zero for a point.
+struct LightShape {
+    /// From a rectangle's centre to the middle of its side, and below to the middle of its top.
+    half_width_axis: vec3f,
+    /// A sphere's, in metres. For a directional light, the sine of half its angle.
+    radius: f32,
+    half_height_axis: vec3f,
+    padding: u32,
 }
 
 struct LightMove {

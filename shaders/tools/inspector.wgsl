@@ -19,6 +19,7 @@ import package::lib::material::{base_color_of, opacity};
 import package::lib::probe_weight::{probe_boost, probe_weight};
 import package::lib::records::{InspectedEntry, InspectedPixel};
 import package::lib::surface::Surface;
+import package::lib::traced_shadows::load_pixel_shadows;
 import package::standalone::cluster_lists::{ClusterList, cluster_slice, cluster_tile};
 import package::vertex::mesh::Fragment;
 
@@ -105,6 +106,7 @@ fn write_visited(kind: u32, list: ClusterList) {
 @fragment
 fn explain(fragment: Fragment, @builtin(front_facing) is_front: bool) {
     let base_color = base_color_of(fragment);
+    load_pixel_shadows(fragment.clip);
     let visited = refined_lists_at(fragment.offset);
     let surface = surface_of(fragment, fragment.offset, is_front, base_color.rgb, visited.decals);
     let is_covered = covers_pixel(fragment, base_color.a);

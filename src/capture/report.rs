@@ -121,6 +121,8 @@ impl Measurement {
             "pipelines_compiled": self.pipelines_compiled(),
             "shadowed_lights": last.shadowed_lights,
             "unshadowed_lights": last.unshadowed_lights,
+            "shadow_rays": renderer.count_shadow_rays().ok(),
+            "hardware_rays": renderer.traces_in_hardware(),
             "lights_per_pixel": { "evaluated": lights_per_pixel.evaluated, "reaching": lights_per_pixel.reaching },
             "exposure_stops": last.exposure_stops,
             "settings": settings,
@@ -162,6 +164,10 @@ impl Measurement {
         }
         let _ = writeln!(table, "{evaluated:.2} lights evaluated for each pixel, {reaching:.2} reaching it");
         let _ = writeln!(table, "{} shadow views drawn after the first frame", self.shadow_views_drawn());
+        if let Ok(rays @ 1..) = renderer.count_shadow_rays() {
+            let tracer = if renderer.traces_in_hardware() { "ray queries" } else { "Froxel's BVH" };
+            let _ = writeln!(table, "{rays} shadow rays in the last frame, through {tracer}");
+        }
         let _ = writeln!(table, "{} pipelines compiled after the first frame", self.pipelines_compiled());
         table
     }

@@ -17,10 +17,15 @@ pub enum BindingKind {
     /// Read texel by texel, so it may hold depths too.
     UnfilteredTexture,
     UintTexture,
+    UintTextureArray,
     /// A depth texture with any number of samples, read texel by texel. Its module declares `DEPTH_SAMPLES` too.
     DepthBuffer,
     /// An array of layers of half floats, which the shader writes.
     WritableTextureArray,
+    /// An array of layers of four integers a texel, which the shader writes.
+    WritableUintTextureArray,
+    /// The driver's tree of instances, for ray queries.
+    AccelerationStructure,
     ShadowMap,
     Sampler,
     ShadowSampler,
@@ -103,6 +108,11 @@ impl BindingKind {
             view_dimension,
             multisampled: self == Self::DepthBuffer && depth_samples > 1,
         };
+        let writable_array = |format| BindingType::StorageTexture {
+            access: wgpu::StorageTextureAccess::WriteOnly,
+            format,
+            view_dimension: D2Array,
+        };
         match self {
             Self::Uniform(_) | Self::DynamicUniform(_) => buffer(BufferBindingType::Uniform),
             Self::Storage(_) => buffer(BufferBindingType::Storage { read_only: true }),
@@ -112,11 +122,10 @@ impl BindingKind {
             Self::UnfilteredTexture | Self::DepthBuffer => texture(UNFILTERED, D2),
             Self::UintTexture => texture(TextureSampleType::Uint, D2),
             Self::ShadowMap => texture(TextureSampleType::Depth, D2),
-            Self::WritableTextureArray => BindingType::StorageTexture {
-                access: wgpu::StorageTextureAccess::WriteOnly,
-                format: wgpu::TextureFormat::Rgba16Float,
-                view_dimension: D2Array,
-            },
+            Self::UintTextureArray => texture(TextureSampleType::Uint, D2Array),
+            Self::WritableTextureArray => writable_array(wgpu::TextureFormat::Rgba16Float),
+            Self::WritableUintTextureArray => writable_array(wgpu::TextureFormat::Rgba32Uint),
+            Self::AccelerationStructure => BindingType::AccelerationStructure { vertex_return: false },
             Self::Sampler => BindingType::Sampler(SamplerBindingType::Filtering),
             Self::ShadowSampler => BindingType::Sampler(SamplerBindingType::Comparison),
         }
@@ -142,6 +151,9 @@ impl BindingKind {
             Self::TextureArray => "texture_2d_array<f32>",
             Self::UintTexture => "texture_2d<u32>",
             Self::WritableTextureArray => "texture_storage_2d_array<rgba16float, write>",
+            Self::UintTextureArray => "texture_2d_array<u32>",
+            Self::WritableUintTextureArray => "texture_storage_2d_array<rgba32uint, write>",
+            Self::AccelerationStructure => "acceleration_structure",
             Self::ShadowMap => "texture_depth_2d",
             Self::Sampler => "sampler",
             Self::ShadowSampler => "sampler_comparison",

@@ -118,7 +118,7 @@ impl Gpu {
 
     /// Uses a device that you opened, which needs WebGPU's default limits. Its errors go to your own handlers. With
     /// `TIMESTAMP_QUERY` among its features, the passes are timed. With `TEXTURE_COMPRESSION_BC`, `_ASTC` or `_ETC2`,
-    /// KTX2 textures stay compressed.
+    /// KTX2 textures stay compressed. With `EXPERIMENTAL_RAY_QUERY` and its limits, traced shadows use ray queries on Vulkan.
     ///
     /// On Vulkan, MSAA smooths the edges of alpha masks only if the device has the feature `PASSTHROUGH_SHADERS`.
     pub fn from_device(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
@@ -159,14 +159,25 @@ impl Gpu {
             max_texture_dimension_2d: supported.max_texture_dimension_2d,
             max_texture_array_layers: supported.max_texture_array_layers,
             ..wgpu::Limits::default().or_worse_values_from(&supported)
-        };
+        }
+        .using_acceleration_structure_values(supported);
         let wanted_features = wgpu::Features::TIMESTAMP_QUERY
             | wgpu::Features::PIPELINE_CACHE
             | wgpu::Features::PASSTHROUGH_SHADERS
+            | wgpu::Features::EXPERIMENTAL_RAY_QUERY
             | BLOCK_FORMATS;
         let required_features = adapter.features() & wanted_features;
-        let descriptor =
-            wgpu::DeviceDescriptor { label: Some("froxel"), required_features, required_limits, ..Default::default() };
+        // SAFETY: the token says that we accept bugs in wgpu's experimental features. Of those, only ray queries are asked
+        // for, and they run only for traced shadows, unless `shadow.hardware` is off. docs/performance.md has their gain.
+        #[allow(unsafe_code)]
+        let experimental_features = unsafe { wgpu::ExperimentalFeatures::enabled() };
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("froxel"),
+            required_features,
+            required_limits,
+            experimental_features,
+            ..Default::default()
+        };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| GpuError::Device(error.to_string()))?;
 
@@ -228,6 +239,11 @@ impl Gpu {
             wgpu::Backend::Vulkan => self.device.features().contains(wgpu::Features::PASSTHROUGH_SHADERS),
             _ => true,
         }
+    }
+
+    /// Only on Vulkan, since those of wgpu's other back ends have not been tried.
+    pub(crate) fn has_ray_queries(&self) -> bool {
+        self.is_vulkan() && self.device.features().contains(wgpu::Features::EXPERIMENTAL_RAY_QUERY)
     }
 
     pub(crate) fn is_vulkan(&self) -> bool {

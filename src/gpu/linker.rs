@@ -78,7 +78,9 @@ impl LinkedShader {
             let span = error.labels().map(|(span, _)| span).find(naga::Span::is_defined);
             self.fault_at(span, error.message().into(), read)
         })?;
-        let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
+        // A shader can use ray queries only after it has enabled them by name.
+        let capabilities = naga::valid::Capabilities::default() | naga::valid::Capabilities::RAY_QUERY;
+        let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), capabilities);
         let info = validator.validate(&module).map_err(|error| {
             let span = error.spans().last().map(|(span, _)| *span);
             self.fault_at(span, with_causes(error.as_inner()), read)

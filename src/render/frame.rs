@@ -1,6 +1,7 @@
 //! The whole frame: [`draw_frame`] lists its steps, and [`record_view`] the passes of one view.
 
 use super::error::RenderError;
+use super::gathering::Gathering;
 use super::gpu_scene::GpuScene;
 use super::interface::constants::FACE_COUNT;
 use super::interface::{Attachments, Recorder};
@@ -8,7 +9,8 @@ use super::light_batches;
 use super::passes::bloom::Bloom;
 use super::passes::post::Post;
 use super::passes::{
-    backdrop, depth, fog, gather, move_lights, move_objects, opaque, prefilter, refine, transparent, traversal,
+    backdrop, denoise_shadows, depth, fog, gather, move_lights, move_objects, opaque, prefilter, ray_masks, refine,
+    trace_shadows, transparent, traversal,
 };
 use super::plan::ViewRequest;
 use super::stats::{CpuClock, CpuStage, GpuStage};
@@ -16,7 +18,6 @@ use super::view::{ViewInputs, ViewState};
 use super::world::World;
 use crate::gpu::texture::Texture;
 use crate::gpu::{Gpu, GpuError};
-use crate::scene::ViewMode;
 use crate::visibility::LiveScene;
 use crate::visibility::shadows::TilesWanted;
 
@@ -28,6 +29,22 @@ pub fn draw_frame(
     target: &Texture,
     clock: &mut CpuClock,
 ) -> Result<(), RenderError> {
+    let request = prepare_frame(recorder, world, &mut camera.gathering, request, clock)?;
+    let view = draw_view(recorder, &mut world.live, &world.gpu_scene, &mut camera.state, &request, clock)?;
+    world.exposure.record_metering(recorder, &view, world.changes.number());
+    post_process(recorder, &view, &mut camera.bloom, &camera.post, target)?;
+    world.gpu_scene.objects.end_frame();
+    Ok(())
+}
+
+/// All that comes before the camera's own view. Returns the request for that view, with its history.
+pub fn prepare_frame(
+    recorder: &mut Recorder,
+    world: &mut World,
+    gathering: &mut Gathering,
+    request: &ViewRequest,
+    clock: &mut CpuClock,
+) -> Result<ViewRequest, RenderError> {
     upload_scene(recorder, world)?;
     clock.lap(CpuStage::Upload);
     draw_shadows(recorder, world, request)?;
@@ -35,12 +52,7 @@ pub fn draw_frame(
     clock.lap(CpuStage::Shadows);
     capture_probes(recorder, world, request, probe_faces_per_frame(recorder.gpu()))?;
     clock.lap(CpuStage::Probes);
-
-    let view = draw_view(recorder, &mut world.live, &world.gpu_scene, &mut camera.state, request, clock)?;
-    world.exposure.record_metering(recorder, &view, world.changes.number());
-    post_process(recorder, &view, &mut camera.bloom, &camera.post, target)?;
-    world.gpu_scene.objects.end_frame();
-    Ok(())
+    Ok(ViewRequest { history: gathering.count_frame(world.changes.number(), request), ..*request })
 }
 
 /// Draws the HDR picture of the camera, of a probe's face, or of a measuring tool.
@@ -55,21 +67,23 @@ pub fn draw_view<'a>(
     let plan = state.plan(recorder.gpu(), live, gpu_scene, request, clock)?;
     let view = state.upload(recorder.context(), plan, live, gpu_scene)?;
     clock.lap(CpuStage::Upload);
-    record_view(recorder, &view)?;
+    record_view(recorder, &view);
     Ok(view)
 }
 
 /// The passes of one view.
-pub fn record_view(recorder: &mut Recorder, view: &ViewInputs) -> Result<(), GpuError> {
+pub fn record_view(recorder: &mut Recorder, view: &ViewInputs) {
     gather::record(recorder, &view.gpu_scene.objects, &view.buffers.instances);
     depth::record(recorder, view);
     refine::record(recorder, view);
+    trace_shadows::record(recorder, view);
+    denoise_shadows::record(recorder, view);
     fog::record(recorder, view);
     opaque::record(recorder, view);
     backdrop::record(recorder, view);
     transparent::record(recorder, view);
     light_batches::record_remaining(recorder, view);
-    traversal::record(recorder, view)
+    traversal::record(recorder, view);
 }
 
 /// The passes that turn the camera's HDR picture into the target's.
@@ -104,21 +118,21 @@ pub fn repeat_frame(
 pub fn upload_scene(recorder: &mut Recorder, world: &mut World) -> Result<(), GpuError> {
     world.sync(recorder.context())?;
     let gpu = recorder.gpu();
-    let World { live, gpu_scene, surfaces, .. } = world;
+    let World { live, gpu_scene, .. } = world;
     gpu_scene.lights.upload_moves(gpu, live, &gpu_scene.color_layers)?;
     move_lights::record(recorder, &gpu_scene.lights);
     gpu_scene.objects.upload_moves(gpu, recorder.encoder(), live)?;
     move_objects::record(recorder, &gpu_scene.objects);
-    if live.scene().settings.view == ViewMode::Traversal {
-        gpu_scene.rays.sync(gpu, surfaces, live)?;
-    }
     prefilter::record_environment(recorder, gpu_scene);
     Ok(())
 }
 
-/// The camera's view decides how much of the atlas each light gets.
+/// Brings the shadow maps or the ray scene up to date. The camera's view decides how much of the atlas each light gets.
 pub fn draw_shadows(recorder: &mut Recorder, world: &mut World, camera: &ViewRequest) -> Result<(), GpuError> {
     world.sync_rooms(&camera.view);
+    world.sync_rays(recorder.gpu())?;
+    ray_masks::record(recorder, &mut world.gpu_scene.rays);
+    world.gpu_scene.rays.record_hardware_builds(recorder.encoder());
     // A probe sees lights that the camera does not.
     let wanted = if world.probes_pending() > 0 { TilesWanted::All } else { TilesWanted::InView };
     world.shadows.draw(recorder, &world.live, &mut world.gpu_scene, camera, wanted)
@@ -154,12 +168,18 @@ fn probe_faces_per_frame(gpu: &Gpu) -> u32 {
 #[derive(Debug)]
 pub struct CameraView {
     pub state: ViewState,
+    pub gathering: Gathering,
     pub bloom: Bloom,
     pub post: Post,
 }
 
 impl CameraView {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { state: ViewState::new(gpu), bloom: Bloom::default(), post: Post::new(gpu) }
+        Self {
+            state: ViewState::new(gpu),
+            gathering: Gathering::default(),
+            bloom: Bloom::default(),
+            post: Post::new(gpu),
+        }
     }
 }

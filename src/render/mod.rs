@@ -12,7 +12,7 @@
 //! | `settle` | Finds the exposure and captures the probes ahead of a frame. |
 //! | `frame` | The whole frame, as a list of passes. |
 //! | `world` | A scene with all that its views share. |
-//! | `shadow_maps`, `probe_capture`, `exposure`, `light_batches`, `timing`, `changes` | Work that spans several passes or frames. |
+//! | `shadow_maps`, `probe_capture`, `exposure`, `light_batches`, `timing`, `changes`, `gathering` | Work that spans several passes or frames. |
 //! | `passes` | One file for each pass, named as its shader in `shaders/` is. |
 //! | `view` | One view's buffers, targets and history. |
 //! | `gpu_scene` | Meshes, objects, materials, lights, decals and probes on the GPU. |
@@ -23,6 +23,7 @@ mod changes;
 mod error;
 mod exposure;
 mod frame;
+mod gathering;
 mod gpu_scene;
 mod interface;
 mod light_batches;

@@ -5,7 +5,7 @@ use super::interface::Recorder;
 use super::interface::constants::FACE_COUNT;
 use super::passes::light_tree::{self, LightTree};
 use super::passes::prefilter;
-use super::plan::{Purpose, ViewRequest};
+use super::plan::{FrameHistory, Purpose, ViewRequest};
 use super::view::ViewState;
 use crate::geometry::{Projection, View};
 use crate::gpu::Gpu;
@@ -86,6 +86,7 @@ impl ProbeCapture {
             settings: face_settings(&scene.settings),
             exposure_stops: self.exposure_stops,
             purpose: Purpose::Probe,
+            history: FrameHistory::default(),
         })
     }
 
@@ -124,7 +125,7 @@ impl ProbeCapture {
 
     pub fn bytes(&self) -> u64 {
         let scratch_bytes = self.scratch.as_ref().map_or(0, |scratch| scratch.texels.bytes() + scratch.tree.bytes());
-        scratch_bytes + self.view.target_bytes()
+        scratch_bytes + self.view.target_bytes() + self.view.shadow_bytes()
     }
 }
 
@@ -132,8 +133,12 @@ impl ProbeCapture {
 pub fn settings_change_probes(old: &Settings, new: &Settings) -> bool {
     let content =
         |one: &Settings| (one.decals, one.transparency, one.projectors, one.environment, one.probe_resolution);
-    let shadows = |one: &Settings| (one.shadows, one.shadow_model_lights, one.shadow_cache, one.shadow_atlas_size);
-    content(old) != content(new) || shadows(old) != shadows(new) || old.textures_compressed != new.textures_compressed
+    let shadows = |one: &Settings| (one.shadows, one.shadow_method, one.shadow_all, one.shadow_model_lights);
+    let maps = |one: &Settings| (one.shadow_cache, one.shadow_atlas_size);
+    content(old) != content(new)
+        || shadows(old) != shadows(new)
+        || maps(old) != maps(new)
+        || old.textures_compressed != new.textures_compressed
 }
 
 /// A face takes from the scene's settings what decides its content, and `lighting`, so that a brute-force reference

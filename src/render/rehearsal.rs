@@ -11,8 +11,8 @@ use super::interface::{Context, PipelineState, Recorder};
 use super::passes::light_tree::{self, LightTree};
 use super::passes::lines::{LineVertex, Lines};
 use super::passes::shadows::{self, ShadowInputs, TileDraws, TileJob};
-use super::passes::{move_lights, move_objects, prefilter};
-use super::plan::{Purpose, ViewPlan, ViewRequest};
+use super::passes::{move_lights, move_objects, prefilter, ray_masks};
+use super::plan::{FrameHistory, Purpose, ViewPlan, ViewRequest};
 use super::probe_capture::face_settings;
 use super::view::{ViewInputs, ViewState};
 use super::world::World;
@@ -38,6 +38,7 @@ pub fn needed_pipelines(
         let draws = PossibleDraws::of(&world.live);
         move_lights::record(recorder, &world.gpu_scene.lights);
         move_objects::record(recorder, &world.gpu_scene.objects);
+        ray_masks::rehearse(recorder, &world.gpu_scene.rays);
         if let Some(slot) = world.gpu_scene.cube_atlas.environment_slot() {
             rehearse_filtering(recorder, world, slot);
         }
@@ -95,13 +96,21 @@ fn rehearse_view<'a>(
     let World { live, gpu_scene, .. } = world;
     let size = UVec2::splat(SIDE);
     let view = live.view_from(&live.scene().camera, size);
-    let request =
-        ViewRequest { view, usual_near: view.near, frozen_view: None, size, settings, exposure_stops: 0.0, purpose };
+    let request = ViewRequest {
+        view,
+        usual_near: view.near,
+        frozen_view: None,
+        size,
+        settings,
+        exposure_stops: 0.0,
+        purpose,
+        history: FrameHistory::default(),
+    };
     let transparent_draws = if settings.transparency { &draws.transparent[..] } else { &[] };
     let plan = ViewPlan::for_rehearsal(live, &gpu_scene.summary(recorder.gpu()), &request, transparent_draws);
     let uploaded = state.upload(recorder.context(), plan, live, gpu_scene)?;
     let view = ViewInputs { opaque_draws: &draws.opaque, transparent_draws, ..uploaded };
-    record_view(recorder, &view)?;
+    record_view(recorder, &view);
     Ok(view)
 }
 

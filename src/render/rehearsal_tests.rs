@@ -46,6 +46,7 @@ fn assert_foreseen(context: &Context, name: &str, scene: Scene, frames: &[(f64, 
             settings: *world.settings(),
             exposure_stops: 0.0,
             purpose: Purpose::Picture,
+            history: Default::default(),
         };
         let asked = context.pipelines.rehearse(|| {
             let recorder = &mut Recorder::untimed(context);
@@ -191,6 +192,8 @@ fn no_view_of_a_scene_with_everything_needs_another_pipeline_under_any_setting()
         "prepass=false exact_glass=false shadow.cache=false",
         "specialize=false transparency=false animation.play=false",
         "view=overdraw probes=false",
+        "shadow.method=traced fog.density=0.1 shadow.hardware=false",
+        "shadow.method=traced shadow.rays=2 msaa=4",
         "view=traversal shadows=false environment=false",
         "lighting=brute-force scatter.lights=17000 probes=false shadows=false",
     ] {
@@ -202,7 +205,10 @@ fn no_view_of_a_scene_with_everything_needs_another_pipeline_under_any_setting()
     }
 
     // So a new pass cannot escape this test.
-    let outside_draw_frame = [Shader::Lines, Shader::Inspector, Shader::Preview, Shader::Versus];
+    let mut outside_draw_frame = vec![Shader::Lines, Shader::Inspector, Shader::Preview, Shader::Versus];
+    if !context.gpu.has_ray_queries() {
+        outside_draw_frame.push(Shader::TraceShadowsInHardware);
+    }
     for shader in Shader::ALL.iter().filter(|shader| !outside_draw_frame.contains(shader)) {
         assert!(shaders.contains(shader), "no frame ran {shader:?}; switch it on among the settings above");
     }

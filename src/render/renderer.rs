@@ -6,14 +6,14 @@ use super::frame::{CameraView, draw_frame, repeat_frame};
 use super::gpu_scene::TextureMemory;
 use super::interface::{Compilation, Context, Recorder, ShaderEdits, ShaderFiles};
 use super::outputs::FrameOutputs;
-use super::plan::{ListEntry, Purpose, ViewRequest};
+use super::plan::{FrameHistory, ListEntry, Purpose, ViewRequest};
 use super::rehearsal::needed_pipelines;
-use super::settle::settle;
+use super::settle::{gather_frames, settle};
 use super::stats::{CpuClock, CpuStage, FrameStats, GpuTimes, LightsPerPixel};
 use super::target::{check_format, check_target};
 use super::timing::{FrameTiming, TimedFrame};
 use super::tools::debug::DebugDraw;
-use super::tools::{LastFrame, light_count};
+use super::tools::{LastFrame, light_count, ray_count};
 use super::world::World;
 use crate::geometry::{Ray, View};
 use crate::gpu::readback::read_half_floats;
@@ -131,17 +131,24 @@ impl Renderer {
         Ok(self.context.pipelines.start_compiling(needed))
     }
 
-    /// Finds the exposure and captures every probe, for a target of this size, so that the next frame is final.
+    /// Finds the exposure, captures every probe and draws the frames that any effect gathers over, for a target of this
+    /// size, so that the next frame is final.
     pub fn settle(&mut self, size: UVec2) -> Result<(), RenderError> {
         let request = self.request(size)?;
-        settle(&self.context, &mut self.world, &request)
+        settle(&self.context, &mut self.world, &request)?;
+        // The exposure is another now.
+        let request = self.request(size)?;
+        gather_frames(&self.context, &mut self.world, &mut self.camera_view, &request)
     }
 
     /// Whether another frame of the same moment and view would be the same. With automatic exposure, that is known
     /// only once the meter's reading of the present picture has come back, which takes a few more frames.
     pub fn is_settled(&self) -> bool {
         let World { exposure, changes, .. } = &self.world;
-        self.world.probes_pending() == 0 && exposure.is_settled(self.world.settings(), changes.number())
+        let frames_wanted = self.world.frames_to_gather(self.gpu());
+        let has_gathered =
+            frames_wanted == 1 || self.camera_view.gathering.frames_of(changes.number()) >= frames_wanted;
+        has_gathered && self.world.probes_pending() == 0 && exposure.is_settled(self.world.settings(), changes.number())
     }
 
     /// Takes delivery of what the GPU has finished, without waiting for the rest.
@@ -172,6 +179,7 @@ impl Renderer {
             settings,
             exposure_stops: self.world.exposure.stops(&settings),
             purpose: Purpose::Picture,
+            history: FrameHistory::default(),
         })
     }
 }
@@ -321,6 +329,17 @@ impl Renderer {
         light_count::count_lights(&self.context, &mut self.world, &self.camera_view.state, &request)
     }
 
+    /// Waits for the last frame, and returns how many shadow rays its pixels cast. That leaves out the rays which glass,
+    /// fog and a pixel's weakest lights cast while they are shaded.
+    pub fn count_shadow_rays(&self) -> Result<u64, RenderError> {
+        Ok(ray_count::count_shadow_rays(self.last_frame())?)
+    }
+
+    /// Whether shadow rays go through the device's own ray queries.
+    pub fn traces_in_hardware(&self) -> bool {
+        self.world.gpu_scene.rays.hardware_tree().is_some()
+    }
+
     /// The last frame's cluster lists. They are empty under brute force.
     pub fn cluster_lists(&self) -> &ClusterLists {
         self.camera_view.state.planner().clusters().lists()
@@ -390,6 +409,7 @@ impl Renderer {
         self.world = world;
         self.debug_draw = DebugDraw::default();
         self.camera_view.state.forget_history();
+        self.camera_view.gathering.cut();
     }
 
     /// Shows the last frame's picture again, whatever has changed since. Before a scene's first frame that is black.

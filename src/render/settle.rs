@@ -1,8 +1,9 @@
-//! Does at once what frames do little by little: it finds the exposure and captures the probes. It waits for the GPU.
+//! Does at once what frames do little by little: it finds the exposure, captures the probes, and draws the frames
+//! that an effect gathers over. It waits for the GPU.
 
 use super::error::RenderError;
 use super::exposure::Reading;
-use super::frame::{capture_probes, draw_shadows, draw_view, upload_scene};
+use super::frame::{CameraView, capture_probes, draw_shadows, draw_view, prepare_frame, upload_scene};
 use super::interface::constants::FACE_COUNT;
 use super::interface::{Context, Recorder};
 use super::plan::ViewRequest;
@@ -38,6 +39,27 @@ pub fn settle(context: &Context, world: &mut World, camera: &ViewRequest) -> Res
     world.judge_ranges();
     world.note_missing_shadows(world.shadows.plan().count_unshadowed(&world.live, &camera.view, camera.size.y));
     Ok(context.gpu.wait()?)
+}
+
+/// Draws all but the last of the frames that the picture is gathered over. They follow a cut, so that the result
+/// depends on this moment alone.
+pub fn gather_frames(
+    context: &Context,
+    world: &mut World,
+    camera: &mut CameraView,
+    request: &ViewRequest,
+) -> Result<(), RenderError> {
+    camera.gathering.cut();
+    for _frame in 1..world.frames_to_gather(&context.gpu) {
+        let mut recorder = Recorder::untimed(context);
+        let clock = &mut CpuClock::new();
+        let request = prepare_frame(&mut recorder, world, &mut camera.gathering, request, clock)?;
+        draw_view(&mut recorder, &mut world.live, &world.gpu_scene, &mut camera.state, &request, clock)?;
+        world.gpu_scene.objects.end_frame();
+        drop(recorder);
+        context.gpu.wait()?;
+    }
+    Ok(())
 }
 
 fn capture_all_probes(context: &Context, world: &mut World, camera: &ViewRequest) -> Result<(), RenderError> {

@@ -66,6 +66,7 @@ impl ShadowMaps {
     /// Takes up the scene's present lights and settings, and gives the atlas the size that they call for.
     pub fn sync(&mut self, gpu: &Gpu, live: &LiveScene, gpu_scene: &mut GpuScene) -> Result<(), GpuError> {
         self.plan.sync(live);
+        gpu_scene.has_traced_shadows = self.plan.traced_count() > 0;
         let side = self.plan.has_lights().then_some(live.scene().settings.shadow_atlas_size);
         if side != gpu_scene.shadow_atlas.side() {
             self.plan.forget_tiles();

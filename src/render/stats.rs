@@ -46,7 +46,7 @@ stages! {
     GpuStage {
         /// Moving the records of lights and objects, and gathering the objects to draw.
         Upload = "upload",
-        /// Drawing shadow tiles.
+        /// Drawing shadow tiles, or tracing shadow rays.
         Shadows = "shadows",
         /// Capturing and filtering probes and the environment.
         Probes = "probes",
@@ -54,6 +54,8 @@ stages! {
         Prepass = "prepass",
         /// Narrowing the lists.
         Refine = "refine",
+        /// Filtering the noise out of traced shadows.
+        Denoise = "denoise",
         /// Lighting the fog volume.
         Fog = "fog",
         /// Shading opaque surfaces and the background.
@@ -85,7 +87,7 @@ pub struct FrameStats {
     pub cluster_threads: usize,
     /// Shadow tiles drawn.
     pub shadow_views_drawn: usize,
-    /// Lights in view that have a shadow.
+    /// Lights in view that have a shadow map, or all the lights that have a traced shadow.
     pub shadowed_lights: usize,
     /// Lights in view that want a shadow, and for which the atlas has no room.
     pub unshadowed_lights: usize,

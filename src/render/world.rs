@@ -5,19 +5,19 @@ use super::error::RenderError;
 use super::exposure::Exposure;
 use super::gpu_scene::GpuScene;
 use super::interface::Context;
-use super::plan::ViewRequest;
+use super::plan::{ViewRequest, frames_to_gather};
 use super::probe_capture::{ProbeCapture, settings_change_probes};
 use super::shadow_maps::ShadowMaps;
 use crate::geometry::View;
 use crate::gpu::{Gpu, GpuError};
-use crate::scene::{Light, Material, MaterialId, Object, Scene, Settings};
+use crate::scene::{Light, Material, MaterialId, Object, Scene, Settings, ViewMode};
 use crate::visibility::queries::Surfaces;
 use crate::visibility::{Edited, LiveScene};
 
 #[derive(Debug)]
 pub struct World {
     pub live: LiveScene,
-    /// Built when something first picks, walks or traces.
+    /// Built when something first picks or walks.
     pub surfaces: Surfaces,
     pub gpu_scene: GpuScene,
     pub shadows: ShadowMaps,
@@ -56,6 +56,11 @@ impl World {
         self.probes.pending(&self.live, &self.gpu_scene)
     }
 
+    /// How many frames of one picture it takes to settle it.
+    pub fn frames_to_gather(&self, gpu: &Gpu) -> u32 {
+        frames_to_gather(self.settings(), &self.gpu_scene.summary(gpu))
+    }
+
     /// Gives the camera's picture a new number if this frame will show something else than the last.
     pub fn number_picture(&mut self, camera: &ViewRequest) {
         if self.probes_pending() > 0 {
@@ -68,7 +73,20 @@ impl World {
     pub fn sync(&mut self, context: &Context) -> Result<(), GpuError> {
         self.live.commit_objects();
         self.gpu_scene.sync(context, &self.live, &mut self.warnings)?;
-        self.shadows.sync(&context.gpu, &self.live, &mut self.gpu_scene)
+        self.shadows.sync(&context.gpu, &self.live, &mut self.gpu_scene)?;
+        self.sync_rays(&context.gpu)
+    }
+
+    /// Brings the ray scene up to this moment, if anything is traced.
+    pub fn sync_rays(&mut self, gpu: &Gpu) -> Result<(), GpuError> {
+        let settings = &self.live.scene().settings;
+        let GpuScene { rays, materials, has_traced_shadows, .. } = &mut self.gpu_scene;
+        if !*has_traced_shadows && settings.view != ViewMode::Traversal {
+            rays.release(gpu);
+            return Ok(());
+        }
+        let wants_hardware = *has_traced_shadows && settings.shadow_hardware;
+        rays.sync(gpu, &self.live, materials, self.shadows.plan().rooms_entered(), wants_hardware)
     }
 
     /// If they are refused, the old ones stay.
@@ -121,8 +139,14 @@ impl World {
 
     pub fn set_object(&mut self, index: usize, object: Object) -> Result<(), RenderError> {
         let old_bounds = self.live.object_bounds(index as u32);
-        if self.live.stage_object(index, object)? == object {
+        let old = self.live.stage_object(index, object)?;
+        if old == object {
             return Ok(());
+        }
+        if (old.mesh, old.material) == (object.mesh, object.material) {
+            self.gpu_scene.rays.note_placed(index as u32);
+        } else {
+            self.gpu_scene.rays.forget_layout();
         }
         self.gpu_scene.objects.mark_edited(index as u32);
         self.shadows.forget_tiles_showing(&old_bounds);
@@ -141,6 +165,7 @@ impl World {
         }
         if !casts_the_same_shadow(&old, &material) {
             self.shadows.forget_tiles();
+            self.gpu_scene.rays.forget_layout();
         }
         Ok(uploaded?)
     }
@@ -175,7 +200,7 @@ impl World {
             self.has_warned_of_shadows = true;
             self.warnings.push(format!(
                 "{count} of the lights in view cast no shadow, since the shadow atlas is full; \
-                 set `shadow = false` on some, or shorten their ranges"
+                 set `shadow = false` on some, shorten their ranges, or set `shadow.method = traced`"
             ));
         }
     }

@@ -35,6 +35,10 @@ pub struct Light {
     pub intensity: f32,
     /// Where it ends. With none, the `light.cutoff` setting decides.
     pub range: Option<f32>,
+    /// Makes a point or spot light a sphere of the same intensity, in metres.
+    pub radius: f32,
+    /// A directional light's diameter in the sky. The sun's is 0.53.
+    pub angle_degrees: f32,
     /// Whether objects block it.
     pub shadow: bool,
     /// An image that a spot light projects across its cone.
@@ -58,6 +62,8 @@ impl Light {
             color,
             intensity,
             range: None,
+            radius: 0.0,
+            angle_degrees: 0.0,
             shadow: false,
             texture: None,
             motion: None,
@@ -67,7 +73,8 @@ impl Light {
     }
 
     pub(crate) fn casts_shadow(&self, settings: &super::Settings) -> bool {
-        self.shadow || self.model_node.is_some() && !self.is_shadow_stated && settings.shadow_model_lights
+        let is_left_to_setting = self.model_node.is_some() && !self.is_shadow_stated;
+        self.shadow || settings.shadow_all || is_left_to_setting && settings.shadow_model_lights
     }
 
     /// Its place at a moment.

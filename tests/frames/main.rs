@@ -38,5 +38,6 @@ mod support;
 mod survey;
 mod textures;
 mod timing;
+mod traced;
 #[cfg(target_os = "linux")]
 mod window;

@@ -3,8 +3,9 @@
 use super::image_layers::ImageLayers;
 use crate::gpu::buffer::GrowingBuffer;
 use crate::gpu::{Gpu, GpuError};
+use crate::render::interface::constants::SHADOW_IS_TRACED;
 use crate::render::interface::records::{self, LightMove};
-use crate::scene::{Light, LightKind};
+use crate::scene::{Light, LightKind, Scene, Settings};
 use crate::visibility::LiveScene;
 use glam::Vec3;
 use std::collections::HashMap;
@@ -21,11 +22,16 @@ pub struct Lights {
     /// A record for each light, and then a second one for each directional light. Shaders read only those second
     /// ones, which they can walk without a list; the first ones reach nothing.
     records: GrowingBuffer,
+    /// One for each of `records`, but only if `has_shapes`.
+    shapes: GrowingBuffer,
+    has_shapes: bool,
     /// The numbers of the directional lights, in rising order.
     directional: Vec<u32>,
     has_projectors: bool,
     /// For each light that has a shadow, the first of its tiles.
     first_shadow_tiles: HashMap<u32, u32>,
+    /// The settings that decided which records say that their shadow is traced.
+    shadow_rules: ShadowRules,
     /// The moment that the records show.
     seconds: f64,
     /// The lights that were changed one by one since the last frame.
@@ -34,13 +40,35 @@ pub struct Lights {
     moves_buffer: GrowingBuffer,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum ShadowRules {
+    #[default]
+    NoneTraced,
+    Traced {
+        all: bool,
+        model_lights: bool,
+    },
+}
+
+impl ShadowRules {
+    fn of(settings: &Settings) -> Self {
+        if !settings.traces_shadows() {
+            return Self::NoneTraced;
+        }
+        Self::Traced { all: settings.shadow_all, model_lights: settings.shadow_model_lights }
+    }
+}
+
 impl Lights {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             records: GrowingBuffer::new(gpu, "lights", BufferUsages::STORAGE),
+            shapes: GrowingBuffer::new(gpu, "light shapes", BufferUsages::STORAGE),
+            has_shapes: false,
             directional: Vec::new(),
             has_projectors: false,
             first_shadow_tiles: HashMap::new(),
+            shadow_rules: ShadowRules::default(),
             seconds: 0.0,
             edited: Vec::new(),
             moves: Vec::new(),
@@ -54,12 +82,23 @@ impl Lights {
         let directional = (0..).zip(lights).filter(|(_, light)| light.kind == LightKind::Directional);
         self.directional = directional.map(|(id, _)| id).collect();
         self.has_projectors = lights.iter().any(|light| light.texture.is_some());
+        self.has_shapes = lights.iter().any(|light| shape_of(light) != records::LightShape::default());
+        self.shadow_rules = ShadowRules::of(&live.scene().settings);
         self.seconds = live.seconds();
         self.edited.clear();
 
         let ids = (0..lights.len() as u32).chain(self.directional.iter().copied());
+        if self.has_shapes {
+            let shapes: Vec<_> = ids.clone().map(|id| shape_of(&lights[id as usize])).collect();
+            self.shapes.write(gpu, &shapes)?;
+        }
         let records: Vec<_> = ids.map(|id| self.record_of(live, layers, id)).collect();
         self.records.write(gpu, &records)
+    }
+
+    /// Whether the records were written under these settings.
+    pub fn suits(&self, settings: &Settings) -> bool {
+        self.shadow_rules == ShadowRules::of(settings)
     }
 
     /// Notes that one light's record is out of date.
@@ -96,7 +135,7 @@ impl Lights {
         let given_a_tile = new.keys().filter(|id| new.get(id) != old.get(id));
         let left_without = old.keys().filter(|id| !new.contains_key(id));
         for &id in given_a_tile.chain(left_without) {
-            let packed = self.projector_and_shadow(&live.scene().lights[id as usize], layers, id);
+            let packed = self.projector_and_shadow(live, layers, id);
             let record_start = self.position_of(live, id) * size_of::<records::Light>();
             let field_start = record_start + offset_of!(records::Light, projector_and_shadow);
             self.records.write_at(gpu, field_start, bytemuck::bytes_of(&packed));
@@ -110,6 +149,14 @@ impl Lights {
 
     pub fn records(&self) -> BindingResource<'_> {
         self.records.binding()
+    }
+
+    pub fn shapes(&self) -> BindingResource<'_> {
+        self.shapes.binding()
+    }
+
+    pub fn has_shapes(&self) -> bool {
+        self.has_shapes
     }
 
     pub fn move_count(&self) -> usize {
@@ -130,7 +177,7 @@ impl Lights {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.records.bytes() + self.moves_buffer.bytes()
+        self.records.bytes() + self.shapes.bytes() + self.moves_buffer.bytes()
     }
 
     /// `ids` is in rising order. Neighbours go in one write, and a model's animated lights usually are neighbours.
@@ -169,7 +216,7 @@ impl Lights {
             cone_axis: Vec3::ZERO,
             cone_offset: 1.0,
             color: light.color * light.intensity,
-            projector_and_shadow: self.projector_and_shadow(&light, layers, id),
+            projector_and_shadow: self.projector_and_shadow(live, layers, id),
         };
         match light.kind {
             LightKind::Point => point_light,
@@ -192,9 +239,20 @@ impl Lights {
         }
     }
 
-    fn projector_and_shadow(&self, light: &Light, layers: &ImageLayers, id: u32) -> u32 {
+    fn projector_and_shadow(&self, live: &LiveScene, layers: &ImageLayers, id: u32) -> u32 {
+        let Scene { lights, settings, .. } = live.scene();
+        let light = &lights[id as usize];
         let layer_plus_one = layers.layer_of(light.texture).map_or(0, |layer| layer + 1);
         let tile_plus_one = self.first_shadow_tiles.get(&id).map_or(0, |tile| tile + 1);
-        layer_plus_one << 16 | tile_plus_one
+        let is_traced = settings.traces_shadows() && light.casts_shadow(settings);
+        layer_plus_one << 16 | if is_traced { SHADOW_IS_TRACED } else { tile_plus_one }
     }
+}
+
+fn shape_of(light: &Light) -> records::LightShape {
+    let radius = match light.kind {
+        LightKind::Directional => (0.5 * light.angle_degrees).to_radians().sin(),
+        _ => light.radius,
+    };
+    records::LightShape { radius, ..records::LightShape::default() }
 }

@@ -10,7 +10,7 @@ use glam::{UVec2, Vec2, Vec3};
 /// What a pipeline needs for the material.
 pub fn features_of(material: &Material) -> Features {
     let textured_slots = slot_bits(material, |_| true);
-    let mut features = Features::from_bits_retain(textured_slots) & Features::CORE_TEXTURES;
+    let mut features = Features::from_bits_retain(textured_slots.into()) & Features::CORE_TEXTURES;
     features.set(Features::EXTENSION_TEXTURES, extension_textures(material).next().is_some());
     features | features_of_layers(material.layers())
 }

@@ -147,6 +147,11 @@ impl Materials {
         &self.entries[material.index()].textures
     }
 
+    /// White if the material has none.
+    pub fn base_color_texture(&self, material: &Material) -> &crate::gpu::texture::Texture {
+        self.images.of(material).base_color
+    }
+
     /// What a pipeline needs for the material.
     pub fn features(&self, material: MaterialId) -> Features {
         let entry = &self.entries[material.index()];

@@ -1,13 +1,12 @@
-//! Every mesh of a scene, one after another in shared buffers. A shader can walk them by way of the table:
+//! Every mesh of a scene, one after another in shared buffers. Each has a range that says where:
 //!
 //! ```text
-//! table[mesh] ─ first_index ─> indices ─ plus first_vertex ─> positions, attributes
+//! ranges[mesh] ─ first_index ─> indices ─ plus first_vertex ─> positions, attributes
 //! ```
 
 use crate::gpu::buffer::GrowingBuffer;
 use crate::gpu::{Gpu, GpuError};
 use crate::render::interface::formats::{ATTRIBUTE_BYTES, ATTRIBUTE_SLOT, POSITION_BYTES, POSITION_SLOT};
-use crate::render::interface::records;
 use crate::scene::{Mesh, MeshId, Scene, Vertex};
 use rayon::prelude::*;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -15,16 +14,23 @@ use wgpu::BufferUsages;
 
 const INDEX_BYTES: usize = size_of::<u32>();
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Meshes {
     /// One, unless the meshes are more than the device's largest buffer holds.
     pages: Vec<MeshPage>,
     /// Where each mesh lies.
-    ranges: Vec<records::Mesh>,
-    /// The GPU's copy of `ranges`.
-    table: GrowingBuffer,
+    ranges: Vec<MeshRange>,
     /// Of each mesh's content, to tell it from another that has taken its number.
     digests: Vec<u64>,
+}
+
+/// Where a mesh lies in the shared buffers. Its indices count from `first_vertex`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MeshRange {
+    pub page: u32,
+    pub first_vertex: u32,
+    pub first_index: u32,
+    pub index_count: u32,
 }
 
 #[derive(Debug)]
@@ -41,11 +47,6 @@ struct PageSize {
 }
 
 impl Meshes {
-    pub fn new(gpu: &Gpu) -> Self {
-        let table = GrowingBuffer::bound_in_parts(gpu, "mesh ranges", BufferUsages::STORAGE);
-        Self { pages: Vec::new(), ranges: Vec::new(), table, digests: Vec::new() }
-    }
-
     /// Uploads the meshes that are not yet where they belong.
     pub fn upload(&mut self, gpu: &Gpu, scene: &Scene) -> Result<(), GpuError> {
         let (ranges, page_sizes) = lay_out(scene.meshes(), gpu.device().limits().max_buffer_size);
@@ -69,7 +70,6 @@ impl Meshes {
             }
         }
         staging.flush(gpu, &self.pages);
-        self.table.write(gpu, &ranges)?;
         self.ranges = ranges;
         self.digests = digests;
         Ok(())
@@ -84,18 +84,13 @@ impl Meshes {
         }
     }
 
-    pub fn range(&self, mesh: MeshId) -> records::Mesh {
+    pub fn range(&self, mesh: MeshId) -> MeshRange {
         self.ranges[mesh.index()]
     }
 
     /// There is always a first page, even for a scene with no meshes.
     pub fn pages(&self) -> &[MeshPage] {
         &self.pages
-    }
-
-    /// A [`records::Mesh`] for each mesh.
-    pub fn table(&self) -> &GrowingBuffer {
-        &self.table
     }
 
     pub fn bytes(&self) -> u64 {
@@ -112,14 +107,6 @@ impl MeshPage {
             attributes: buffer("a mesh's vertices", BufferUsages::VERTEX),
             indices: buffer("a mesh's indices", BufferUsages::INDEX),
         }
-    }
-
-    pub fn positions(&self) -> &GrowingBuffer {
-        &self.positions
-    }
-
-    pub fn indices(&self) -> &GrowingBuffer {
-        &self.indices
     }
 
     /// Sets its buffers for drawing.
@@ -140,20 +127,20 @@ impl MeshPage {
 #[derive(Default)]
 struct Staging {
     /// Where the first of them goes. None while there is none.
-    start: Option<records::Mesh>,
+    start: Option<MeshRange>,
     positions: Vec<u8>,
     attributes: Vec<u8>,
     indices: Vec<u32>,
 }
 
 impl Staging {
-    fn has_room_for(&self, next: &records::Mesh) -> bool {
+    fn has_room_for(&self, next: &MeshRange) -> bool {
         const MAX_BYTES: usize = 1 << 20;
         let is_full = self.attributes.len().max(size_of_val(&self.indices[..])) >= MAX_BYTES;
         !is_full && self.start.is_none_or(|start| start.page == next.page)
     }
 
-    fn add(&mut self, range: &records::Mesh, vertices: &[Vertex], indices: &[u32]) {
+    fn add(&mut self, range: &MeshRange, vertices: &[Vertex], indices: &[u32]) {
         self.start.get_or_insert(*range);
         self.positions.reserve(vertices.len() * POSITION_BYTES);
         self.attributes.reserve(vertices.len() * ATTRIBUTE_BYTES);
@@ -178,7 +165,7 @@ impl Staging {
 }
 
 /// Puts each mesh after the one before, and starts a new page where a buffer would pass `max_buffer_bytes`.
-fn lay_out(meshes: &[Mesh], max_buffer_bytes: u64) -> (Vec<records::Mesh>, Vec<PageSize>) {
+fn lay_out(meshes: &[Mesh], max_buffer_bytes: u64) -> (Vec<MeshRange>, Vec<PageSize>) {
     // Within 4 GiB, the numbers of vertices and indices fit in what a draw takes.
     let max_bytes = max_buffer_bytes.min(u32::MAX.into()) / 16 * 16;
     let fits =
@@ -191,7 +178,7 @@ fn lay_out(meshes: &[Mesh], max_buffer_bytes: u64) -> (Vec<records::Mesh>, Vec<P
         if !fits(page.plus(size)) {
             full_pages.push(std::mem::take(&mut page));
         }
-        ranges.push(records::Mesh {
+        ranges.push(MeshRange {
             page: full_pages.len() as u32,
             first_vertex: page.vertices as u32,
             first_index: page.indices as u32,

@@ -10,7 +10,7 @@ use super::meshes::Meshes;
 use super::mips::Encoding;
 use super::objects::Objects;
 use super::probes::Probes;
-use super::ray_scene::RayScene;
+use super::rays::RayScene;
 use super::shadow_atlas::ShadowAtlas;
 use crate::gpu::{Gpu, GpuError};
 use crate::render::interface::Context;
@@ -33,6 +33,8 @@ pub struct GpuScene {
     pub cube_atlas: CubeAtlas,
     pub shadow_atlas: ShadowAtlas,
     pub rays: RayScene,
+    /// Whether any light has a shadow that is traced through `rays`.
+    pub has_traced_shadows: bool,
     /// The state of the live scene that these show.
     uploaded: Revisions,
 }
@@ -42,7 +44,7 @@ impl GpuScene {
         let gpu = &context.gpu;
         let environment = Environment::new(gpu, live.scene().environment.map.as_ref())?;
         let mut gpu_scene = Self {
-            meshes: Meshes::new(gpu),
+            meshes: Meshes::default(),
             objects: Objects::new(gpu),
             materials: Materials::new(gpu, &live.scene().settings)?,
             lights: Lights::new(gpu),
@@ -54,6 +56,7 @@ impl GpuScene {
             environment,
             shadow_atlas: ShadowAtlas::new(gpu),
             rays: RayScene::new(gpu),
+            has_traced_shadows: false,
             uploaded: Revisions::default(),
         };
         gpu_scene.sync(context, live, warnings)?;
@@ -89,17 +92,19 @@ impl GpuScene {
         }
         if new.volumes != old.volumes {
             self.upload_volumes(gpu, live)?;
-        } else if new.ranges != old.ranges {
+        } else if new.ranges != old.ranges || !self.lights.suits(&scene.settings) {
             self.lights.upload(gpu, live, &self.color_layers)?;
         }
         self.uploaded = new;
         Ok(())
     }
 
-    /// Has the next frame make again all that passes have written here: the moved records and the environment's cube map.
+    /// Has the next frame make again all that passes have written here: the moved records, the environment's cube map
+    /// and the masks for rays.
     pub fn forget_results(&mut self) {
         self.uploaded = Revisions::default();
         self.cube_atlas.set_environment_filled(false);
+        self.rays.forget_layout();
     }
 
     pub fn summary(&self, gpu: &Gpu) -> GpuSceneSummary {
@@ -107,8 +112,11 @@ impl GpuScene {
             directional_count: self.lights.directional().len() as u32,
             probe_count: self.cube_atlas.probe_count(),
             has_projectors: self.lights.has_projectors(),
+            has_light_shapes: self.lights.has_shapes(),
             has_decal_textures: self.decals.has_textures(),
             shadow_atlas_side: self.shadow_atlas.side(),
+            has_traced_shadows: self.has_traced_shadows,
+            has_ray_masks: self.rays.has_masks(),
             environment_cube: self.cube_atlas.environment_slot().unwrap_or_default(),
             environment_scale: self.environment.scale(),
             environment_mean: self.environment.mean_radiance(),

@@ -21,10 +21,16 @@ bind_groups! {
         /// The cluster lists, and then the refined lists.
         cluster_words: Storage("array<u32>"), FRAGMENT | COMPUTE;
         lights: Storage("array<records::Light>"), FRAGMENT | COMPUTE;
+        light_shapes: Storage("array<records::LightShape>"), FRAGMENT | COMPUTE;
         decals: Storage("array<records::Decal>"), FRAGMENT;
         probes: Uniform("records::Probes"), FRAGMENT;
         shadow_tiles: Storage("array<records::ShadowTile>"), FRAGMENT | COMPUTE;
         shadow_atlas: ShadowMap, FRAGMENT | COMPUTE;
+        /// The two-level BVH with its triangles; see lib/rays/rows.wgsl.
+        ray_rows: Storage("array<vec4u>"), FRAGMENT | COMPUTE;
+        /// What shadow rays have found at each pixel; see lib/shadow_slots.wgsl. For the passes that write those, it holds
+        /// what they start from.
+        pixel_shadows: UintTextureArray, FRAGMENT | COMPUTE;
         /// The colour images of decals and projectors, with premultiplied alpha.
         color_layers: TextureArray, FRAGMENT | COMPUTE;
         /// The normal maps of decals.
@@ -110,6 +116,22 @@ bind_groups! {
         pool_used: WritableStorage("atomic<u32>"), COMPUTE;
     }
 
+    RayMasksBindings: group 0, module "ray_masks" {
+        job: Uniform("records::MaskCopy"), COMPUTE;
+        mask_texture: UnfilteredTexture, COMPUTE;
+        rows: WritableStorage("array<vec4u>"), COMPUTE;
+    }
+
+    /// For the passes that trace and filter each pixel's shadows.
+    PixelShadowsBindings: group 2, module "new_shadows" {
+        depth_buffer: DepthBuffer, COMPUTE;
+        new_pixel_shadows: WritableUintTextureArray, COMPUTE;
+    }
+
+    HardwareRaysBindings: group 3, module "hardware_rays" {
+        hardware_tree: AccelerationStructure, COMPUTE;
+    }
+
     FogScatterBindings: group 2, module "fog_scatter" {
         cells: WritableTextureArray, COMPUTE;
     }
@@ -127,16 +149,6 @@ bind_groups! {
     AccumulateBindings: group 0, module "accumulate" {
         batch_color: UnfilteredTexture, FRAGMENT;
         sum_bits: UintTexture, FRAGMENT;
-    }
-
-    TraversalBindings: group 1, module "traversal" {
-        /// The tree of each mesh, and then the tree of instances.
-        bvh: Storage("array<package::standalone::bvh::BvhNode>"), FRAGMENT;
-        ray_instances: Storage("array<records::RayInstance>"), FRAGMENT;
-        meshes: Storage("array<records::Mesh>"), FRAGMENT;
-        indices: Storage("array<u32>"), FRAGMENT;
-        /// Three for each vertex.
-        positions: Storage("array<f32>"), FRAGMENT;
     }
 
     MeterBindings: group 0, module "meter" {

@@ -3,7 +3,7 @@
 use super::features::Features;
 use crate::scene::{MaterialTextures, Tonemap, ViewMode, Wrap};
 use crate::visibility::VolumeKind;
-use bitflags::Flags;
+use bitflags::{Flag, Flags};
 use glam::Vec3;
 
 macro_rules! shared_constants {
@@ -17,6 +17,28 @@ shared_constants! {
     /// The radius of a lamp's bulb, whose back faces cast no shadow, and how many such radii its range is at least.
     BULB_MILLIMETRES = crate::visibility::shadows::BULB_MILLIMETRES;
     BULB_RADII_PER_RANGE = crate::visibility::shadows::BULB_RADII_PER_RANGE;
+
+    /// Stands in a light's record in place of its first shadow tile.
+    SHADOW_IS_TRACED = 0xffff;
+    /// A pixel keeps the shadows of this many lights one by one.
+    SHADOW_SLOTS = 7;
+    /// Of the texture that holds those.
+    SHADOW_PIXEL_LAYERS = 3;
+
+    /// How many of the ray scene's rows each of its parts takes.
+    RAY_NODE_ROWS = 2;
+    RAY_TRIANGLE_ROWS = 3;
+    RAY_INSTANCE_ROWS = 7;
+    RAY_MASK_ROWS = 4;
+    RAY_TEXELS_PER_ROW = 16;
+    /// Marks a node as a leaf.
+    RAY_LEAF = 1 << 31;
+    /// The flags of an instance. The last two are as in `Blocking`.
+    RAY_IS_DRAWN = 1;
+    RAY_CASTS_SHADOW = 2;
+    RAY_IS_DOUBLE_SIDED = 4;
+    RAY_ONLY_FRONT_BLOCKS = 8;
+    RAY_MAY_BE_BULB = 16;
 
     /// How many ranges of depth a refined tile can have lists for.
     TILE_SEGMENTS = 6;
@@ -89,12 +111,17 @@ pub fn wgsl_module(name: &str) -> Option<String> {
             let colors = HEAT_PALETTE.map(|[r, g, b]| format!("vec3f({r}, {g}, {b}) / 255.0")).join(", ");
             declarations(SHARED.iter().copied()) + &format!("const HEAT_PALETTE = array({colors});\n")
         }
-        "feature" => declarations(Features::FLAGS.iter().map(|flag| (flag.name(), flag.value().bits()))),
+        "feature" => Features::FLAGS.iter().map(feature_declaration).collect(),
         "texture_slot" => enumeration(&MaterialTextures::SLOT_NAMES),
         "tone_curve" => enumeration(Tonemap::WORDS),
         "view_mode" => enumeration(ViewMode::WORDS),
         _ => return None,
     })
+}
+
+fn feature_declaration(flag: &Flag<Features>) -> String {
+    let words = flag.value().words();
+    format!("const {} = vec2u({}u, {}u);\n", flag.name(), words.x, words.y)
 }
 
 /// Numbers the words from 0, as Rust numbers the variants that they name.

@@ -1,6 +1,6 @@
 //! What a renderer keeps on the device whatever its scene: pipelines, samplers and placeholders.
 
-use super::formats::{DEPTH_FORMAT, HDR_FORMAT};
+use super::formats::{DEPTH_FORMAT, HDR_FORMAT, PIXEL_SHADOWS_FORMAT};
 use super::pipeline_cache::PipelineCache;
 use super::shaders::ShaderFiles;
 use crate::gpu::bindings::{BindGroup, Bindings};
@@ -19,6 +19,7 @@ pub struct Context {
     placeholder: Texture,
     placeholder_array: Texture,
     placeholder_depth: Texture,
+    placeholder_uint_array: Texture,
 }
 
 impl Context {
@@ -41,6 +42,7 @@ impl Context {
             placeholder: placeholder.create(gpu)?,
             placeholder_array: placeholder.array(1).create(gpu)?,
             placeholder_depth: TextureSpec::target("placeholder", UVec2::ONE, DEPTH_FORMAT).create(gpu)?,
+            placeholder_uint_array: TextureSpec { format: PIXEL_SHADOWS_FORMAT, ..placeholder }.array(1).create(gpu)?,
         })
     }
 
@@ -83,6 +85,11 @@ impl Context {
     /// A placeholder for the binding of a depth texture.
     pub fn placeholder_depth(&self) -> &Texture {
         &self.placeholder_depth
+    }
+
+    /// A placeholder for the binding of an array of integers.
+    pub fn placeholder_uint_array(&self) -> &Texture {
+        &self.placeholder_uint_array
     }
 
     /// A placeholder for the binding of an array.

@@ -1,9 +1,11 @@
 //! The parts of the forward shader that a pipeline can do without.
 
+use glam::UVec2;
+
 bitflags::bitflags! {
     /// Shaders test these with `has(feature::NAME)`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Features: u32 {
+    pub struct Features: u64 {
         // What a material asks for. The first five are in the order of the core texture slots.
         const BASE_COLOR_TEXTURE = 1 << 0;
         const METALLIC_ROUGHNESS_TEXTURE = 1 << 1;
@@ -23,26 +25,52 @@ bitflags::bitflags! {
         const DISPERSION = 1 << 14;
         const IRIDESCENCE = 1 << 15;
 
-        // What a view asks for.
-        const BRUTE_FORCE = 1 << 16;
-        const REFINED = 1 << 17;
-        const DECALS = 1 << 18;
-        const DECAL_TEXTURES = 1 << 19;
-        const PROBES = 1 << 20;
-        const AMBIENT = 1 << 21;
-        const ENVIRONMENT_MAP = 1 << 22;
-        const DIRECTIONAL = 1 << 23;
-        const SHADOWS = 1 << 24;
-        const PROJECTORS = 1 << 25;
-        const FOG = 1 << 26;
-        const MSAA = 1 << 27;
-        const SPECULAR_AA = 1 << 28;
-        const DEBUG_VIEW = 1 << 29;
+        // What a view asks for, in the second word.
+        const BRUTE_FORCE = 1 << 32;
+        const REFINED = 1 << 33;
+        const DECALS = 1 << 34;
+        const DECAL_TEXTURES = 1 << 35;
+        const PROBES = 1 << 36;
+        const AMBIENT = 1 << 37;
+        const ENVIRONMENT_MAP = 1 << 38;
+        const DIRECTIONAL = 1 << 39;
+        const SHADOWS = 1 << 40;
+        const PROJECTORS = 1 << 41;
+        const FOG = 1 << 42;
+        const MSAA = 1 << 43;
+        const SPECULAR_AA = 1 << 44;
+        const DEBUG_VIEW = 1 << 45;
+        /// Some light is a sphere, a rectangle or a disc in the sky.
+        const LIGHT_SHAPES = 1 << 46;
+
+        /// The lights' shadows come from rays. At least one of the next two says from which.
+        const TRACED_SHADOWS = 1 << 52;
+        /// From those that the `trace_shadows` pass has cast for the pixel.
+        const PIXEL_SHADOWS = 1 << 53;
+        /// From a ray that the shader casts itself, where that pass has none.
+        const INLINE_RAYS = 1 << 54;
+        /// Some material has an alpha mask that rays must test.
+        const RAY_MASKS = 1 << 55;
+        /// Traced shadows are gathered over frames.
+        const SHADOW_NOISE = 1 << 56;
 
         /// The pipeline serves every case, and the camera's uniform says at run time what is on.
-        const UNSPECIALIZED = 1 << 30;
+        const UNSPECIALIZED = 1 << 63;
 
         const CORE_TEXTURES = (1 << 5) - 1;
+        /// All that decides which lights reach a point, and with what.
+        const LIGHTS = Self::BRUTE_FORCE.bits()
+            | Self::SHADOWS.bits()
+            | Self::PROJECTORS.bits()
+            | Self::LIGHT_SHAPES.bits()
+            | Self::TRACED_SHADOWS.bits()
+            | Self::INLINE_RAYS.bits()
+            | Self::RAY_MASKS.bits();
+        const TRACING = Self::TRACED_SHADOWS.bits()
+            | Self::PIXEL_SHADOWS.bits()
+            | Self::INLINE_RAYS.bits()
+            | Self::RAY_MASKS.bits()
+            | Self::SHADOW_NOISE.bits();
         /// The KHR_materials extensions.
         const EXTENSIONS = Self::UNLIT.bits()
             | Self::SPECULAR.bits()
@@ -58,5 +86,17 @@ bitflags::bitflags! {
             | Self::TURNED_TANGENTS.bits()
             | Self::EXTENSION_TEXTURES.bits()
             | Self::EXTENSIONS.bits();
+    }
+}
+
+impl Features {
+    /// For what the depth buffer does not hold, such as glass and fog. Any traced shadows are traced on the spot.
+    pub fn without_pixel_shadows(self) -> Self {
+        if self.contains(Self::TRACED_SHADOWS) { (self - Self::PIXEL_SHADOWS) | Self::INLINE_RAYS } else { self }
+    }
+
+    /// WGSL has no 64-bit integers, so shaders get the material's word and the view's as a vector.
+    pub fn words(self) -> UVec2 {
+        UVec2::new(self.bits() as u32, (self.bits() >> 32) as u32)
     }
 }

@@ -10,6 +10,8 @@ use wgpu::{TextureFormat, VertexAttribute, VertexBufferLayout, VertexFormat, Ver
 pub const HDR_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 /// Reversed: 1 at the near plane and 0 at the far, which spreads a float's precision evenly over the distance.
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+/// shaders/lib/shadow_slots.wgsl says what its layers hold.
+pub const PIXEL_SHADOWS_FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
 
 /// The slots of the three vertex buffers that meshes are drawn from.
 pub const POSITION_SLOT: u32 = 0;

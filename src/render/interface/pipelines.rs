@@ -16,9 +16,9 @@ impl Override {
         Self { name, value: value.into() }
     }
 
-    /// `FEATURES` in lib/features.wgsl. Linking renames what is imported, so it goes by its `@id`.
-    pub fn features(features: Features) -> Self {
-        Self::new("0", features.bits())
+    /// The two constants of lib/features.wgsl. Linking renames what is imported, so they go by their `@id`.
+    pub fn features(features: Features) -> [Self; 2] {
+        [Self::new("0", features.words().x), Self::new("1", features.words().y)]
     }
 }
 
@@ -108,6 +108,11 @@ impl RenderState {
         self.overrides.push(value);
         self
     }
+
+    pub fn with_features(mut self, features: Features) -> Self {
+        self.overrides.extend(Override::features(features));
+        self
+    }
 }
 
 /// Everything that tells one compute pipeline from another.
@@ -127,6 +132,11 @@ impl ComputeState {
 
     pub fn with_override(mut self, value: Override) -> Self {
         self.overrides.push(value);
+        self
+    }
+
+    pub fn with_features(mut self, features: Features) -> Self {
+        self.overrides.extend(Override::features(features));
         self
     }
 }

@@ -5,7 +5,7 @@ use super::features::Features;
 use crate::geometry::View;
 use crate::scene::MaterialTextures;
 use crate::visibility::ClusterGridUniform;
-use glam::{UVec2, UVec3, Vec2, Vec3};
+use glam::{Mat4, UVec2, UVec3, Vec2, Vec3};
 
 /// How a struct lies in memory.
 #[cfg(test)]
@@ -37,11 +37,13 @@ macro_rules! records {
 records! {
     Camera {
         clip_from_offset: [f32; 16],
+        previous_clip_from_offset: [f32; 16],
         eye: Vec3, is_orthographic: u32,
         right: Vec3, near: f32,
         up: Vec3, far: f32,
-        forward: Vec3, features: u32,
+        forward: Vec3, padding: u32,
         half_extent: Vec2, size_pixels: Vec2,
+        features: UVec2, jitter_pixels: Vec2,
     }
     Shading {
         grid: ClusterGridUniform,
@@ -52,6 +54,7 @@ records! {
         environment_tint: Vec3, exposure: f32,
         environment_mean: Vec3, shadow_texel_uv: f32,
         fog_density: f32, fog_anisotropy: f32, fog_near: f32, fog_far: f32,
+        frames_since_cut: u32, frames_since_change: u32, shadow_rays: u32, padding: u32,
     }
     Object {
         x_axis: Vec3, id: u32,
@@ -59,12 +62,8 @@ records! {
         z_axis: Vec3, material: u32,
         origin: Vec3, padding: u32,
     }
-    Mesh {
-        page: u32, first_vertex: u32, first_index: u32, index_count: u32,
-    }
-    RayInstance {
-        mesh_from_world: [[f32; 4]; 3],
-        root: u32, mesh: u32, padding: UVec2,
+    MaskCopy {
+        size: UVec2, level: u32, first_row: u32,
     }
     Material {
         base_color: [f32; 4],
@@ -101,6 +100,10 @@ records! {
         position: Vec3, range_squared: f32,
         cone_axis: Vec3, cone_offset: f32,
         color: Vec3, projector_and_shadow: u32,
+    }
+    LightShape {
+        half_width_axis: Vec3, radius: f32,
+        half_height_axis: Vec3, padding: u32,
     }
     LightMove {
         position: Vec3, light: u32,
@@ -149,6 +152,7 @@ impl Camera {
     pub fn new(view: &View, size: UVec2, features: Features) -> Self {
         Self {
             clip_from_offset: view.clip_from_offset().to_cols_array(),
+            previous_clip_from_offset: view.clip_from_offset().to_cols_array(),
             eye: view.eye,
             is_orthographic: view.orthographic.into(),
             right: view.right,
@@ -156,9 +160,17 @@ impl Camera {
             up: view.up,
             far: view.far,
             forward: view.forward,
-            features: features.bits(),
+            padding: 0,
             half_extent: view.half_extent,
             size_pixels: size.as_vec2(),
+            features: features.words(),
+            jitter_pixels: Vec2::ZERO,
         }
+    }
+
+    /// The same camera, having come from another view.
+    pub fn following(self, previous: &View) -> Self {
+        let previous_clip_from_offset = previous.clip_from_offset() * Mat4::from_translation(self.eye - previous.eye);
+        Self { previous_clip_from_offset: previous_clip_from_offset.to_cols_array(), ..self }
     }
 }

@@ -48,6 +48,10 @@ shaders! {
     Prefilter: "prefilter" with [PrefilterBindings];
     Depth: "depth" with [CameraBindings, MaterialBindings];
     Refine: "refine" with [CameraBindings, RefineBindings];
+    RayMasks: "ray_masks" with [RayMasksBindings];
+    TraceShadows: "trace_shadows" with [CameraBindings, LightingBindings, PixelShadowsBindings];
+    TraceShadowsInHardware: "hardware/trace_shadows" with [CameraBindings, LightingBindings, PixelShadowsBindings, HardwareRaysBindings];
+    DenoiseShadows: "denoise_shadows" with [CameraBindings, LightingBindings, PixelShadowsBindings];
     FogScatter: "fog" with [CameraBindings, LightingBindings, FogScatterBindings];
     FogIntegrate: "fog" with [FogIntegrateBindings];
     Opaque: "opaque" with [CameraBindings, LightingBindings, MaterialBindings];
@@ -55,7 +59,7 @@ shaders! {
     Backdrop: "backdrop" with [ImageBindings];
     Transparent: "transparent" with [CameraBindings, LightingBindings, MaterialBindings];
     Accumulate: "accumulate" with [AccumulateBindings];
-    Traversal: "traversal" with [CameraBindings, TraversalBindings];
+    Traversal: "traversal" with [CameraBindings, LightingBindings];
     Meter: "meter" with [MeterBindings];
     Bloom: "bloom" with [ImageBindings];
     Post: "post" with [PostBindings];
@@ -79,25 +83,38 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/cube_atlas",
     "lib/debug_views",
     "lib/decals",
+    "lib/depth_surface",
     "lib/extensions",
     "lib/features",
     "lib/fog",
     "lib/forward",
     "lib/fragment",
     "lib/guarded",
+    "lib/light_shapes",
     "lib/lights",
     "lib/mask",
     "lib/material",
     "lib/math",
     "lib/overlap",
     "lib/probe_weight",
+    "lib/random",
+    "lib/rays/any_hit",
+    "lib/rays/closest_hit",
+    "lib/rays/hits",
+    "lib/rays/intersect",
+    "lib/rays/masks",
+    "lib/rays/rows",
     "lib/records",
     "lib/segments",
+    "lib/shadow_estimates",
+    "lib/shadow_rays",
+    "lib/shadow_slots",
     "lib/shadows",
     "lib/split_sum",
     "lib/surface",
     "lib/tangent_frame",
     "lib/thin_film",
+    "lib/traced_shadows",
     "lib/transmission",
     "standalone/bvh",
     "standalone/cluster_lists",
@@ -196,10 +213,9 @@ impl ShaderFiles {
             Some(edited) => edited.as_str(),
             None => Self::built_in().find(|&(name, _)| name == file)?.1,
         };
-        // Library users get the standalone files as plain WGSL, and declare the one binding that each reads. Our own
-        // declaration is imported on the first line, so that line numbers stay true.
+        // Library users get this file as plain WGSL, and declare the one binding that it reads. Our own declaration is
+        // imported on the first line, so that line numbers stay true.
         Some(match file {
-            "standalone/bvh" => format!("import package::bindings::traversal::bvh; {text}").into(),
             "standalone/cluster_lists" => format!("import package::bindings::lighting::cluster_words; {text}").into(),
             _ => text.into(),
         })

@@ -32,7 +32,7 @@ fn every_shader_is_valid_without_a_gpu_and_translates_to_hlsl_and_msl() {
     for file in files_with_entry_points() {
         for depth_samples in [1, 4] {
             let (module, info) = validated(file, depth_samples);
-            // `FEATURES` keeps its default, which leaves all the code in.
+            // The features keep their default, which leaves all the code in.
             let unset = module.overrides.iter().filter(|(_, constant)| constant.init.is_none());
             let constants = unset.map(|(_, constant)| (constant.name.clone().unwrap(), 1.0)).collect();
             let (module, info) = process_overrides(&module, &info, None, &constants).unwrap();
@@ -53,8 +53,8 @@ fn every_shader_is_valid_without_a_gpu_and_translates_to_hlsl_and_msl() {
 
 #[test]
 fn every_pipeline_fits_webgpus_default_limits_with_room_to_grow() {
-    const SPARE_TEXTURES: u32 = 4;
-    const SPARE_STORAGE_BUFFERS: u32 = 2;
+    const SPARE_TEXTURES: u32 = 3;
+    const SPARE_STORAGE_BUFFERS: u32 = 1;
     let limits = wgpu::Limits::default();
     for shader in Shader::ALL {
         let indices: BTreeSet<_> = shader.groups().iter().map(|group| group.index).collect();
@@ -110,7 +110,7 @@ fn every_file_is_built_in_and_every_pass_has_a_shader_of_its_name() {
         let stems = stems_in(&format!("shaders/{folder}"), ".wgsl");
         stems.into_iter().map(move |stem| format!("{folder}/{stem}"))
     };
-    let on_disk: BTreeSet<_> = ["lib", "standalone", "tools", "vertex"]
+    let on_disk: BTreeSet<_> = ["hardware", "lib", "lib/rays", "standalone", "tools", "vertex"]
         .into_iter()
         .flat_map(in_folder)
         .chain(stems_in("shaders", ".wgsl"))

@@ -26,6 +26,6 @@ pub fn draw(pass: &mut wgpu::RenderPass, context: &Context, view: &ViewInputs) {
         panorama_sampler: context.panorama_sampler(),
     });
     let groups = &[view.camera_group, view.lighting_group, &group];
-    ScreenDraw { state: state.with_override(specialized_for(view, features)), groups, parameter: 0 }
+    ScreenDraw { state: state.with_features(specialized_for(view, features)), groups, parameter: 0 }
         .draw(pass, context);
 }

@@ -3,14 +3,13 @@
 
 use super::support::meshes::{BackFaces, DrawVariant, MaskMethod, MeshDraws};
 use crate::gpu::texture::Texture;
-use crate::render::interface::{
-    Attachments, Context, DepthTest, Features, Override, Recorder, RenderState, Shader, VertexStage,
-};
+use crate::render::interface::{Attachments, Context, DepthTest, Features, Recorder, RenderState, Shader, VertexStage};
 use crate::render::stats::GpuStage;
 use crate::render::view::ViewInputs;
 
 pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
-    if view.settings().prepass {
+    // Shadow rays start from these depths, even if shading does not test against them.
+    if view.settings().prepass || view.plan.has(Features::PIXEL_SHADOWS) {
         record_into(recorder, view, &view.targets.depth);
     }
     if let Some(single_sample_depth) = &view.targets.single_sample_depth {
@@ -40,7 +39,7 @@ pub fn draw(pass: &mut wgpu::RenderPass, context: &Context, draws: MeshDraws, ba
             MaskMethod::Discard => "alpha_test",
             MaskMethod::SampleMask => "alpha_to_coverage",
         };
-        RenderState { fragment: Some(fragment), ..state }.with_override(Override::features(mask_features(variant)))
+        RenderState { fragment: Some(fragment), ..state }.with_features(mask_features(variant))
     });
 }
 
@@ -53,7 +52,7 @@ pub fn draw_outside_bulb(pass: &mut wgpu::RenderPass, context: &Context, draws: 
             depth: Some(DepthTest::NEAREST),
             ..RenderState::meshes(Shader::Depth, variant.primitive(BackFaces::Kept), 1)
         };
-        state.with_override(Override::features(if is_masked { mask_features(variant) } else { Features::empty() }))
+        state.with_features(if is_masked { mask_features(variant) } else { Features::empty() })
     });
 }
 

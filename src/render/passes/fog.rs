@@ -3,15 +3,15 @@
 use super::support::workgroups_2d;
 use crate::render::interface::bindings::{FogIntegrateBindings, FogScatterBindings};
 use crate::render::interface::constants::FOG_SLICES;
-use crate::render::interface::{ComputeState, Features, Override, Recorder, Shader};
+use crate::render::interface::{ComputeState, Features, Recorder, Shader};
 use crate::render::stats::GpuStage;
 use crate::render::view::ViewInputs;
 
 pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     let (Some(cells), Some(sums)) = (&view.targets.fog_cells, &view.targets.fog_sums) else { return };
 
-    let features = view.plan.features & (Features::BRUTE_FORCE | Features::SHADOWS | Features::PROJECTORS);
-    let scatter = ComputeState::new(Shader::FogScatter, "scatter").with_override(Override::features(features));
+    let features = view.plan.features.without_pixel_shadows() & Features::LIGHTS;
+    let scatter = ComputeState::new(Shader::FogScatter, "scatter").with_features(features);
     let group = recorder.context().bind(FogScatterBindings { cells: cells.binding() });
     let groups = [view.camera_group, view.lighting_group, &group];
     recorder.compute_pass(GpuStage::Fog, scatter, &groups, workgroups_2d(cells.size(), FOG_SLICES));

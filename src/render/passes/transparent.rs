@@ -11,8 +11,8 @@ pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     if view.transparent_draws.is_empty() {
         return;
     }
-    // Refined lists are for the depths of the pre-pass, where these surfaces seldom lie.
-    let view_features = view.plan.features - Features::REFINED;
+    // Refined lists and the pixels' shadows are for the depths of the pre-pass, where these surfaces seldom lie.
+    let view_features = view.plan.features.without_pixel_shadows() - Features::REFINED;
     let blend = if view.plan.has(Features::DEBUG_VIEW) { None } else { Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING) };
 
     let context = recorder.context();

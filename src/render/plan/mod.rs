@@ -1,13 +1,17 @@
 //! Decides what one view is to draw. A plan is plain data, and nothing here touches the GPU.
 
+mod gathered_frames;
 mod planner;
 mod refined_layout;
 mod request;
 mod shading;
 mod summary;
+mod traced_shadows;
 mod view_plan;
 
+pub use gathered_frames::frames_to_gather;
 pub use planner::{ListEntry, ViewPlanner};
-pub use request::{Purpose, ViewRequest};
+pub use request::{FrameHistory, Purpose, ViewRequest};
 pub use summary::GpuSceneSummary;
+pub use traced_shadows::traces_from_lists;
 pub use view_plan::ViewPlan;

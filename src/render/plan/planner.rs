@@ -3,6 +3,7 @@
 use super::request::ViewRequest;
 use super::shading::fog_depths;
 use super::summary::GpuSceneSummary;
+use super::traced_shadows::traces_from_lists;
 use super::view_plan::{ListBounds, ViewPlan};
 use crate::render::interface::constants::FOG_SLICES;
 use crate::render::stats::{CpuClock, CpuStage};
@@ -39,7 +40,7 @@ impl ViewPlanner {
     ) -> Result<ViewPlan, ClusterError> {
         self.cull_objects(live, request);
         clock.lap(CpuStage::Cull);
-        let lists = self.build_clusters(live, request)?;
+        let lists = self.build_clusters(live, summary, request)?;
         clock.lap(CpuStage::Clusters);
         Ok(ViewPlan::new(live, summary, request, lists, self.draws.transparent()))
     }
@@ -86,11 +87,17 @@ impl ViewPlanner {
         self.triangle_order.sort(live, request.culling_view(), &self.draws);
     }
 
-    fn build_clusters(&mut self, live: &mut LiveScene, request: &ViewRequest) -> Result<ListBounds, ClusterError> {
+    fn build_clusters(
+        &mut self,
+        live: &mut LiveScene,
+        summary: &GpuSceneSummary,
+        request: &ViewRequest,
+    ) -> Result<ListBounds, ClusterError> {
         let ViewRequest { view, settings, .. } = request;
         let shows_grid =
             settings.draw_grid || settings.draw_bvh || matches!(settings.view, ViewMode::Slices | ViewMode::Depth);
-        if settings.lighting == Lighting::BruteForce && !shows_grid {
+        let traces_from_lists = summary.has_traced_shadows && traces_from_lists(live.scene(), settings);
+        if settings.lighting == Lighting::BruteForce && !shows_grid && !traces_from_lists {
             // Brute force reads no list, so the grid is laid out and left empty.
             self.clusters.build(&mut Volumes::default(), view, settings, f32::INFINITY)?;
         } else if request.frozen_view.is_some() {

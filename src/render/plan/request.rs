@@ -15,6 +15,17 @@ pub enum Purpose {
     CountingLights,
 }
 
+/// What came before a frame, for the effects that gather their result over several. Only the camera has a history.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FrameHistory {
+    /// How many frames lead up to this one. At 0, nothing that earlier frames left behind may be used.
+    pub frames_since_cut: u32,
+    /// How many of those showed just what this one does.
+    pub frames_since_change: u32,
+    /// That of the frame before. None after a cut.
+    pub previous_view: Option<View>,
+}
+
 /// One view to draw.
 #[derive(Clone, Copy, Debug)]
 pub struct ViewRequest {
@@ -28,6 +39,7 @@ pub struct ViewRequest {
     pub settings: Settings,
     pub exposure_stops: f32,
     pub purpose: Purpose,
+    pub history: FrameHistory,
 }
 
 impl ViewRequest {

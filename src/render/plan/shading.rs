@@ -3,6 +3,7 @@
 use super::refined_layout::RefinedLayout;
 use super::request::{Purpose, ViewRequest};
 use super::summary::GpuSceneSummary;
+use super::traced_shadows::traced_shadow_features;
 use crate::render::interface::constants::VIEW_LIGHT_COUNTS;
 use crate::render::interface::{Features, records};
 use crate::scene::{Lighting, Scene, ViewMode};
@@ -33,10 +34,14 @@ pub fn view_features(scene: &Scene, summary: &GpuSceneSummary, request: &ViewReq
     features.set(Features::DIRECTIONAL, summary.directional_count > 0);
     features.set(Features::SHADOWS, summary.shadow_atlas_side.is_some());
     features.set(Features::PROJECTORS, settings.projectors && summary.has_projectors);
+    features.set(Features::LIGHT_SHAPES, summary.has_light_shapes);
     features.set(Features::FOG, is_lit && settings.fog_density > 0.0);
     features.set(Features::MSAA, settings.msaa > 1);
     features.set(Features::SPECULAR_AA, settings.specular_aa);
     features.set(Features::DEBUG_VIEW, !is_lit);
+    if is_lit {
+        features |= traced_shadow_features(settings, summary);
+    }
     features
 }
 
@@ -74,6 +79,10 @@ pub fn shading_record(
         fog_anisotropy: settings.fog_anisotropy,
         fog_near: fog_depths.start,
         fog_far: fog_depths.end,
+        frames_since_cut: request.history.frames_since_cut,
+        frames_since_change: request.history.frames_since_change,
+        shadow_rays: settings.shadow_rays,
+        padding: 0,
     }
 }
 

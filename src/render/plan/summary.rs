@@ -8,9 +8,12 @@ pub struct GpuSceneSummary {
     /// The probes that have a cube map.
     pub probe_count: u32,
     pub has_projectors: bool,
+    pub has_light_shapes: bool,
     pub has_decal_textures: bool,
-    /// The side of the shadow atlas in texels, or None if no light casts a shadow.
+    /// The side of the shadow atlas in texels, or None if no light has a shadow map.
     pub shadow_atlas_side: Option<u32>,
+    pub has_traced_shadows: bool,
+    pub has_ray_masks: bool,
     pub environment_cube: CubeSlot,
     /// What the environment's map was divided by when it was stored.
     pub environment_scale: f32,

@@ -4,6 +4,7 @@ use super::refined_layout::RefinedLayout;
 use super::request::{Purpose, ViewRequest};
 use super::shading::{shading_record, view_features};
 use super::summary::GpuSceneSummary;
+use super::traced_shadows::has_shadow_noise;
 use crate::render::interface::{Features, records};
 use crate::scene::{Lighting, Scene, ViewMode};
 use crate::visibility::{ClusterGridUniform, Draw, LiveScene};
@@ -33,6 +34,8 @@ pub struct ViewPlan {
     pub features: Features,
     /// Whether the refine pass runs in this frame.
     pub is_refined: bool,
+    /// Whether traced shadows are gathered over frames and filtered.
+    pub has_shadow_noise: bool,
     pub shading: records::Shading,
     /// The size of the buffer of lists, with the refine pass's part.
     pub cluster_words: usize,
@@ -61,6 +64,8 @@ impl ViewPlan {
             request: *request,
             features,
             is_refined: refined.is_some(),
+            has_shadow_noise: features.contains(Features::PIXEL_SHADOWS)
+                && has_shadow_noise(&request.settings, summary),
             shading: shading_record(live, summary, request, lists.grid, refined.unwrap_or_default(), batch_size),
             cluster_words: refined.map_or(lists.max_words, |refined| refined.pool_end as usize),
             light_batches: batch_count(scene, request, lists, batch_size),

@@ -131,7 +131,7 @@ impl Inspector {
             ("find_nearest", view.transparent_draws, mask_features),
             ("explain", view.opaque_draws, features),
             // As in the frame, see-through surfaces do not use the refined lists.
-            ("explain", view.transparent_draws, features - Features::REFINED),
+            ("explain", view.transparent_draws, features.without_pixel_shadows() - Features::REFINED),
         ];
 
         let header = Header { asked_pixel: pixel, ..bytemuck::Zeroable::zeroed() };
@@ -149,7 +149,7 @@ impl Inspector {
                 context,
                 |variant| RenderState {
                     fragment: Some(entry),
-                    overrides: vec![Override::features(features)],
+                    overrides: Override::features(features).into(),
                     depth: Some(DepthTest::ALWAYS),
                     ..RenderState::meshes(Shader::Inspector, variant.primitive(BackFaces::Culled), 1)
                 },

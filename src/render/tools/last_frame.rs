@@ -57,7 +57,7 @@ impl<'a> LastFrame<'a> {
         stats.light_batches = view.plan.light_batches;
         stats.cluster_threads = planner.clusters().threads_used();
         stats.shadow_views_drawn = self.world.shadows.tiles_drawn();
-        stats.shadowed_lights = self.world.shadows.plan().shadowed_count();
+        stats.shadowed_lights = self.world.shadows.plan().shadowed_count() + self.world.shadows.plan().traced_count();
         stats.unshadowed_lights = self.world.shadows.plan().unshadowed_count();
         stats.probes_pending = self.world.probes_pending() as usize;
         stats
@@ -73,7 +73,7 @@ impl<'a> LastFrame<'a> {
             ("meshes and objects", scene.meshes.bytes() + scene.objects.bytes()),
             ("materials", scene.materials.bytes()),
             ("lights and decals", scene.lights.bytes() + scene.decals.bytes() + layer_bytes),
-            ("shadows", scene.shadow_atlas.bytes()),
+            ("shadows", scene.shadow_atlas.bytes() + scene.rays.bytes() + self.camera.state.shadow_bytes()),
             ("probes and sky", sky_bytes + self.world.probes.bytes()),
             ("cluster lists", self.camera.state.list_bytes()),
             ("pictures", self.camera.state.target_bytes() + self.camera.bloom.bytes()),

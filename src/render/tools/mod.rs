@@ -7,6 +7,7 @@ mod last_frame;
 pub(super) mod light_count;
 #[cfg(feature = "app")]
 mod preview;
+pub(super) mod ray_count;
 
 pub use last_frame::LastFrame;
 #[cfg(feature = "app")]

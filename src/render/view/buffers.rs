@@ -3,11 +3,12 @@
 use super::targets::Targets;
 use crate::gpu::bindings::BindGroup;
 use crate::gpu::buffer::GrowingBuffer;
+use crate::gpu::texture::Texture;
 use crate::gpu::{Gpu, GpuError};
 use crate::render::gpu_scene::{GpuScene, Instances};
 use crate::render::interface::bindings::{CameraBindings, LightingBindings};
 use crate::render::interface::{Context, Features, records};
-use crate::render::plan::{ViewPlan, ViewPlanner};
+use crate::render::plan::{ViewPlan, ViewPlanner, ViewRequest};
 use wgpu::BufferUsages;
 
 #[derive(Debug)]
@@ -37,8 +38,9 @@ impl ViewBuffers {
 
     pub fn upload(&mut self, gpu: &Gpu, plan: &ViewPlan, planner: &ViewPlanner) -> Result<(), GpuError> {
         // A pipeline that is not specialised serves every material, and so runs the code for all of them.
-        let camera = records::Camera::new(&plan.request.view, plan.request.size, plan.features | Features::MATERIAL);
-        self.camera.write(gpu, &[camera])?;
+        let ViewRequest { view, size, history, .. } = &plan.request;
+        let camera = records::Camera::new(view, *size, plan.features | Features::MATERIAL);
+        self.camera.write(gpu, &[camera.following(history.previous_view.as_ref().unwrap_or(view))])?;
         self.shading.write(gpu, &[plan.shading])?;
         self.cluster_words.reserve(gpu, (plan.cluster_words * size_of::<u32>()) as u64)?;
         self.cluster_words.write_at(gpu, 0, planner.clusters().lists().words());
@@ -54,15 +56,24 @@ impl ViewBuffers {
         })
     }
 
-    pub fn bind_lighting(&self, context: &Context, gpu_scene: &GpuScene, targets: &Targets) -> BindGroup {
+    pub fn bind_lighting(
+        &self,
+        context: &Context,
+        gpu_scene: &GpuScene,
+        targets: &Targets,
+        pixel_shadows: Option<&Texture>,
+    ) -> BindGroup {
         context.bind(LightingBindings {
             shading: self.shading.binding(),
             cluster_words: self.cluster_words.binding(),
             lights: gpu_scene.lights.records(),
+            light_shapes: gpu_scene.lights.shapes(),
             decals: gpu_scene.decals.records(),
             probes: gpu_scene.probes.records(),
             shadow_tiles: gpu_scene.shadow_atlas.tiles(),
             shadow_atlas: gpu_scene.shadow_atlas.texture().unwrap_or(context.placeholder_depth()).binding(),
+            ray_rows: gpu_scene.rays.rows(),
+            pixel_shadows: pixel_shadows.unwrap_or(context.placeholder_uint_array()).binding(),
             color_layers: gpu_scene.color_layers.texture().binding(),
             normal_layers: gpu_scene.normal_layers.texture().binding(),
             cube_atlas: gpu_scene.cube_atlas.texture().binding(),

@@ -2,7 +2,7 @@
 
 use super::buffers::ViewBuffers;
 use super::inputs::ViewInputs;
-use super::targets::{LaterUses, TargetCache, Targets};
+use super::targets::{LaterUses, PixelShadows, TargetCache, Targets};
 use crate::gpu::bindings::BindGroup;
 use crate::gpu::{Gpu, GpuError};
 use crate::render::error::RenderError;
@@ -84,10 +84,11 @@ impl ViewState {
         let has_transparent_pass = !self.planner.draws().transparent().is_empty();
         let later_uses = LaterUses { has_transparent_pass, keeps_depth: self.keeps_depth };
         let targets = self.target_cache.targets_for(&context.gpu, &plan, later_uses)?;
+        let pixel_shadows = targets.pixel_shadows.as_ref().map(PixelShadows::finished);
         let history = self.history.insert(History {
             plan,
             camera_group: self.buffers.bind_camera(context, gpu_scene),
-            lighting_group: self.buffers.bind_lighting(context, gpu_scene, &targets),
+            lighting_group: self.buffers.bind_lighting(context, gpu_scene, &targets, pixel_shadows),
             targets,
             revisions: Some(live.revisions()),
         });
@@ -130,6 +131,10 @@ impl ViewState {
 
     pub fn list_bytes(&self) -> u64 {
         self.buffers.cluster_words.bytes()
+    }
+
+    pub fn shadow_bytes(&self) -> u64 {
+        self.target_cache.shadow_bytes()
     }
 
     pub fn target_bytes(&self) -> u64 {

@@ -3,8 +3,8 @@
 use crate::gpu::texture::{CachedTexture, Texture, TextureSpec};
 use crate::gpu::{Gpu, GpuError};
 use crate::render::interface::Features;
-use crate::render::interface::constants::FOG_SLICES;
-use crate::render::interface::formats::{DEPTH_FORMAT, HDR_FORMAT};
+use crate::render::interface::constants::{FOG_SLICES, SHADOW_PIXEL_LAYERS};
+use crate::render::interface::formats::{DEPTH_FORMAT, HDR_FORMAT, PIXEL_SHADOWS_FORMAT};
 use crate::render::plan::ViewPlan;
 use wgpu::{TextureFormat, TextureUsages};
 
@@ -22,6 +22,7 @@ pub struct Targets {
     /// On OpenGL, wgpu cannot make a multisampled texture that shaders can read. So with MSAA the depth is drawn a
     /// second time there, into this.
     pub single_sample_depth: Option<Texture>,
+    pub pixel_shadows: Option<PixelShadows>,
     /// The light that each cell of the fog scatters, and the sums of that from the eye outward.
     pub fog_cells: Option<Texture>,
     pub fog_sums: Option<Texture>,
@@ -29,6 +30,23 @@ pub struct Targets {
     pub backdrop: Option<Texture>,
     /// The two textures between which the sum of several light batches passes.
     pub batch_sums: Option<[Texture; 2]>,
+}
+
+/// What shadow rays have found at each pixel.
+///
+/// With noise, two textures take turns. A frame adds its rays to what the last one left in `history`. The filter then
+/// writes over that, so that `traced` reaches the next frame unblurred.
+#[derive(Clone, Debug)]
+pub struct PixelShadows {
+    pub traced: Texture,
+    pub history: Option<Texture>,
+}
+
+impl PixelShadows {
+    /// The one that surfaces are shaded with.
+    pub fn finished(&self) -> &Texture {
+        self.history.as_ref().unwrap_or(&self.traced)
+    }
 }
 
 impl Targets {
@@ -45,6 +63,7 @@ pub struct TargetCache {
     multisampled_color: CachedTexture,
     depth: CachedTexture,
     single_sample_depth: CachedTexture,
+    pixel_shadows: [CachedTexture; 2],
     fog_cells: CachedTexture,
     fog_sums: CachedTexture,
     backdrop: CachedTexture,
@@ -99,6 +118,7 @@ impl TargetCache {
             single_sample_depth: self.single_sample_depth.get_if(is_depth_unreadable, gpu, depth)?,
             hdr_color: self.hdr_color.get(gpu, color.readable())?,
             multisampled_color: self.multisampled_color.get_if(samples > 1, gpu, multisampled_color)?,
+            pixel_shadows: self.pixel_shadows_for(gpu, plan)?,
             fog_cells: self.fog_cells.get_if(plan.has(Features::FOG), gpu, fog)?,
             fog_sums: self.fog_sums.get_if(plan.has(Features::FOG), gpu, fog)?,
             backdrop: self.backdrop.get_if(plan.has_glass, gpu, backdrop)?,
@@ -106,6 +126,33 @@ impl TargetCache {
         })
     }
 
+    fn pixel_shadows_for(&mut self, gpu: &Gpu, plan: &ViewPlan) -> Result<Option<PixelShadows>, GpuError> {
+        let [first, second] = &mut self.pixel_shadows;
+        if !plan.has_shadow_noise {
+            *second = CachedTexture::default();
+        }
+        if !plan.has(Features::PIXEL_SHADOWS) {
+            *first = CachedTexture::default();
+            return Ok(None);
+        }
+        let spec = TextureSpec {
+            usage: TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
+            ..TextureSpec::target("traced shadows", plan.request.size, PIXEL_SHADOWS_FORMAT).array(SHADOW_PIXEL_LAYERS)
+        };
+        if plan.has_shadow_noise {
+            std::mem::swap(first, second);
+        }
+        Ok(Some(PixelShadows {
+            traced: first.get(gpu, spec)?,
+            history: second.get_if(plan.has_shadow_noise, gpu, spec)?,
+        }))
+    }
+
+    pub fn shadow_bytes(&self) -> u64 {
+        self.pixel_shadows.iter().map(CachedTexture::bytes).sum()
+    }
+
+    /// Of all but the shadows.
     pub fn bytes(&self) -> u64 {
         let surfaces = [&self.hdr_color, &self.multisampled_color, &self.depth, &self.single_sample_depth];
         let effects = [&self.fog_cells, &self.fog_sums, &self.backdrop];

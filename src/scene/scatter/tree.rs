@@ -18,14 +18,19 @@ impl Scene {
         (0..self.meshes[mesh].triangle_count()).map(|index| self.meshes[mesh].triangle(index).into()).collect()
     }
 
-    /// The tree over instances of this scene's meshes. A mesh too large to measure in an `f32` is left empty.
-    /// Each of the `earlier` meshes' trees is kept if it still has that mesh's triangles.
+    /// The tree over instances of this scene's meshes. See [`Scene::mesh_trees`] for `earlier`.
     pub(crate) fn surface_tree(
         &self,
         instances: Vec<Option<Instance>>,
         options: BvhOptions,
         earlier: Vec<MeshBvh>,
     ) -> TwoLevelBvh {
+        TwoLevelBvh::build(self.mesh_trees(options, earlier), instances, options).unwrap_or_default()
+    }
+
+    /// A tree for each mesh. One too large to measure in an `f32` is left empty. Each of the `earlier` trees is kept if
+    /// it still has that mesh's triangles.
+    pub(crate) fn mesh_trees(&self, options: BvhOptions, earlier: Vec<MeshBvh>) -> Vec<MeshBvh> {
         let mut meshes = earlier;
         meshes.resize_with(self.meshes.len(), MeshBvh::default);
         let follow = |(mesh, tree): (usize, &mut MeshBvh)| {
@@ -38,6 +43,6 @@ impl Scene {
             true => meshes.par_iter_mut().enumerate().for_each(follow),
             false => meshes.iter_mut().enumerate().for_each(follow),
         }
-        TwoLevelBvh::build(meshes, instances, options).unwrap_or_default()
+        meshes
     }
 }

@@ -51,6 +51,13 @@ words! {
 }
 
 choices! {
+    /// How a light's shadow is found.
+    ShadowMethod {
+        /// From pictures of depth, drawn from the light.
+        Maps = "maps",
+        /// By rays through the scene's BVH.
+        Traced = "traced",
+    }
     /// Which lights, decals and probes a pixel visits.
     Lighting {
         /// Those listed for its cluster.

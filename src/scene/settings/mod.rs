@@ -235,6 +235,14 @@ settings! {
     "Shadows" {
         /// Draws the shadows of the lights that ask for one.
         "shadows" shadows: bool = true, Switch;
+        /// Whether shadows come from maps, which a limited number of lights can have, or from rays.
+        "shadow.method" shadow_method: ShadowMethod = ShadowMethod::Maps, ShadowMethod::DOMAIN;
+        /// The most shadow rays for each pixel and frame. With 0, every light that reaches the pixel gets one.
+        "shadow.rays" shadow_rays: u32 = 0, Count(0, 16);
+        /// Traces shadow rays with the device's ray queries, where it has them.
+        "shadow.hardware" shadow_hardware: bool = true, Switch;
+        /// Gives every light a shadow, scattered ones too.
+        "shadow.all" shadow_all: bool = false, Switch;
         /// Whether a model's own lights cast shadows. glTF has no way to state that.
         "shadow.model_lights" shadow_model_lights: bool = true, Switch;
         /// Redraws a tile only when its light, or a caster in it, has moved.
@@ -362,6 +370,11 @@ impl Settings {
     /// Every key with its value.
     pub fn entries(&self) -> impl Iterator<Item = (&'static str, Value)> {
         DEFINITIONS.iter().map(|definition| (definition.key, (definition.get)(self)))
+    }
+
+    #[cfg(feature = "render")]
+    pub(crate) fn traces_shadows(&self) -> bool {
+        self.shadows && self.shadow_method == ShadowMethod::Traced
     }
 
     /// Checks fields that were assigned directly, and the rules that span two settings.

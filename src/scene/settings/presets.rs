@@ -14,6 +14,8 @@ pub const PRESETS: &[PresetRow] = &[
     PresetRow { key: "msaa", medium: "4", high: "4" },
     PresetRow { key: "anisotropy", medium: "4", high: "16" },
     PresetRow { key: "fog.cell_size", medium: "10", high: "8" },
+    PresetRow { key: "shadow.method", medium: "maps", high: "traced" },
+    PresetRow { key: "shadow.rays", medium: "0", high: "4" },
 ];
 
 /// Where the values of the presets' keys came from.

@@ -45,6 +45,7 @@ pub const CHECKS: &[Check] = &[
     shadows::POINT,
     shadows::SPOT,
     shadows::SUN,
+    shadows::TRACED,
     finite::SURFACES,
     finite::FOG,
     finite::OVERFLOW,

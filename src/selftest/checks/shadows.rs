@@ -1,6 +1,6 @@
 //! A square's shadow on a floor ends where geometry puts it. It is black within, and nothing else is darkened.
 
-use crate::scene::{Light, LightKind, Material, Scene, Shape};
+use crate::scene::{Camera, Light, LightKind, Material, Scene, Settings, ShadowMethod, Shape};
 use crate::selftest::answers::to_light;
 use crate::selftest::check::{Check, Limit, Unit, WorstError};
 use crate::selftest::rig::{NoFigure, Rig, require};
@@ -24,6 +24,20 @@ pub const SPOT: Check =
 pub const SUN: Check =
     Check { name: "shadow.sun", measure: |rig| farthest_wrong_pixel(rig, &[sun(vec3(2.5, -1.0, -0.2), 5.0)]), ..POINT };
 
+/// Through our own BVH, and then through the device's ray queries if it has any.
+pub const TRACED: Check = Check {
+    name: "shadow.traced",
+    // A ray starts a small part of a pixel above the floor, which in this slanting light moves the edge by 1 mm.
+    limit: Limit::AtMost(0.5),
+    measure: |rig| {
+        let lights = [lamp(LightKind::Point), sun(vec3(2.5, -1.0, -0.2), 5.0)];
+        let traced =
+            |shadow_hardware| Settings { shadow_method: ShadowMethod::Traced, shadow_hardware, ..plain_settings() };
+        Ok(farthest_wrong_under(rig, &lights, traced(false))?.max(farthest_wrong_under(rig, &lights, traced(true))?))
+    },
+    ..POINT
+};
+
 const SIZE: UVec2 = UVec2::splat(192);
 /// Wholly to one side of the picture.
 const CASTER_CENTER: Vec3 = vec3(-5.0, 2.0, 0.0);
@@ -39,8 +53,13 @@ fn spot(outer_degrees: f32) -> Light {
     lamp(LightKind::Spot { inner_degrees: outer_degrees - 1.0, outer_degrees })
 }
 
-fn scene_with(light: Light) -> Scene {
+fn plain_settings() -> Settings {
+    empty_scene(Camera::default()).settings
+}
+
+fn scene_with(light: Light, settings: Settings) -> Scene {
     let mut scene = empty_scene(orthographic(20.0 * Vec3::Y, Vec3::ZERO, 8.0));
+    scene.settings = settings;
     let grey = Material::new(Vec3::splat(0.5), 0.0, 1.0);
     add_floor(&mut scene, grey, 10.0);
     add_object(&mut scene, Shape::Plane.mesh(), grey, placed(CASTER_CENTER, Vec3::splat(CASTER_SIDE)));
@@ -56,10 +75,14 @@ fn metres_outside_caster(light: &Light, point: Vec3) -> f32 {
 }
 
 fn farthest_wrong_pixel(rig: &mut Rig, lights: &[Light]) -> Result<f64, NoFigure> {
+    farthest_wrong_under(rig, lights, plain_settings())
+}
+
+fn farthest_wrong_under(rig: &mut Rig, lights: &[Light], settings: Settings) -> Result<f64, NoFigure> {
     let mut farthest = WorstError::default();
     for &light in lights {
-        let unshadowed = rig.draw(scene_with(light), SIZE)?;
-        let shadowed = rig.draw(scene_with(Light { shadow: true, ..light }), SIZE)?;
+        let unshadowed = rig.draw(scene_with(light, settings), SIZE)?;
+        let shadowed = rig.draw(scene_with(Light { shadow: true, ..light }, settings), SIZE)?;
         let mut darkenable_pixels = 0;
         for (pixel, lit) in shadowed.pixels().zip(&unshadowed.radiance) {
             let metres_outside = metres_outside_caster(&light, on_floor(&shadowed.ray_at(pixel.center)));

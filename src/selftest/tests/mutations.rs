@@ -99,6 +99,12 @@ const MUTATIONS: &[Mutation] = &[
             + shadow_tiles[tile].half_size_uv * vec2f(ndc.x, -ndc.y);",
         fails: &["shadow.point", "shadow.spot", "shadow.sun"],
     },
+    // Rays start a few centimetres above their surface.
+    Mutation {
+        function: "lifted_position",
+        statement: "return camera.eye + offset + 0.03 * normal;",
+        fails: &["shadow.traced"],
+    },
     // A vector with no length is normalised all the same.
     Mutation {
         function: "normalize_or",
@@ -120,7 +126,11 @@ const MUTATIONS: &[Mutation] = &[
     // A capsule is taken to have square ends.
     Mutation { function: "bvh_gap_squared", statement: "return 0.0;", fails: &["wgsl.bvh"] },
     // A hit does not shorten the ray.
-    Mutation { function: "intersect_triangle", statement: "return;", fails: &["wgsl.traversal"] },
+    Mutation {
+        function: "cross_triangle",
+        statement: "return Crossing(MISS, vec3f(0.0));",
+        fails: &["wgsl.traversal"],
+    },
 ];
 
 impl Mutation {

@@ -25,6 +25,12 @@ impl Instance {
         Self { mesh, world_from_mesh }
     }
 
+    /// The box in the world around a box of its mesh.
+    #[cfg(feature = "render")]
+    pub(crate) fn bounds_in_world(&self, mesh_bounds: &Aabb) -> Aabb {
+        self.bounds(mesh_bounds)
+    }
+
     /// The inverse of its transform, unless that flattens the mesh.
     pub fn mesh_from_world(&self) -> Option<Affine3A> {
         let axes = self.world_from_mesh.matrix3;

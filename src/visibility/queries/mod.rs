@@ -16,6 +16,5 @@ pub use walker::Walker;
 pub(crate) use {
     lights::light_bounds,
     probe_faces::{Cells, FACE_CELLS, ProbeFace, ProbeFaces, probe_faces},
-    surfaces::SurfaceRevisions,
     trace::Trace,
 };

@@ -15,7 +15,6 @@ pub struct Surfaces {
     /// The moment that it is fitted to.
     seconds: f64,
     pose_revision: u64,
-    revisions: SurfaceRevisions,
 }
 
 /// While this stays the same, refitting is enough.
@@ -24,13 +23,6 @@ struct Source {
     options: BvhOptions,
     objects_revision: u64,
     object_edits: u64,
-}
-
-/// Each rises when its level of the tree changes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct SurfaceRevisions {
-    pub meshes: u64,
-    pub instances: u64,
 }
 
 /// Where a ray meets an object.
@@ -52,10 +44,6 @@ pub struct Pick {
 impl Surfaces {
     /// The tree for the scene as it is now, built as its `bvh.*` settings say.
     pub fn tree(&mut self, live: &LiveScene) -> &TwoLevelBvh {
-        self.tree_and_revisions(live).0
-    }
-
-    pub(crate) fn tree_and_revisions(&mut self, live: &LiveScene) -> (&TwoLevelBvh, SurfaceRevisions) {
         let source = Source {
             options: bvh_options(&live.scene().settings),
             objects_revision: live.revisions().objects,
@@ -66,7 +54,7 @@ impl Surfaces {
         }
         self.seconds = live.seconds();
         self.pose_revision = live.revisions().pose;
-        (&self.tree, self.revisions)
+        &self.tree
     }
 
     fn refit(&mut self, live: &LiveScene) -> Result<(), SpatialError> {
@@ -80,14 +68,7 @@ impl Surfaces {
             self.tree.refit_mesh(mesh.0, scene.triangles_of(mesh.index()))?;
         }
         let moved = live.moving_objects();
-        self.tree.update(moved.iter().map(|&id| (id, scene.objects[id as usize].instance_at(live.seconds()))))?;
-        if !deformed.is_empty() {
-            self.revisions.meshes += 1;
-        }
-        if !deformed.is_empty() || !moved.is_empty() {
-            self.revisions.instances += 1;
-        }
-        Ok(())
+        self.tree.update(moved.iter().map(|&id| (id, scene.objects[id as usize].instance_at(live.seconds()))))
     }
 
     /// The tree of each mesh that has not changed is kept, if it was built with the same options.
@@ -98,8 +79,6 @@ impl Surfaces {
         let instances = live.scene().objects.iter().map(|object| object.instance_at(live.seconds())).collect();
         self.tree = live.scene().surface_tree(instances, source.options, reusable);
         self.source = Some(source);
-        self.revisions.meshes += 1;
-        self.revisions.instances += 1;
     }
 
     /// The first surface along a ray, such as one from [`View::ray_at`](crate::geometry::View::ray_at).

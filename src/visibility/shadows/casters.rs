@@ -36,13 +36,27 @@ pub fn casts_in(live: &LiveScene, view: &View, object: u32) -> bool {
     let bounds = live.object_bounds(object);
     let to_nearest = view.eye.clamp(bounds.min, bounds.max) - view.eye;
     let is_in_range = view.orthographic || to_nearest.length() <= view.far;
+    is_in_range && casts_shadow(live, object)
+}
+
+pub fn casts_shadow(live: &LiveScene, object: u32) -> bool {
     let placed = &live.scene().objects[object as usize];
     let has_triangles = live.scene().meshes()[placed.mesh.index()].triangle_count() > 0;
-    is_in_range && placed.shadow && has_triangles && !live.is_see_through(object)
+    placed.shadow && has_triangles && !live.is_see_through(object)
 }
 
 /// `view` is the light's, and `rooms_entered` is from [`rooms_around`] the camera.
 pub fn blocking_of(live: &LiveScene, view: &View, rooms_entered: &[u32], object: u32) -> Blocking {
+    let bulb_metres = (BULB_MILLIMETRES as f32 / 1000.0).min(view.far / BULB_RADII_PER_RANGE as f32);
+    let is_near = live.object_bounds(object).distance_squared(&Aabb::at(view.eye)) < bulb_metres * bulb_metres;
+    match blocking_near_lamp(live, rooms_entered, object) {
+        Blocking::OutsideBulb if view.orthographic || !is_near => Blocking::BothSides,
+        blocking => blocking,
+    }
+}
+
+/// As [`blocking_of`], for a lamp that is near enough for the object to be its bulb.
+pub fn blocking_near_lamp(live: &LiveScene, rooms_entered: &[u32], object: u32) -> Blocking {
     let scene = live.scene();
     let placed = &scene.objects[object as usize];
     let material = &scene.materials()[placed.material.index()];
@@ -54,13 +68,8 @@ pub fn blocking_of(live: &LiveScene, view: &View, rooms_entered: &[u32], object:
     if material.glows() || is_inside_out {
         return Blocking::FrontFaces;
     }
-    let bulb_metres = (BULB_MILLIMETRES as f32 / 1000.0).min(view.far / BULB_RADII_PER_RANGE as f32);
-    let is_near = live.object_bounds(object).distance_squared(&Aabb::at(view.eye)) < bulb_metres * bulb_metres;
     // A level's walls are solid, so there is no bulb among them.
-    if !view.orthographic && is_near && !scene.is_level_object(object) {
-        return Blocking::OutsideBulb;
-    }
-    Blocking::BothSides
+    if scene.is_level_object(object) { Blocking::BothSides } else { Blocking::OutsideBulb }
 }
 
 /// The closed objects that face inward and whose boxes hold the camera, in rising order. A sky dome is no room.

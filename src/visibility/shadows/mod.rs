@@ -7,5 +7,7 @@ mod casters;
 mod plan;
 mod views;
 
-pub use casters::{BULB_MILLIMETRES, BULB_RADII_PER_RANGE, Blocking, blocking_of, casts_in};
+pub use casters::{
+    BULB_MILLIMETRES, BULB_RADII_PER_RANGE, Blocking, blocking_near_lamp, blocking_of, casts_in, casts_shadow,
+};
 pub use plan::{Redraw, ShadowPlan, Tile, TilesWanted};

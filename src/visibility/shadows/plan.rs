@@ -75,13 +75,17 @@ struct Assumptions {
     shadow_edits: u64,
     has_shadows: bool,
     has_model_shadows: bool,
+    has_all_shadows: bool,
+    are_traced: bool,
     has_cache: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct ShadowPlan {
-    /// The lights that want a shadow.
+    /// The lights that want a shadow map.
     lights: Vec<u32>,
+    /// How many lights have a traced shadow in place of one.
+    traced_count: usize,
     volumes_revision: u64,
     assumptions: Option<Assumptions>,
     /// While this is false, the camera cannot enter one, and nothing looks for them.
@@ -102,6 +106,8 @@ impl ShadowPlan {
             shadow_edits: live.revisions().shadow_edits,
             has_shadows: settings.shadows,
             has_model_shadows: settings.shadow_model_lights,
+            has_all_shadows: settings.shadow_all,
+            are_traced: settings.traces_shadows(),
             has_cache: settings.shadow_cache,
         });
         if assumptions != self.assumptions {
@@ -115,6 +121,7 @@ impl ShadowPlan {
         let casting =
             (0..).zip(&live.scene().lights).filter(|(_, light)| settings.shadows && light.casts_shadow(settings));
         self.lights = casting.map(|(id, _)| id).collect();
+        self.traced_count = if settings.traces_shadows() { std::mem::take(&mut self.lights).len() } else { 0 };
     }
 
     pub fn forget_tiles(&mut self) {
@@ -133,6 +140,10 @@ impl ShadowPlan {
 
     pub fn has_lights(&self) -> bool {
         !self.lights.is_empty()
+    }
+
+    pub fn traced_count(&self) -> usize {
+        self.traced_count
     }
 
     /// Those of the last update.
@@ -162,7 +173,7 @@ impl ShadowPlan {
 
     /// Notes which rooms hold the camera, ahead of an update. Returns whether that has changed, and the shadows with it.
     pub fn sync_rooms(&mut self, live: &LiveScene, camera: &View) -> bool {
-        let may_enter_room = self.has_lights() && self.has_inside_out_meshes;
+        let may_enter_room = (self.has_lights() || self.traced_count > 0) && self.has_inside_out_meshes;
         let rooms_entered = if may_enter_room { rooms_around(live, camera) } else { Vec::new() };
         if rooms_entered == self.rooms_entered {
             return false;

@@ -39,7 +39,7 @@ impl MainPipeline {
 
     fn with_features(self, features: Features) -> Self {
         let samples = if features.contains(Features::MSAA) { 4 } else { 1 };
-        Self { samples, ..self }.with("0", features.bits())
+        Self { samples, ..self }.with("0", features.words().x).with("1", features.words().y)
     }
 }
 
@@ -48,7 +48,9 @@ pub fn all() -> Vec<MainPipeline> {
     // Untextured surfaces under point and spot lights, with the default settings.
     let plain = Features::REFINED | Features::SPECULAR_AA;
     let textured = plain | Features::CORE_TEXTURES | Features::AMBIENT | Features::DIRECTIONAL | Features::SHADOWS;
-    let everything = every_lit_feature();
+    let everything = every_lit_feature() - Features::TRACING;
+    let filtered_rays = Features::TRACED_SHADOWS | Features::PIXEL_SHADOWS;
+    let tracing = Features::REFINED | Features::DIRECTIONAL | Features::RAY_MASKS | Features::LIGHT_SHAPES;
     let core_materials = (everything - Features::MATERIAL) | Features::CORE_TEXTURES;
     let mask = Features::BASE_COLOR_TEXTURE;
 
@@ -68,10 +70,16 @@ pub fn all() -> Vec<MainPipeline> {
         Pipeline::compute("refine-segments", Shader::Refine, "find_segments"),
         Pipeline { samples: 4, ..Pipeline::compute("refine-segments-msaa", Shader::Refine, "find_segments") },
         Pipeline::compute("refine-lists", Shader::Refine, "narrow_lists"),
+        Pipeline::compute("trace-shadows", Shader::TraceShadows, "trace_shadows")
+            .with_features(tracing | Features::SHADOW_NOISE),
+        Pipeline::compute("denoise-shadows", Shader::DenoiseShadows, "denoise").with_features(Features::LIGHT_SHAPES),
         Pipeline::compute("fog-scatter", Shader::FogScatter, "scatter")
             .with_features(Features::SHADOWS | Features::PROJECTORS),
         Pipeline::compute("fog-integrate", Shader::FogIntegrate, "integrate"),
         Pipeline::meshes("forward-plain", Shader::Opaque, "shade").with_features(plain),
+        Pipeline::meshes("forward-plain-ray-budget", Shader::Opaque, "shade").with_features(plain | filtered_rays),
+        Pipeline::meshes("forward-plain-every-ray", Shader::Opaque, "shade")
+            .with_features(plain | filtered_rays | Features::INLINE_RAYS),
         Pipeline::meshes("forward-textured", Shader::Opaque, "shade").with_features(textured),
         Pipeline::meshes("forward-no-extensions", Shader::Opaque, "shade").with_features(core_materials),
         Pipeline::meshes("forward-all", Shader::Opaque, "shade").with_features(everything),

@@ -2,6 +2,7 @@
 
 use crate::render::interface::constants::{INPUT_COUNTS, INPUT_DISPLAY_COLOR, INPUT_RADIANCE};
 use crate::render::interface::features::Features;
+use crate::render::interface::pipelines::Override;
 use crate::render::interface::shaders::{ShaderEdits, ShaderFiles};
 use crate::render::interface::tests::files_with_entry_points;
 use crate::scene::Tonemap;
@@ -46,7 +47,8 @@ impl Source {
 
 pub fn sources() -> Vec<Source> {
     let mut sources: Vec<Source> = Vec::new();
-    for file in files_with_entry_points() {
+    // Ray queries are no part of WebGPU, and only Vulkan is given them.
+    for file in files_with_entry_points().into_iter().filter(|file| !file.starts_with("hardware/")) {
         for depth_samples in [1, 4] {
             let source = Source::link(file, depth_samples);
             if sources.iter().all(|earlier| earlier.wgsl != source.wgsl) {
@@ -78,13 +80,19 @@ pub fn constants_to_try(source: &Source, entry: &naga::EntryPoint) -> Vec<Consta
     let mut combinations = vec![Constants::new()];
     for (_, constant) in module.overrides.iter() {
         let name = constant.name.as_deref().unwrap();
-        let key = constant.id.map_or(name.to_owned(), |id| id.to_string());
         let is_bool = module.types[constant.ty].inner.scalar() == Some(naga::Scalar::BOOL);
-        let values = if is_bool { vec![0, 1] } else { values_of(name) };
+        let alone = |value| Constants::from([(name.to_owned(), value)]);
+        let choices = match name {
+            // The two words of the features are set together.
+            _ if name.ends_with("MATERIAL_FEATURES") => continue,
+            _ if name.ends_with("VIEW_FEATURES") => features_to_try(),
+            _ if is_bool => vec![alone(0), alone(1)],
+            _ => values_of(name).into_iter().map(alone).collect(),
+        };
 
         for mut combination in std::mem::take(&mut combinations) {
-            for &value in &values {
-                combination.insert(key.clone(), value);
+            for choice in &choices {
+                combination.extend(choice.clone());
                 combinations.push(combination.clone());
             }
         }
@@ -92,12 +100,14 @@ pub fn constants_to_try(source: &Source, entry: &naga::EntryPoint) -> Vec<Consta
     combinations
 }
 
+/// The first leaves all the code in. The others let the compiler fold each test, one way and then the other.
+fn features_to_try() -> Vec<Constants> {
+    let constants = |features| Override::features(features).map(|one| (one.name.to_owned(), one.value)).into();
+    [Features::UNSPECIALIZED, Features::empty(), every_lit_feature()].map(constants).into()
+}
+
 fn values_of(name: &str) -> Vec<u32> {
     match name {
-        // The first leaves all the code in. The others let the compiler fold each test, one way and then the other.
-        _ if name.ends_with("FEATURES") => {
-            [Features::UNSPECIALIZED, Features::empty(), every_lit_feature()].map(|features| features.bits()).into()
-        }
         "TONE_CURVE" => (0..Tonemap::WORDS.len() as u32).collect(),
         "INPUT" => vec![INPUT_RADIANCE, INPUT_COUNTS, INPUT_DISPLAY_COLOR],
         "OBJECTS_PER_PAGE" => vec![1 << 20],

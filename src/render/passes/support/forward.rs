@@ -39,8 +39,8 @@ pub fn set_inputs(pass: &mut wgpu::RenderPass, view: &ViewInputs) {
 }
 
 /// Fixes a pipeline's features, unless the `specialize` setting is off.
-pub fn specialized_for(view: &ViewInputs, features: Features) -> Override {
-    Override::features(if view.settings().specialize { features } else { Features::UNSPECIALIZED })
+pub fn specialized_for(view: &ViewInputs, features: Features) -> Features {
+    if view.settings().specialize { features } else { Features::UNSPECIALIZED }
 }
 
 /// How a pass shades its surfaces.
@@ -67,7 +67,7 @@ impl ForwardState {
                 MaskMethod::Discard => "shade_masked",
                 MaskMethod::SampleMask => "shade_masked_samples",
             }),
-            overrides: vec![specialized_for(view, self.view_features | variant.material_features)],
+            overrides: Override::features(specialized_for(view, self.view_features | variant.material_features)).into(),
             color: Some(ColorTarget { format: HDR_FORMAT, blend: self.blend }),
             depth: Some(self.depth),
             ..RenderState::meshes(self.shader, variant.primitive(BackFaces::Culled), samples)
