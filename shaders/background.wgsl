@@ -23,7 +23,7 @@ fn shade_background(map_radiance: vec3f, offset: vec3f) -> vec4f {
 
 @fragment
 fn background(point: ScreenPoint) -> @location(0) vec4f {
-    let offset = unproject(point.uv, camera.far);
+    let offset = unproject(point.uv + camera.jitter_pixels / camera.size_pixels, camera.far);
     var map_radiance = vec3f(1.0);
     if has(feature::ENVIRONMENT_MAP) {
         let uv = panorama_uv(view_ray(offset).direction);

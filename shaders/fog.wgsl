@@ -5,17 +5,24 @@ import package::bindings::fog_integrate::{cells_to_sum, sums};
 import package::bindings::fog_scatter::cells;
 import package::bindings::lighting::{lights, shading};
 import package::constants::FOG_SLICES;
+import package::feature;
 import package::lib::camera::{depth_of, half_extent_at, unproject, view_ray};
 import package::lib::clusters::{in_batch, is_first_batch, listed_item, lists_at};
 import package::lib::color::clamp_radiance;
-import package::lib::fog::fog_depth_of_slice;
-import package::lib::guarded::{normalize_or, positive, safe_atan2, safe_sqrt};
+import package::lib::features::has;
+import package::lib::fog::{fog_depth_of_slice, phase};
+import package::lib::guarded::{normalize_or, positive, safe_atan2};
+import package::lib::light_shapes::{extent_of, foreshortening};
 import package::lib::lights::{cone_attenuation, directional_light_color, local_light_color, range_attenuation};
-import package::lib::math::{PI, square};
+import package::lib::math::{max_component, square};
+import package::lib::random::{hash, unit_float};
+import package::lib::shadow_rays::has_traced_shadow;
 import package::lib::shadows::Receiver;
 
 /// How many points along a cell test a directional light's shadow.
 const SHAFT_SAMPLES: f32 = 3.0;
+/// Exposed radiance that is worth a ray of its own. It is about one step of the picture in a dim place.
+const FAINT_RADIANCE: f32 = 2e-4;
 
 /// One cell of the volume, as a piece of the view ray through its middle.
 struct Cell {
@@ -26,20 +33,27 @@ struct Cell {
     direction: vec3f,
     half_length: f32,
     half_width: f32,
+    /// The share of the light in it that it scatters and that then reaches the eye.
+    scattered_share: f32,
+    /// For random choices.
+    key: u32,
 }
 
-/// The Henyey-Greenstein phase function: the share of scattered light that turns by an angle, per steradian.
-fn phase(cos_angle: f32) -> f32 {
-    let g = shading.fog_anisotropy;
-    let base = 1.0 + g * g - 2.0 * g * cos_angle;
-    return (1.0 - g * g) / positive(4.0 * PI * base * safe_sqrt(base));
+/// On a budget of rays, a light that adds next to nothing to a cell is mostly left out, and counts the more when it is not.
+/// Returns what to multiply it by. `radiance` is what it would add, unshadowed and before the cell's share is taken.
+fn roulette(cell: Cell, light: u32, radiance: vec3f) -> f32 {
+    if !has(feature::TRACED_SHADOWS) || shading.shadow_rays == 0u || !has_traced_shadow(light) {
+        return 1.0;
+    }
+    let chance = clamp(max_component(radiance) * cell.scattered_share * shading.exposure / FAINT_RADIANCE, 1e-6, 1.0);
+    return select(0.0, 1.0 / chance, unit_float(hash(cell.key + light)) < chance);
 }
 
 /// The mean of 1 / d² along the cell, in closed form. A single sample would flicker as a light passes through.
-fn mean_inverse_square(cell: Cell, to_position: vec3f, distance_squared: f32) -> f32 {
+fn mean_inverse_square(cell: Cell, to_position: vec3f, distance_squared: f32, extent: f32) -> f32 {
     let along = dot(to_position, cell.direction);
-    // The cell's width keeps this above zero for a light that lies on the ray.
-    let aside = sqrt(max(distance_squared - square(along), 0.0) + 2.0 * square(cell.half_width));
+    // The widths of the cell and of the light keep this above zero for a light that lies on the ray.
+    let aside = sqrt(max(distance_squared - square(along), 0.0) + 2.0 * square(cell.half_width) + 0.5 * square(extent));
     let twice_area = 2.0 * cell.half_length * aside;
     let subtended_angle = safe_atan2(twice_area, square(aside) + square(along) - square(cell.half_length));
     return subtended_angle / positive(twice_area);
@@ -62,9 +76,12 @@ fn from_local_lights(cell: Cell) -> vec3f {
         if attenuation <= 0.0 {
             continue;
         }
-        let falloff = mean_inverse_square(cell, to_position, distance_squared);
-        let color = local_light_color(light, Receiver(position, vec3f(0.0), to_light, true));
-        radiance += color * (attenuation * falloff * phase(dot(to_light, cell.direction)));
+        let falloff = mean_inverse_square(cell, to_position, distance_squared, extent_of(light)) * foreshortening(light, to_light);
+        let weight = attenuation * falloff * phase(dot(to_light, cell.direction));
+        let boost = roulette(cell, light, lights[light].color * weight);
+        if boost > 0.0 {
+            radiance += local_light_color(light, Receiver(position, vec3f(0.0), to_light, true)) * (weight * boost);
+        }
     }
     return radiance;
 }
@@ -101,10 +118,12 @@ fn scatter(@builtin(global_invocation_id) id: vec3u) {
     cell.half_length = 0.5 * distance(cell.entry, cell.exit);
     cell.half_width = half_extent_at(depth_of(cell.middle)).x / f32(columns.x);
 
-    let radiance = from_local_lights(cell) + from_directional_lights(cell);
     let transmittance_at_entry = exp(-shading.fog_density * (ray.distance - cell.half_length));
     let transmittance_at_exit = exp(-shading.fog_density * (ray.distance + cell.half_length));
-    let scattered = radiance * (transmittance_at_entry - transmittance_at_exit);
+    cell.scattered_share = transmittance_at_entry - transmittance_at_exit;
+    cell.key = hash(id.x + hash(id.y + hash(id.z + FOG_SLICES * shading.frames_since_cut * shading.has_taa)));
+
+    let scattered = (from_local_lights(cell) + from_directional_lights(cell)) * cell.scattered_share;
     textureStore(cells, id.xy, id.z, vec4f(clamp_radiance(scattered * shading.exposure), 1.0));
 }
 

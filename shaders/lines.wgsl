@@ -2,7 +2,7 @@
 
 import package::bindings::camera::camera;
 import package::bindings::lines::{depth_buffer, shading};
-import package::lib::camera::{linear_depth, project};
+import package::lib::camera::{linear_depth, project, shifted_by_pixels};
 import package::lib::color::encode_for_target;
 import package::lib::guarded::TINY;
 import package::standalone::cluster_lists::{cluster_slice, cluster_tile};
@@ -29,7 +29,9 @@ fn surface_slice(uv: vec2f) -> u32 {
 @vertex
 fn transform_line(@location(0) position: vec3f, @location(1) color: vec4f) -> LineFragment {
     let offset = position - camera.eye;
-    return LineFragment(camera.clip_from_offset * vec4f(offset, 1.0), offset, color);
+    // Lines are drawn after temporal anti-aliasing, and so without its jitter.
+    let clip = shifted_by_pixels(camera.clip_from_offset * vec4f(offset, 1.0), camera.jitter_pixels);
+    return LineFragment(clip, offset, color);
 }
 
 /// Hidden lines are faint but not gone, so that a whole structure can be seen from inside the scene.

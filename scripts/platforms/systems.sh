@@ -20,7 +20,7 @@ check_for() {
     local variable_suffix=${1//-/_}
     export "CC_$variable_suffix=true" "AR_$variable_suffix=$sources/empty-archive"
     # Optimising the dependencies' macros would take longer than the check.
-    cargo clippy --quiet --locked --all-targets --target "$1" --config 'profile.dev.package."*".opt-level=0' -- -D warnings
+    cargo clippy --quiet --locked --all-targets --target "$1" -- -D warnings
 }
 
 step_windows() {
@@ -57,7 +57,7 @@ step_neon() {
     # These show which path is taken. They are too short to be worth optimising.
     test_on_arm --lib --config profile.dev.package.froxel.opt-level=0 -- lanes:: | tee "$output/neon.log"
     # With debug assertions, the cluster builder's inlined kernels take minutes to optimise for ARM.
-    test_on_arm --test cpu --config profile.dev.debug-assertions=false --config profile.dev.debug=false -- clusters:: spatial::
+    test_on_arm --test cpu --config profile.dev.package.froxel.debug-assertions=false -- clusters:: spatial::
 
     local module
     for module in spatial visibility::clusters; do

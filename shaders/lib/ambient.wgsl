@@ -86,8 +86,10 @@ fn bent_normal(surface: Surface, brdf: Brdf) -> vec3f {
     return normalize_or(mix(fibre_normal, surface.normal, unbent_share), surface.normal);
 }
 
-/// Conserves energy: what single scattering loses comes back as multiple scattering, and diffuse gets what is left.
-fn reflected_ambient(surface: Surface, brdf: Brdf, ambient: Ambient, probe_list: ClusterList) -> vec3f {
+/// The shares of light from all around that the base layer reflects in its specular lobe, and diffusely.
+///
+/// They conserve energy: what single scattering loses comes back as multiple scattering, and diffuse gets what is left.
+fn base_albedos(surface: Surface, brdf: Brdf) -> Ambient {
     let table = split_sum(brdf.base.n_dot_v, surface.roughness);
     let metal = metal_albedo(surface, brdf, table);
     let dielectric = dielectric_albedo(surface, brdf, table);
@@ -96,7 +98,12 @@ fn reflected_ambient(surface: Surface, brdf: Brdf, ambient: Ambient, probe_list:
     // Light that has bounced more than once has lost its direction, so it counts as diffuse.
     let specular_share = mix(dielectric.single_scatter, metal.single_scatter, surface.metallic);
     let diffuse_share = mix(dielectric.multiple_scatter + diffuse, metal.multiple_scatter, surface.metallic);
-    var radiance = specular_share * ambient.specular + diffuse_share * ambient.diffuse;
+    return Ambient(specular_share, diffuse_share);
+}
+
+fn reflected_ambient(surface: Surface, brdf: Brdf, ambient: Ambient, probe_list: ClusterList) -> vec3f {
+    let albedos = base_albedos(surface, brdf);
+    var radiance = albedos.specular * ambient.specular + albedos.diffuse * ambient.diffuse;
 
     if has(feature::SHEEN) {
         radiance = radiance * brdf.under_sheen + brdf.sheen_color * brdf.sheen_albedo * ambient.diffuse;

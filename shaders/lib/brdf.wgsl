@@ -54,6 +54,23 @@ struct Brdf {
     transmission: Lobe,
 }
 
+/// What a GGX lobe makes of some light.
+struct Highlight {
+    /// The radiance toward the eye, if the microfacets reflected all that meets them.
+    strength: f32,
+    /// Schlick's weight for the angle at which the light meets them.
+    grazing: f32,
+}
+
+/// What each layer makes of some light, before any layer covers another.
+struct Lobes {
+    diffuse: vec3f,
+    specular: Highlight,
+    transmitted: Highlight,
+    sheen: f32,
+    clearcoat: f32,
+}
+
 fn ggx_lobe(normal: vec3f, to_eye: vec3f, roughness: f32) -> Lobe {
     let alpha_squared = square(square(roughness));
     let n_dot_v = max(abs(dot(normal, to_eye)), 1e-4);
@@ -173,33 +190,59 @@ fn can_reflect(brdf: Brdf, to_light: vec3f) -> bool {
     return has(feature::CLEARCOAT | feature::TRANSMISSION) || dot(to_light, brdf.base.normal) > 0.0;
 }
 
-/// The BRDF times n · l: the radiance toward the eye for one lux arriving from `to_light`.
-fn evaluate_brdf(brdf: Brdf, to_light: vec3f) -> vec3f {
-    let n_dot_l = saturate(dot(brdf.base.normal, to_light));
-    let halfway = normalize_or(to_light + brdf.to_eye, brdf.base.normal);
-    let grazing = schlick_weight(dot(brdf.to_eye, halfway));
-    let fresnel = fresnel_of(brdf, grazing);
-    let diffuse = mix(brdf.diffuse_head_on, brdf.diffuse_grazing, grazing);
-
+/// The base layer's D V (n · l), whether it is anisotropic or not.
+fn base_specular(brdf: Brdf, to_light: vec3f, halfway: vec3f) -> f32 {
     var specular = ggx_specular(brdf.base, to_light, halfway);
     if has(feature::ANISOTROPY) && brdf.anisotropic_alphas.x > brdf.anisotropic_alphas.y {
         specular = anisotropic_ggx_specular(brdf, to_light, halfway);
     }
-    var radiance = diffuse * n_dot_l + specular * fresnel;
+    return specular;
+}
 
+/// For one lux arriving from `to_light`.
+fn lobes_toward(brdf: Brdf, to_light: vec3f) -> Lobes {
+    let n_dot_l = saturate(dot(brdf.base.normal, to_light));
+    let halfway = normalize_or(to_light + brdf.to_eye, brdf.base.normal);
+    let grazing = schlick_weight(dot(brdf.to_eye, halfway));
+
+    var lobes: Lobes;
+    lobes.diffuse = mix(brdf.diffuse_head_on, brdf.diffuse_grazing, grazing) * n_dot_l;
+    lobes.specular = Highlight(base_specular(brdf, to_light, halfway), grazing);
     if has(feature::TRANSMISSION) {
         // Light from behind makes the highlight that its mirror image would make in front.
-        let to_mirror_image = reflect(to_light, brdf.base.normal);
-        let mirror_halfway = normalize_or(to_mirror_image + brdf.to_eye, brdf.base.normal);
-        let reflectance = max_component(fresnel_of(brdf, schlick_weight(dot(brdf.to_eye, mirror_halfway))));
-        let highlight = ggx_specular(brdf.transmission, to_mirror_image, mirror_halfway);
-        radiance += brdf.transmission_color * highlight * saturate(1.0 - reflectance);
+        lobes.transmitted = highlight_toward(brdf.transmission, brdf.to_eye, reflect(to_light, brdf.base.normal));
     }
     if has(feature::SHEEN) {
-        radiance = radiance * brdf.under_sheen + brdf.sheen_color * charlie_sheen(brdf, n_dot_l, halfway);
+        lobes.sheen = charlie_sheen(brdf, n_dot_l, halfway);
     }
     if has(feature::CLEARCOAT) {
-        radiance = mix(radiance, vec3f(ggx_specular(brdf.clearcoat, to_light, halfway)), brdf.clearcoat_share);
+        lobes.clearcoat = ggx_specular(brdf.clearcoat, to_light, halfway);
+    }
+    return lobes;
+}
+
+fn highlight_toward(lobe: Lobe, to_eye: vec3f, to_light: vec3f) -> Highlight {
+    let halfway = normalize_or(to_light + to_eye, lobe.normal);
+    return Highlight(ggx_specular(lobe, to_light, halfway), schlick_weight(dot(to_eye, halfway)));
+}
+
+/// Stacks the layers, from the base up to the clearcoat, and returns the radiance toward the eye.
+fn layered(brdf: Brdf, lobes: Lobes) -> vec3f {
+    var radiance = lobes.diffuse + lobes.specular.strength * fresnel_of(brdf, lobes.specular.grazing);
+    if has(feature::TRANSMISSION) {
+        let reflectance = max_component(fresnel_of(brdf, lobes.transmitted.grazing));
+        radiance += brdf.transmission_color * lobes.transmitted.strength * saturate(1.0 - reflectance);
+    }
+    if has(feature::SHEEN) {
+        radiance = radiance * brdf.under_sheen + brdf.sheen_color * lobes.sheen;
+    }
+    if has(feature::CLEARCOAT) {
+        radiance = mix(radiance, vec3f(lobes.clearcoat), brdf.clearcoat_share);
     }
     return radiance;
+}
+
+/// The BRDF times n · l: the radiance toward the eye for one lux arriving from `to_light`.
+fn evaluate_brdf(brdf: Brdf, to_light: vec3f) -> vec3f {
+    return layered(brdf, lobes_toward(brdf, to_light));
 }

@@ -31,6 +31,24 @@ fn half_extent_at(depth: f32) -> vec2f {
     return camera.half_extent * select(depth, 1.0, is_orthographic());
 }
 
+/// The height of a pixel at a depth.
+fn pixel_metres_at(depth: f32) -> f32 {
+    return 2.0 * half_extent_at(depth).y / positive(camera.size_pixels.y);
+}
+
+/// Moves a clip-space position by some pixels, to the right and down.
+fn shifted_by_pixels(clip: vec4f, pixels: vec2f) -> vec4f {
+    return vec4f(clip.xy + clip.w * vec2f(2.0, -2.0) * pixels / camera.size_pixels, clip.zw);
+}
+
+/// Where the frame before would have drawn a point: (0, 0) at its top left, and (1, 1) at its bottom right. A point
+/// behind that frame's eye lands far outside. The third component is what its depth buffer would have held.
+fn previous_place(offset: vec3f) -> vec3f {
+    let clip = camera.previous_clip_from_offset * vec4f(offset, 1.0);
+    let ndc = clip.xyz / max(clip.w, 1e-20);
+    return vec3f(0.5 + 0.5 * ndc.x, 0.5 - 0.5 * ndc.y, ndc.z);
+}
+
 fn depth_of(offset: vec3f) -> f32 {
     return dot(offset, camera.forward);
 }

@@ -2,8 +2,8 @@
 
 import package::bindings::camera::camera;
 import package::bindings::new_shadows::{DEPTH_SAMPLES, depth_buffer};
-import package::lib::camera::{SAMPLE_OFFSETS, depth_of, half_extent_at, linear_depth, unproject, view_ray};
-import package::lib::guarded::{normalize_or, positive};
+import package::lib::camera::{SAMPLE_OFFSETS, depth_of, linear_depth, pixel_metres_at, unproject, view_ray};
+import package::lib::guarded::normalize_or;
 
 struct DepthSurface {
     /// The depth buffer's value, which is 0 where there is no surface.
@@ -44,6 +44,6 @@ fn depth_surface_at(pixel: vec2i) -> DepthSurface {
 
 /// How far apart in depth two points may be, a pixel apart, and still count as one surface.
 fn depth_tolerance(surface: DepthSurface) -> f32 {
-    let pixel_metres = 2.0 * half_extent_at(depth_of(surface.offset)).y / positive(camera.size_pixels.y);
+    let pixel_metres = pixel_metres_at(depth_of(surface.offset));
     return 2.0 * pixel_metres / max(abs(dot(surface.normal, view_ray(surface.offset).direction)), 0.05);
 }

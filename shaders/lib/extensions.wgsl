@@ -10,7 +10,7 @@ import package::feature;
 import package::lib::color::linear_from_srgb;
 import package::lib::features::has;
 import package::lib::material::slot_uv;
-import package::lib::surface::{Surface, antialiased_roughness, mapped_normal};
+import package::lib::surface::{Surface, mapped_normal};
 import package::lib::tangent_frame::TangentFrames;
 import package::texture_slot;
 import package::vertex::mesh::Fragment;
@@ -50,11 +50,11 @@ fn sample_slot(fragment: Fragment, uvs: UvQuad, slot: u32, if_absent: vec4f) -> 
     return textureSampleGrad(extension_textures, extension_sampler, wrap_uv(uv, wrap), record.layer, uv_dx, uv_dy);
 }
 
-fn apply_extensions(surface: ptr<function, Surface>, fragment: Fragment, frames: TangentFrames) {
-    let uv_sets = fragment.uv_sets;
-    let uvs = UvQuad(uv_sets, uv_sets + dpdx(uv_sets), uv_sets + dpdy(uv_sets));
+/// `footprint` is how the coordinates change from pixel to pixel, which chooses the mip level.
+fn apply_extensions(surface: ptr<function, Surface>, fragment: Fragment, frames: TangentFrames, footprint: mat2x4f) {
+    let uvs = UvQuad(fragment.uv_sets, fragment.uv_sets + footprint[0], fragment.uv_sets + footprint[1]);
     let factors = material_details[fragment.details].factors;
-    surface.is_unlit = has(feature::UNLIT) && factors.is_unlit != 0u;
+    surface.is_unlit = select(0u, factors.is_unlit, has(feature::UNLIT));
 
     if has(feature::SPECULAR) {
         let color = sample_slot(fragment, uvs, texture_slot::SPECULAR_COLOR, WHITE);
@@ -71,7 +71,7 @@ fn apply_extensions(surface: ptr<function, Surface>, fragment: Fragment, frames:
         let roughness = sample_slot(fragment, uvs, texture_slot::CLEARCOAT_ROUGHNESS, WHITE).g;
         let normal = sample_slot(fragment, uvs, texture_slot::CLEARCOAT_NORMAL, FLAT_NORMAL).xyz;
         surface.clearcoat = factors.clearcoat * strength;
-        surface.clearcoat_roughness = antialiased_roughness(factors.clearcoat_roughness * roughness, surface.geometric_normal);
+        surface.clearcoat_roughness = factors.clearcoat_roughness * roughness;
         surface.clearcoat_normal = mapped_normal(frames.clearcoat_normal, normal, factors.clearcoat_normal_scale);
     }
     if has(feature::SHEEN) {

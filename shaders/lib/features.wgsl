@@ -9,8 +9,8 @@ import package::feature;
 
 /// Whether any of these `feature` bits is on.
 fn has(bits: vec2u) -> bool {
-    let is_specialized = VIEW_FEATURES != feature::UNSPECIALIZED.y;
+    let is_specialized = (VIEW_FEATURES & feature::UNSPECIALIZED.y) == 0u;
     let material_features = select(camera.features.x, MATERIAL_FEATURES, is_specialized);
-    let view_features = select(camera.features.y, VIEW_FEATURES, is_specialized);
+    let view_features = VIEW_FEATURES | select(camera.features.y & ~feature::ALWAYS_FIXED.y, 0u, is_specialized);
     return ((material_features & bits.x) | (view_features & bits.y)) != 0u;
 }

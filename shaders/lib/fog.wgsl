@@ -6,8 +6,15 @@ import package::feature;
 import package::lib::camera::{project, view_ray};
 import package::lib::clusters::is_first_batch;
 import package::lib::features::has;
-import package::lib::guarded::positive;
-import package::lib::math::square;
+import package::lib::guarded::{positive, safe_sqrt};
+import package::lib::math::{PI, square};
+
+/// The Henyey-Greenstein phase function: the share of scattered light that turns by an angle, per steradian.
+fn phase(cos_angle: f32) -> f32 {
+    let g = shading.fog_anisotropy;
+    let base = 1.0 + g * g - 2.0 * g * cos_angle;
+    return (1.0 - g * g) / positive(4.0 * PI * base * safe_sqrt(base));
+}
 
 /// The depth at which a fog slice starts. Depth grows with the square of the slice, so that the near ones are thin.
 fn fog_depth_of_slice(slice: f32) -> f32 {

@@ -4,6 +4,7 @@
 import package::bindings::lighting::{lights, shading};
 import package::feature;
 import package::lib::ambient::{Ambient, ambient_at, bent_normal, reflected_ambient};
+import package::lib::area_lights::reflected_from_shape;
 import package::lib::brdf::{Brdf, brdf_of, can_reflect, evaluate_brdf};
 import package::lib::camera::depth_of;
 import package::lib::clusters::{in_batch, is_first_batch, listed_item, refined_lists_at};
@@ -12,6 +13,7 @@ import package::lib::debug_views::debug_color;
 import package::lib::features::has;
 import package::lib::fog::apply_fog;
 import package::lib::fragment::{surface_of, without_extrapolation};
+import package::lib::light_shapes::has_extent;
 import package::lib::lights::{cone_attenuation, directional_light_color, local_light_color, range_attenuation};
 import package::lib::mask::{is_masked_out, masked_samples};
 import package::lib::material::{base_color_of, opacity};
@@ -28,7 +30,7 @@ struct MaskedColor {
     @builtin(sample_mask) samples: u32,
 }
 
-/// The light loop: the radiance toward the eye from the point and spot lights of a list.
+/// The light loop: the radiance toward the eye from the lights of a list.
 fn local_lights(surface: Surface, brdf: Brdf, list: ClusterList) -> vec3f {
     var radiance = vec3f(0.0);
     for (var entry = list.start; entry < list.end; entry++) {
@@ -39,12 +41,17 @@ fn local_lights(surface: Surface, brdf: Brdf, list: ClusterList) -> vec3f {
             continue;
         }
         let to_light = to_position * inverseSqrt(distance_squared);
-        let falloff = range_attenuation(light, distance_squared) * cone_attenuation(light, to_light) / distance_squared;
-        if falloff <= 0.0 || !can_reflect(brdf, to_light) {
+        let attenuation = range_attenuation(light, distance_squared) * cone_attenuation(light, to_light);
+        if attenuation <= 0.0 || !(has_extent(light) || can_reflect(brdf, to_light)) {
             continue;
         }
         let receiver = Receiver(surface.position, surface.geometric_normal, to_light, false);
-        radiance += local_light_color(light, receiver) * falloff * evaluate_brdf(brdf, to_light);
+        let color = local_light_color(light, receiver);
+        if !has_extent(light) {
+            radiance += color * (attenuation / distance_squared) * evaluate_brdf(brdf, to_light);
+        } else if any(color != vec3f(0.0)) {
+            radiance += color * attenuation * reflected_from_shape(brdf, light, surface.position);
+        }
     }
     return radiance;
 }
@@ -54,12 +61,16 @@ fn directional_light(surface: Surface, brdf: Brdf, index: u32) -> vec3f {
     let light = shading.light_count + index;
     let to_light = -lights[light].cone_axis;
     let receiver = Receiver(surface.position, surface.geometric_normal, to_light, false);
-    return directional_light_color(light, receiver) * evaluate_brdf(brdf, to_light);
+    let color = directional_light_color(light, receiver);
+    if has_extent(light) {
+        return color * reflected_from_shape(brdf, light, surface.position);
+    }
+    return color * evaluate_brdf(brdf, to_light);
 }
 
 /// The exposed radiance that reaches the eye from a surface.
 fn shade_surface(surface: Surface, offset: vec3f, lists: ClusterLists) -> vec3f {
-    if surface.is_unlit {
+    if surface.is_unlit != 0u {
         return apply_fog(clamp_radiance(surface.base_color * shading.exposure * f32(is_first_batch())), offset);
     }
     let brdf = brdf_of(surface);

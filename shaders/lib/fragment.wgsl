@@ -5,15 +5,14 @@ import package::bindings::material::{
     emissive_sampler, emissive_texture, metallic_roughness_sampler, metallic_roughness_texture, normal_sampler,
     normal_texture, occlusion_sampler, occlusion_texture,
 };
-import package::constants::METALLIC_IN_RED;
 import package::feature;
 import package::lib::camera::{depth_of, view_ray};
 import package::lib::decals::apply_decals;
-import package::lib::extensions::apply_extensions;
 import package::lib::features::has;
 import package::lib::material::sample_core_slot;
-import package::lib::surface::{DIELECTRIC_F0, Surface, antialiased_roughness, mapped_normal};
-import package::lib::tangent_frame::{mesh_frame, tangent_frames};
+import package::lib::material_surface::{CoreTexels, Sighting, material_surface};
+import package::lib::surface::{Surface, antialiased_roughness};
+import package::lib::tangent_frame::Steps;
 import package::standalone::cluster_lists::ClusterList;
 import package::texture_slot;
 import package::vertex::mesh::Fragment;
@@ -38,51 +37,25 @@ fn without_extrapolation(at_center: Fragment) -> Fragment {
     return fragment;
 }
 
-fn material_surface(fragment: Fragment, center_offset: vec3f, is_front: bool, base_color: vec3f) -> Surface {
-    let metallic_factor = fragment.factors.x;
-    let roughness_factor = fragment.factors.y;
-    let normal_scale = fragment.factors.z;
-    let occlusion_strength = fragment.factors.w;
-    let emissive_factor = fragment.emissive_and_cutoff.rgb;
-
-    let metallic_roughness =
-        sample_core_slot(fragment, texture_slot::METALLIC_ROUGHNESS, metallic_roughness_texture, metallic_roughness_sampler);
-    let emissive = sample_core_slot(fragment, texture_slot::EMISSIVE, emissive_texture, emissive_sampler);
-    let occlusion = sample_core_slot(fragment, texture_slot::OCCLUSION, occlusion_texture, occlusion_sampler);
-
-    let to_eye = -view_ray(fragment.offset).direction;
-    let frame = mesh_frame(fragment, is_front, to_eye);
-    let frames = tangent_frames(fragment, center_offset, frame);
-
-    var surface: Surface;
-    surface.position = camera.eye + fragment.offset;
-    surface.geometric_normal = frame[2];
-    surface.normal = frame[2];
-    surface.to_eye = to_eye;
-    surface.base_color = base_color;
-    let is_metallic_in_red = (fragment.texture_flags & METALLIC_IN_RED) != 0u;
-    surface.metallic = metallic_factor * select(metallic_roughness.b, metallic_roughness.r, is_metallic_in_red);
-    surface.roughness = roughness_factor * metallic_roughness.g;
-    surface.emissive = emissive_factor * emissive.rgb;
-    surface.occlusion = mix(1.0, occlusion.r, occlusion_strength);
-    surface.dielectric_f0 = vec3f(DIELECTRIC_F0);
-    surface.dielectric_f90 = 1.0;
-    if has(feature::NORMAL_TEXTURE) {
-        let texel = sample_core_slot(fragment, texture_slot::NORMAL, normal_texture, normal_sampler);
-        surface.normal = mapped_normal(frames.normal, texel.xyz, normal_scale);
-    }
-    if has(feature::EXTENSIONS) {
-        apply_extensions(&surface, fragment, frames);
-    }
-    return surface;
-}
-
 /// The surface as it is lit. `center_offset` is the offset at the pixel's centre, which alone has sound derivatives.
 fn surface_of(fragment: Fragment, center_offset: vec3f, is_front: bool, base_color: vec3f, decals: ClusterList) -> Surface {
-    var surface = material_surface(fragment, center_offset, is_front, base_color);
+    let texels = CoreTexels(
+        base_color,
+        sample_core_slot(fragment, texture_slot::METALLIC_ROUGHNESS, metallic_roughness_texture, metallic_roughness_sampler),
+        sample_core_slot(fragment, texture_slot::NORMAL, normal_texture, normal_sampler),
+        sample_core_slot(fragment, texture_slot::OCCLUSION, occlusion_texture, occlusion_sampler),
+        sample_core_slot(fragment, texture_slot::EMISSIVE, emissive_texture, emissive_sampler),
+    );
+    let steps = Steps(mat2x3f(dpdx(center_offset), dpdy(center_offset)), mat2x4f(dpdx(fragment.uv_sets), dpdy(fragment.uv_sets)));
+    let sighting = Sighting(-view_ray(fragment.offset).direction, is_front, steps, steps.uv_sets);
+
+    var surface = material_surface(fragment, texels, sighting);
     if has(feature::DECALS) {
-        apply_decals(&surface, decals, dpdx(center_offset), dpdy(center_offset));
+        apply_decals(&surface, decals, steps.position);
     }
     surface.roughness = antialiased_roughness(surface.roughness, surface.geometric_normal);
+    if has(feature::CLEARCOAT) {
+        surface.clearcoat_roughness = antialiased_roughness(surface.clearcoat_roughness, surface.geometric_normal);
+    }
     return surface;
 }

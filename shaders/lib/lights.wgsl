@@ -2,11 +2,12 @@
 //
 // These functions take a light's number and not its record, so that each reads only the fields that it needs.
 
-import package::bindings::lighting::{color_layers, lights, linear_sampler};
+import package::bindings::lighting::{color_layers, light_profiles, light_shapes, lights, linear_sampler};
 import package::feature;
 import package::lib::features::has;
-import package::lib::guarded::{positive, safe_normalize, safe_sqrt};
-import package::lib::math::{basis_around, square};
+import package::lib::guarded::{positive, safe_atan2, safe_normalize, safe_sqrt};
+import package::lib::light_shapes::{foreshortening, forward_of};
+import package::lib::math::{PI, basis_around, square};
 import package::lib::shadows::{Receiver, directional_shadow, local_shadow};
 import package::lib::traced_shadows::traced_shadow;
 
@@ -15,7 +16,7 @@ fn range_attenuation(light: u32, distance_squared: f32) -> f32 {
     return saturate(1.0 - square(distance_squared / positive(lights[light].range_squared)));
 }
 
-/// 1 within a spot's inner cone and 0 outside its outer cone. Always 1 for a point light.
+/// 1 within a spot's inner cone and 0 outside its outer cone. Always 1 for a point light, and in front of a rectangle.
 fn cone_attenuation(light: u32, to_light: vec3f) -> f32 {
     return square(saturate(lights[light].cone_offset - dot(lights[light].cone_axis, to_light)));
 }
@@ -27,9 +28,13 @@ fn light_reaches(light: u32, position: vec3f) -> bool {
     return is_in_range && cone_attenuation(light, safe_normalize(to_position)) > 0.0;
 }
 
-/// A point or spot light's colour in one direction, with its projected image.
+/// A point or spot light's colour in one direction, with its profile and its projected image.
 fn color_toward(light: u32, to_light: vec3f) -> vec3f {
     var color = lights[light].color;
+    if has(feature::LIGHT_PROFILES) && light_shapes[light].profile_layer >= 0 {
+        // A rectangle's own cosine is in its profile already.
+        color *= profile_share(light, -to_light) / max(foreshortening(light, to_light), 0.05);
+    }
     if has(feature::PROJECTORS) {
         let layer_plus_one = lights[light].projector_and_shadow >> 16u;
         if layer_plus_one != 0u {
@@ -51,6 +56,18 @@ fn local_light_color(light: u32, receiver: Receiver) -> vec3f {
         }
     }
     return color;
+}
+
+/// The intensity in a direction from the light, as a share of the brightest. The first and the last texels of the table
+/// lie on the ends of each angle's range.
+fn profile_share(light: u32, direction: vec3f) -> f32 {
+    let shape = light_shapes[light];
+    let aside = vec2f(dot(direction, shape.right), dot(direction, shape.up));
+    let vertical_radians = safe_atan2(length(aside), dot(direction, forward_of(light)));
+    let horizontal_radians = safe_atan2(aside.y, aside.x);
+    let size = vec2f(textureDimensions(light_profiles));
+    let texel = 0.5 + (size - 1.0) * vec2f(vertical_radians / PI, fract(horizontal_radians / (2.0 * PI)));
+    return textureSampleLevel(light_profiles, linear_sampler, texel / size, shape.profile_layer, 0.0).r;
 }
 
 /// The image's square just holds the cone, and is upright as the light sees it.

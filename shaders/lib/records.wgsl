@@ -64,10 +64,11 @@ struct Shading {
     fog_far: f32,
     /// As in `FrameHistory`, in src/render/plan/request.rs.
     frames_since_cut: u32,
-    frames_since_change: u32,
+    frames_at_rest: u32,
     /// The most shadow rays for a pixel, or 0 for one to every light.
     shadow_rays: u32,
-    padding: u32,
+    /// 1 if temporal anti-aliasing will smooth noise that changes from frame to frame.
+    has_taa: u32,
 }
 
 /// A mesh with a material in a place. The three axes and the origin are the columns of `world_from_mesh`.
@@ -184,13 +185,18 @@ struct Light {
     projector_and_shadow: u32,
 }
 
-/// The extent of the light of the same number. All of it is zero for a point.
+/// The extent and the profile of the light of the same number. Like a camera, it looks along `cross(up, right)`.
 struct LightShape {
-    /// From a rectangle's centre to the middle of its side, and below to the middle of its top.
-    half_width_axis: vec3f,
+    right: vec3f,
+    /// A rectangle's, in metres, as is `half_height`. Otherwise zero.
+    half_width: f32,
+    up: vec3f,
+    half_height: f32,
     /// A sphere's, in metres. For a directional light, the sine of half its angle.
     radius: f32,
-    half_height_axis: vec3f,
+    /// Its layer of `light_profiles`, or -1 if it has none.
+    profile_layer: i32,
+    is_visible: u32,
     padding: u32,
 }
 
@@ -258,6 +264,41 @@ struct ShadowTile {
     half_size_uv: f32,
     /// How many tiles its light has.
     count: u32,
+}
+
+struct Taa {
+    /// A HISTORY constant.
+    history: u32,
+    /// How much of the result this frame gives, if it shows just what the last one did.
+    share_at_rest: f32,
+    /// This frame's exposure, divided by the last one's.
+    exposure_gain: f32,
+    eye_step_metres: f32,
+}
+
+/// The paths that one frame traces. They are numbered sample after sample, and within a sample as lib/path/pixels.wgsl says.
+struct PathWave {
+    /// The sample of its first path, and that path's place within the sample.
+    first_sample: u32,
+    first_place: u32,
+    path_count: u32,
+    max_bounces: u32,
+    /// Rows of `path_tables`. Each tree ends where the next part starts.
+    lights_row: u32,
+    decals_row: u32,
+    meshes_row: u32,
+    materials_row: u32,
+    /// The sky's cells across and down. Zero if it has no map.
+    sky_cells: vec2u,
+    sky_row: u32,
+    has_background: u32,
+}
+
+/// The set of textures that one dispatch has bound.
+struct TextureSet {
+    number: u32,
+    padding: u32,
+    more_padding: vec2u,
 }
 
 struct Post {

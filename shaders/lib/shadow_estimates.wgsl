@@ -13,16 +13,17 @@ import package::bindings::lighting::{lights, shading};
 import package::bindings::new_shadows::new_pixel_shadows;
 import package::constants::SHADOW_SLOTS;
 import package::feature;
-import package::lib::camera::linear_depth;
+import package::lib::camera::{linear_depth, previous_place};
 import package::lib::clusters::{listed_item, refined_lists_at};
 import package::lib::depth_surface::{DepthSurface, depth_surface_at, depth_tolerance};
 import package::lib::features::has;
 import package::lib::guarded::{TINY, positive};
-import package::lib::light_shapes::{has_extent, is_directional, to_light_center, to_place_on_light};
-import package::lib::lights::{cone_attenuation, range_attenuation};
+import package::lib::light_shapes::{extent_of, foreshortening, has_extent, is_directional, to_light_center};
+import package::lib::lights::{color_toward, cone_attenuation, range_attenuation};
+import package::lib::math::square;
 import package::lib::random::{even_point, hash, unit_float};
 import package::lib::rays::hits::Ray;
-import package::lib::shadow_rays::{has_traced_shadow, lifted_position, ray_from_surface};
+import package::lib::shadow_rays::{aim_at_light, has_traced_shadow, lifted_position, ray_from_surface};
 import package::lib::shadow_slots::{
     MAX_CONFIDENCE, PixelState, estimate_of, load_slots, load_state, pack_rest, pack_slot, pack_state, rest_confidence,
     rest_visibility,
@@ -65,9 +66,10 @@ fn illuminance_from(light: u32) -> vec3f {
     let to_light = to_light_center(light, position).direction;
     var falloff = 1.0;
     if !is_directional(light) {
-        falloff = range_attenuation(light, distance_squared) * cone_attenuation(light, to_light) / max(distance_squared, 1e-12);
+        let attenuation = range_attenuation(light, distance_squared) * cone_attenuation(light, to_light);
+        falloff = attenuation * foreshortening(light, to_light) / max(distance_squared + square(extent_of(light)), 1e-12);
     }
-    return abs(lights[light].color) * falloff * max(dot(surface.normal, to_light), MIN_FACING);
+    return color_toward(light, to_light) * falloff * max(dot(surface.normal, to_light), MIN_FACING);
 }
 
 fn weight_of(illuminance: vec3f) -> f32 {
@@ -124,16 +126,15 @@ fn is_sharp(slot: u32) -> bool {
 
 /// Takes up what the last frame knew of this point, if it showed it.
 fn recall_history() {
-    let is_still = shading.frames_since_change > 0u;
-    let clip = camera.previous_clip_from_offset * vec4f(surface.offset, 1.0);
-    let ndc = clip.xyz / max(clip.w, TINY);
-    let place = (0.5 + 0.5 * vec2f(ndc.x, -ndc.y)) * camera.size_pixels;
+    let is_still = shading.frames_at_rest > 0u;
+    let previous = previous_place(surface.offset);
+    let place = previous.xy * camera.size_pixels;
     if !is_still && (any(place < vec2f(0.0)) || any(place >= camera.size_pixels)) {
         return;
     }
     let old_pixel = select(vec2i(place), pixel, is_still);
     let state = load_state(old_pixel);
-    let depth_gap = abs(linear_depth(state.stored_depth) - linear_depth(ndc.z));
+    let depth_gap = abs(linear_depth(state.stored_depth) - linear_depth(previous.z));
     if state.stored_depth == 0.0 || !(depth_gap <= depth_tolerance(surface)) {
         return;
     }
@@ -150,7 +151,7 @@ fn recall_history() {
 
 /// What was found in a picture that has since changed counts for less, and for no more than a few rays.
 fn faded(confidence: f32, slot: u32) -> f32 {
-    if shading.frames_since_change > 0u {
+    if shading.frames_at_rest > 0u {
         return confidence;
     }
     let fade = select(SOFT_FADE, SHARP_FADE, is_sharp(slot));
@@ -240,10 +241,9 @@ fn choose_ray() -> bool {
 fn chosen_ray() -> Ray {
     let light = slot_lights[chosen];
     // In a still picture a light's rays take the points of one sequence in turn, which cover it evenly.
-    let is_counting = shading.frames_since_change > 0u && confidences[chosen] < MAX_CONFIDENCE - 1.0;
+    let is_counting = shading.frames_at_rest > 0u && confidences[chosen] < MAX_CONFIDENCE - 1.0;
     let index = select(ray_number() + shading.frames_since_cut, u32(confidences[chosen]), is_counting);
-    let shift = hash(pixel_key() + light);
-    let aim = to_place_on_light(light, position, even_point(index, vec2u(shift, hash(shift))));
+    let aim = aim_at_light(light, position, surface.normal, index, hash(pixel_key() + light));
     return ray_from_surface(light, position, aim);
 }
 

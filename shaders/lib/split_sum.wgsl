@@ -1,7 +1,7 @@
 // How much light a lobe reflects in all (its directional albedo), from a table made by gpu_scene/split_sum.rs.
 
 import package::bindings::lighting::{cube_atlas, linear_sampler};
-import package::constants::SPLIT_SUM_SIDE;
+import package::constants::{SPLIT_SUM_LAYER, TABLE_SIDE};
 import package::lib::guarded::safe_sqrt;
 
 struct SplitSum {
@@ -17,10 +17,14 @@ struct SpecularAlbedo {
     multiple_scatter: vec3f,
 }
 
-/// The table lies in the top left corner of the cube atlas's first layer.
+/// Each table of the GGX lobe lies in the top left corner of one of the cube atlas's layers.
+fn look_up(table_layer: u32, n_dot_v: f32, roughness: f32) -> vec4f {
+    let texel = saturate(vec2f(safe_sqrt(n_dot_v), roughness)) * f32(TABLE_SIDE - 1u) + 0.5;
+    return textureSampleLevel(cube_atlas, linear_sampler, texel / vec2f(textureDimensions(cube_atlas)), table_layer, 0.0);
+}
+
 fn split_sum(n_dot_v: f32, roughness: f32) -> SplitSum {
-    let texel = saturate(vec2f(safe_sqrt(n_dot_v), roughness)) * f32(SPLIT_SUM_SIDE - 1u) + 0.5;
-    let stored = textureSampleLevel(cube_atlas, linear_sampler, texel / vec2f(textureDimensions(cube_atlas)), 0, 0.0);
+    let stored = look_up(SPLIT_SUM_LAYER, n_dot_v, roughness);
     return SplitSum(stored.x, stored.y, stored.z);
 }
 

@@ -26,7 +26,7 @@ struct Surface {
     dielectric_f90: f32,
 
     // Each of the following is zero without its extension.
-    is_unlit: bool,
+    is_unlit: u32,
     clearcoat: f32,
     clearcoat_roughness: f32,
     clearcoat_normal: vec3f,

@@ -15,11 +15,10 @@ struct TangentFrames {
     anisotropy: mat3x3f,
 }
 
-/// What changes with a step of one pixel across the picture (first column) and down it (second column).
-struct PixelSteps {
+/// What changes with two steps along a triangle, such as one pixel across the picture and one down it. Each is a column.
+struct Steps {
     position: mat2x3f,
-    first_uv: mat2x2f,
-    second_uv: mat2x2f,
+    uv_sets: mat2x4f,
 }
 
 /// How an image lies on the triangle.
@@ -38,10 +37,10 @@ fn mesh_frame(fragment: Fragment, is_front: bool, to_eye: vec3f) -> mat3x3f {
     return side * mat3x3f(tangent, bitangent, normal);
 }
 
-fn image_on_surface(axes: UvAxes, steps: PixelSteps, normal: vec3f) -> ImageOnSurface {
-    var uv_steps = steps.first_uv;
+fn image_on_surface(axes: UvAxes, steps: Steps, normal: vec3f) -> ImageOnSurface {
+    var uv_steps = mat2x2f(steps.uv_sets[0].xy, steps.uv_sets[1].xy);
     if axes.uses_second_set != 0u {
-        uv_steps = steps.second_uv;
+        uv_steps = mat2x2f(steps.uv_sets[0].zw, steps.uv_sets[1].zw);
     }
     let image_from_uv = mat2x2f(axes.u_axis, axes.v_axis);
     let image_steps = image_from_uv * uv_steps;
@@ -54,7 +53,7 @@ fn image_on_surface(axes: UvAxes, steps: PixelSteps, normal: vec3f) -> ImageOnSu
 
 /// Turns the mesh's frame by the angle between the image that its tangents follow and another image. The triangle's
 /// own directions give only that angle, because they jump at its edges, where the mesh's tangents are smooth.
-fn turned_frame(frame: mat3x3f, mesh_image: ImageOnSurface, axes: UvAxes, steps: PixelSteps) -> mat3x3f {
+fn turned_frame(frame: mat3x3f, mesh_image: ImageOnSurface, axes: UvAxes, steps: Steps) -> mat3x3f {
     if axes.is_turned == 0u {
         return frame;
     }
@@ -71,18 +70,11 @@ fn turned_frame(frame: mat3x3f, mesh_image: ImageOnSurface, axes: UvAxes, steps:
     return mat3x3f(tangent, mirroring * bitangent, normal);
 }
 
-/// `frame` is the mesh's. `center_offset` is the offset at the pixel's centre, which alone has sound derivatives.
-fn tangent_frames(fragment: Fragment, center_offset: vec3f, frame: mat3x3f) -> TangentFrames {
+/// `frame` is the mesh's.
+fn tangent_frames(fragment: Fragment, steps: Steps, frame: mat3x3f) -> TangentFrames {
     if !has(feature::TURNED_TANGENTS) {
         return TangentFrames(frame, frame, frame);
     }
-    let uvs_across = dpdx(fragment.uv_sets);
-    let uvs_down = dpdy(fragment.uv_sets);
-    let steps = PixelSteps(
-        mat2x3f(dpdx(center_offset), dpdy(center_offset)),
-        mat2x2f(uvs_across.xy, uvs_down.xy),
-        mat2x2f(uvs_across.zw, uvs_down.zw),
-    );
     let spaces = material_details[fragment.details].tangent_spaces;
     let mesh_image = image_on_surface(spaces.mesh, steps, frame[2]);
     return TangentFrames(

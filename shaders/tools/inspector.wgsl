@@ -55,7 +55,7 @@ fn shown_end(list: ClusterList) -> u32 {
 
 fn write_lights(surface: Surface, list: ClusterList) {
     let brdf = brdf_of(surface);
-    let lit_share = f32(!surface.is_unlit);
+    let lit_share = f32(surface.is_unlit == 0u);
     for (var entry = list.start; entry < shown_end(list); entry++) {
         let light = listed_item(entry);
         let radiance = local_lights(surface, brdf, ClusterList(entry, entry + 1u));
@@ -127,7 +127,7 @@ fn explain(fragment: Fragment, @builtin(front_facing) is_front: bool) {
     pixel.alpha = opacity(fragment, base_color.a);
     pixel.roughness = surface.roughness;
     pixel.metallic = surface.metallic;
-    pixel.is_unlit = u32(surface.is_unlit);
+    pixel.is_unlit = surface.is_unlit;
     pixel.cluster = vec3u(cluster_tile(shading.grid.size.xy, point.uv), cluster_slice(shading.grid, point.depth));
     output.pixel = pixel;
 

@@ -6,6 +6,7 @@
 import package::bindings::camera::{camera, materials};
 import package::lib::guarded::{normalize_or, positive};
 import package::lib::math::max_component;
+import package::lib::records::Material;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -63,6 +64,11 @@ fn transform_position(@location(0) position: vec3f, instance: Instance) -> @buil
 
 @vertex
 fn transform_vertex(vertex: Vertex, instance: Instance) -> Fragment {
+    return fragment_of(vertex, instance, materials[instance.material]);
+}
+
+/// The path tracer calls this too, with a vertex between a triangle's three.
+fn fragment_of(vertex: Vertex, instance: Instance, material: Material) -> Fragment {
     let offset = offset_of(vertex.position, instance);
 
     // Scaled to about unit size, so that the cross products below neither overflow nor vanish.
@@ -75,7 +81,6 @@ fn transform_vertex(vertex: Vertex, instance: Instance) -> Fragment {
     let normal = handedness * normalize_or(cofactors * vertex.normal, vec3f(0.0));
     let tangent = normalize_or(axes * vertex.tangent.xyz, vec3f(0.0));
 
-    let material = materials[instance.material];
     var fragment: Fragment;
     fragment.clip = camera.clip_from_offset * vec4f(offset, 1.0);
     fragment.offset = offset;

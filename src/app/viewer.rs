@@ -102,7 +102,7 @@ impl Viewer {
         let output = Output::new(event_loop, &window, launch.adapter.as_deref())?;
         let size = UVec2::new(window.inner_size().width, window.inner_size().height).max(UVec2::ONE);
         let mut bench = Workbench::new(&output.surface.gpu, launch.opened, Some(size))?;
-        bench.tools.second_changes = launch.second_changes;
+        bench.set_second_changes(launch.second_changes);
         Ok(Self {
             bench,
             overlay: Overlay::default(),

@@ -3,11 +3,13 @@
 mod cielab;
 mod compare;
 mod files;
+mod light_error;
 mod paths;
 mod report;
 
 pub use compare::{Difference, compare};
 pub use files::{FileError, load_image, save_exr, save_png};
+pub use light_error::LightError;
 pub use report::{Measurement, Summary};
 
 #[cfg(feature = "app")]

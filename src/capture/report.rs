@@ -1,4 +1,4 @@
-use super::Offscreen;
+use super::{LightError, Offscreen};
 use crate::gpu::texture::size_of_texture;
 use crate::render::{CpuStage, FrameStats, GpuStage, GpuTimes, LightsPerPixel, RenderError, Renderer};
 use crate::scene::Value;
@@ -36,6 +36,7 @@ impl Summary {
 pub struct Measurement {
     size: UVec2,
     frames: Vec<Frame>,
+    light_error: Option<LightError>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +59,12 @@ impl Measurement {
         self.size = size_of_texture(target.texture());
         self.frames.push(Frame { wall_ms, stats, gpu: renderer.wait_for_gpu_times()? });
         Ok(())
+    }
+
+    /// Has the report say how far the last frame is from the path tracer's.
+    #[cfg(feature = "app")]
+    pub(crate) fn set_light_error(&mut self, light_error: Option<LightError>) {
+        self.light_error = light_error;
     }
 
     /// Whole frames, from the start of the CPU's work to the end of the GPU's.
@@ -124,6 +131,7 @@ impl Measurement {
             "shadow_rays": renderer.count_shadow_rays().ok(),
             "hardware_rays": renderer.traces_in_hardware(),
             "lights_per_pixel": { "evaluated": lights_per_pixel.evaluated, "reaching": lights_per_pixel.reaching },
+            "versus_path_tracer": self.light_error.map(|error| json!({ "mean_error": error.mean_error, "brightness": error.brightness })),
             "exposure_stops": last.exposure_stops,
             "settings": settings,
         });

@@ -10,7 +10,7 @@ use crate::capture::{self, Measurement, Offscreen, write_whole};
 use crate::gpu::Gpu;
 use crate::overlay::{Overlay, Painter};
 use crate::render::Renderer;
-use crate::scene::{CompareMode, Panel};
+use crate::scene::{CompareMode, Panel, ViewMode};
 use crate::workbench::Workbench;
 use std::path::Path;
 
@@ -26,10 +26,22 @@ fn start(common: &Common, mut outputs: Outputs) -> Result<(Workbench, Offscreen)
     let gpu = Gpu::new(common.adapter.as_deref())?;
     let target = Offscreen::new(&gpu, common.headless_size())?;
     let mut bench = Workbench::new(&gpu, opened, None)?;
-    (bench.size, bench.tools.second_changes) = (common.headless_size(), common.versus.clone());
-    bench.renderer.settle(common.headless_size())?;
-    warn(common, bench.renderer.take_warnings())?;
+    bench.size = common.headless_size();
+    bench.set_second_changes(common.versus.clone());
     Ok((bench, target))
+}
+
+fn settle(renderer: &mut Renderer, common: &Common) -> Result<(), Failure> {
+    renderer.settle_with_progress(common.headless_size(), &gathering_progress())?;
+    warn(common, renderer.take_warnings())
+}
+
+fn gathering_progress() -> impl Fn(u32, u32) {
+    let bar = progress_bar("Gathering frames", 1);
+    move |done, total| {
+        bar.set_length(total.into());
+        bar.set_position(done.into());
+    }
 }
 
 /// So that no frame's time includes a compile.
@@ -59,6 +71,7 @@ pub fn capture(common: &Common, output: &Path, frames: Option<u32>, with_overlay
         None => outputs.add(output)?,
     }
     let (mut bench, target) = start(common, outputs)?;
+    settle(&mut bench.renderer, common)?;
     // Only the tools ever upload the scene again.
     if !with_overlay && bench.settings().compare == CompareMode::Off {
         bench.renderer.discard_images();
@@ -71,10 +84,15 @@ pub fn capture(common: &Common, output: &Path, frames: Option<u32>, with_overlay
     let mut measurement = Measurement::default();
 
     for frame in progress_bar("Rendering", frames.unwrap_or(1).into()).wrap_iter(0..frames.unwrap_or(1)) {
+        if frame > 0 && bench.settings().view == ViewMode::PathTraced {
+            // No path of the frame before is of any use.
+            bench.renderer.set_time(common.seconds_at(frame));
+            settle(&mut bench.renderer, common)?;
+        }
         measurement.render(&mut bench.renderer, &target, common.seconds_at(frame))?;
         warn(common, bench.renderer.take_warnings())?;
         if bench.settings().compare != CompareMode::Off || with_overlay && bench.settings().panel == Panel::Pixel {
-            bench.render_with_tools(target.texture())?;
+            bench.render_settled_with_tools(target.texture(), &gathering_progress())?;
         }
         if let Some((overlay, painter)) = &mut overlay {
             bench.record_frame(measurement.frame_time().map_or(0.0, |summary| summary.median_ms));
@@ -87,22 +105,32 @@ pub fn capture(common: &Common, output: &Path, frames: Option<u32>, with_overlay
             capture::save_png(&path_of(frame), &target.read()?)?;
         }
     }
+    let light_error = bench.tools.truth_check.and_then(|check| check.error);
+    measurement.set_light_error(light_error);
     let mut renderer = bench.renderer;
     if let Some(report) = &common.report {
         let lights_per_pixel = renderer.count_lights(common.headless_size())?;
         write_whole(report, measurement.json(&renderer, lights_per_pixel).as_bytes())?;
     }
-    Ok(())
+    light_error.map_or(Ok(()), |error| print(&format!("Against the path tracer: {error}\n")))
 }
 
 pub fn bench(common: &Common, frames: u32) -> Result<(), Failure> {
     let (Workbench { mut renderer, .. }, target) = start(common, Outputs::with_stdout())?;
+    // A finished picture takes no more paths, so each frame is timed as the first of one.
+    let is_path_traced = renderer.settings().view == ViewMode::PathTraced;
+    if !is_path_traced {
+        settle(&mut renderer, common)?;
+    }
     compile_pipelines(&mut renderer)?;
     let (mut warm_up, mut measurement) = (Measurement::default(), Measurement::default());
     for frames_left in (1..=WARM_UP_FRAMES).rev() {
         warm_up.render(&mut renderer, &target, common.time - f64::from(frames_left) / 60.0)?;
     }
     for frame in progress_bar("Timing", frames.into()).wrap_iter(0..frames) {
+        if is_path_traced {
+            renderer.cut();
+        }
         measurement.render(&mut renderer, &target, common.seconds_at(frame))?;
     }
     let lights_per_pixel = renderer.count_lights(common.headless_size())?;

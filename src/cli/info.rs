@@ -7,7 +7,7 @@ use super::open::open;
 use crate::geometry::Aabb;
 use crate::gpu::{GpuError, adapters, describe_adapter};
 use crate::scene::settings::DEFINITIONS;
-use crate::scene::{Image, LightKind, Scene, Settings};
+use crate::scene::{Image, Light, LightKind, Scene, Settings};
 use crate::workbench::Opened;
 use crate::{catalog, import};
 
@@ -102,8 +102,21 @@ fn lights(scene: &Scene) -> String {
     let total = scene.lights.len();
     let point = count_of(LightKind::Point);
     let directional = count_of(LightKind::Directional);
-    let spot = total - point - directional;
-    format!("{total} ({point} point, {spot} spot, {directional} directional)")
+    let count_where = |holds: fn(&Light) -> bool| scene.lights.iter().filter(|light| holds(light)).count();
+    let rect = count_where(|light| matches!(light.kind, LightKind::Rect { .. }));
+    let spot = total - point - directional - rect;
+    let mut text = format!("{total} ({point} point, {spot} spot, {directional} directional");
+    for (separator, count, what) in [
+        (",", rect, "rect"),
+        (";", count_where(|light| light.radius > 0.0), "with a radius"),
+        (";", count_where(|light| light.profile.is_some()), "with an IES profile"),
+        (";", count_where(|light| light.visible), "visible"),
+    ] {
+        if count > 0 {
+            text += &format!("{separator} {count} {what}");
+        }
+    }
+    text + ")"
 }
 
 /// In the coordinates of the file.

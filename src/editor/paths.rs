@@ -4,7 +4,7 @@ use super::document::{Document, set_whole_key};
 use std::path::{Component, Path, PathBuf};
 use toml_edit::visit_mut::{VisitMut, visit_table_like_mut};
 
-const PATH_KEYS: [&str; 5] = ["base", "model", "map", "texture", "normal_map"];
+const PATH_KEYS: [&str; 6] = ["base", "model", "map", "texture", "normal_map", "ies"];
 
 struct Rebase([PathBuf; 2]);
 

@@ -6,7 +6,7 @@ use crate::geometry::{Aabb, Cone, OrientedBox, Sphere, Volume};
 use crate::import::{Address, ItemKind};
 use crate::render::Renderer;
 use crate::scene::origin::as_written;
-use crate::scene::{LightKind, precise_rotation_from_degrees, rotation_from_degrees};
+use crate::scene::{Light, LightKind, precise_rotation_from_degrees, rotation_from_degrees};
 use glam::{Affine3A, DVec3, EulerRot, Mat3, Quat, Vec3};
 
 /// An item as it stood when a drag began. Every step of the drag starts from here, so that errors do not add up.
@@ -25,6 +25,8 @@ pub struct Handle {
     pub(super) extent: Vec3,
     /// For a light that has one.
     pub(super) direction: Option<Vec3>,
+    /// For a rectangle or a light with a profile, which can also be turned about its direction.
+    pub(super) up: Option<Vec3>,
 }
 
 /// In the world, about the handle's pivot.
@@ -81,6 +83,7 @@ impl Editor {
             rotation_degrees: Vec3::ZERO,
             extent: Vec3::ONE,
             direction: None,
+            up: None,
         };
         let mut handle = match address.kind() {
             ItemKind::Object => {
@@ -92,11 +95,15 @@ impl Editor {
                 let light = live.light(first);
                 let direction =
                     owner_from_world.as_affine3a().transform_vector3(light.direction).normalize_or(Vec3::NEG_Y);
+                let has_up = matches!(light.kind, LightKind::Rect { .. }) || light.profile.is_some();
+                let at_rest = Light { motion: None, ..light };
+                let up = owner_from_world.as_affine3a().transform_vector3(at_rest.axes_at(0.0).y_axis);
                 Handle {
+                    up: has_up.then(|| up.normalize_or(Vec3::Y)),
                     pivot: light.position_at(live.seconds()),
                     position: owner_from_world.transform_point3(light.position.as_dvec3()),
                     extent: Vec3::splat(light.range.unwrap_or_default()),
-                    direction: (light.kind != LightKind::Point).then_some(direction),
+                    direction: light.is_aimed().then_some(direction),
                     ..still
                 }
             }
@@ -164,7 +171,8 @@ impl Editor {
                     _ => Some(("rotation", vector(degrees))),
                 };
                 let written_turn = precise_rotation_from_degrees(degrees) * rotation.inverse();
-                [turned, position(&|offset| written_turn * offset)]
+                let turned_up = handle.up.map(|up| ("up", vector(tidy_vector(turn * up))));
+                [turned, turned_up.or_else(|| position(&|offset| written_turn * offset))]
             }
             Movement::Scale(factors) => {
                 let extent = (handle.extent * factors).map(|side| tidy(side, 5));

@@ -6,10 +6,10 @@ use crate::import::{Address, ItemKind};
 use crate::render::Renderer;
 use crate::scene::origin::as_written;
 use crate::scene::{Decal, Light, LightKind, Material, Settings};
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 use toml_edit::Value;
 
-const LIGHT_KINDS: &[&str] = &["point", "spot", "directional"];
+const LIGHT_KINDS: &[&str] = &["point", "spot", "directional", "rect"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Property {
@@ -22,6 +22,8 @@ pub struct Property {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Field {
     Vector(Vec3),
+    /// A width and a height, both above zero.
+    Size(Vec2),
     Degrees(Vec3),
     Color(Vec3),
     ColorAndAlpha(Vec4),
@@ -47,7 +49,8 @@ fn of_light(light: &Light, handle: &Handle, settings: &Settings) -> Vec<Property
     let (kind, angles) = match light.kind {
         LightKind::Point => (0, None),
         LightKind::Spot { inner_degrees, outer_degrees } => (1, Some((inner_degrees, outer_degrees))),
-        _ => (2, None),
+        LightKind::Directional => (2, None),
+        LightKind::Rect { .. } => (3, None),
     };
     let range = Field::Optional(light.range.is_some(), light.range.unwrap_or(handle.extent.x), f32::MAX);
     let properties = [
@@ -56,6 +59,8 @@ fn of_light(light: &Light, handle: &Handle, settings: &Settings) -> Vec<Property
         handle
             .direction
             .map(|direction| property("direction", "Where it shines, at any length.", Field::Vector(direction))),
+        handle.up.map(|up| property("up", "Turns it about its direction.", Field::Vector(up))),
+        Some(extent_of(light)),
         Some(property("color", "Multiplies the intensity.", Field::Color(light.color))),
         Some(property("intensity", "Candela, or lux for a directional light.", Field::Amount(light.intensity))),
         (kind != 2).then(|| property("range", "Where it ends, in metres. Unset, `light.cutoff` decides.", range)),
@@ -66,8 +71,21 @@ fn of_light(light: &Light, handle: &Handle, settings: &Settings) -> Vec<Property
             property("outer_angle", "The half-angle where it ends.", Field::Within(outer, inner.max(0.1), 90.0))
         }),
         Some(property("shadow", "Whether objects block it.", Field::Switch(light.casts_shadow(settings)))),
+        Some(property("visible", "Whether its glowing body is drawn.", Field::Switch(light.visible))),
     ];
     properties.into_iter().flatten().collect()
+}
+
+fn extent_of(light: &Light) -> Property {
+    match light.kind {
+        LightKind::Point | LightKind::Spot { .. } => {
+            property("radius", "Makes it a sphere of the same intensity, in metres.", Field::Amount(light.radius))
+        }
+        LightKind::Directional => {
+            property("angle", "Its diameter in the sky, in degrees.", Field::Within(light.angle_degrees, 0.0, 180.0))
+        }
+        LightKind::Rect { size } => property("size", "Its width and height, in metres.", Field::Size(size)),
+    }
 }
 
 fn of_material(material: &Material) -> [Property; 5] {
@@ -142,6 +160,7 @@ impl Editor {
                 Some(document::precise_vector(DVec3::select(old.as_vec3().cmpeq(shown), old, typed)))
             }
             Field::Vector(value) | Field::Degrees(value) | Field::Color(value) => Some(vector(value)),
+            Field::Size(size) => Some(numbers(size.to_array())),
             Field::ColorAndAlpha(color) => Some(numbers(color.to_array())),
             Field::Amount(value) | Field::Within(value, ..) | Field::Optional(true, value, _) => Some(number(value)),
             // Leaving the key out of an override would bring back the part's own value.

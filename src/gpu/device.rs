@@ -227,6 +227,10 @@ impl Gpu {
         self.device_type == wgpu::DeviceType::Cpu
     }
 
+    pub(crate) fn device_type(&self) -> wgpu::DeviceType {
+        self.device_type
+    }
+
     pub(crate) fn is_opengl(&self) -> bool {
         self.backend == wgpu::Backend::Gl
     }

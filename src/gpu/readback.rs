@@ -70,6 +70,24 @@ impl Readback {
     }
 }
 
+/// Waits for the GPU, and returns a buffer's content.
+pub fn read_buffer<T: bytemuck::Pod>(gpu: &Gpu, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
+    let mut readback = Readback::new(gpu, buffer.size());
+    let mut encoder = gpu.device().create_command_encoder(&Default::default());
+    readback.copy_buffer(&mut encoder, buffer);
+    finish_reading(gpu, encoder, readback)
+}
+
+fn finish_reading<T: bytemuck::Pod>(
+    gpu: &Gpu,
+    encoder: wgpu::CommandEncoder,
+    mut readback: Readback,
+) -> Result<Vec<T>, GpuError> {
+    gpu.queue().submit([encoder.finish()]);
+    gpu.wait()?;
+    readback.take().ok_or_else(|| GpuError::Device("a result could not be read back".into()))
+}
+
 /// Waits for the GPU, and returns a texture's texels, row after row. `T` must be the size of one.
 pub fn read_texture<T: bytemuck::Pod>(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Vec<T>, GpuError> {
     // A large picture may not fit in one buffer, so it is read in bands of rows.
@@ -83,9 +101,7 @@ pub fn read_texture<T: bytemuck::Pod>(gpu: &Gpu, texture: &wgpu::Texture) -> Res
         let mut readback = Readback::new(gpu, u64::from(row_bytes) * rows.len() as u64);
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
         readback.copy_rows(&mut encoder, texture, rows, row_bytes);
-        gpu.queue().submit([encoder.finish()]);
-        gpu.wait()?;
-        let band: Vec<T> = readback.take().ok_or_else(|| GpuError::Device("a result could not be read back".into()))?;
+        let band: Vec<T> = finish_reading(gpu, encoder, readback)?;
         for padded_row in band.chunks(row_bytes as usize / size_of::<T>()) {
             texels.extend(&padded_row[..size.x as usize]);
         }

@@ -18,6 +18,10 @@ pub const ACCESSOR_ELEMENTS: u64 = 1 << 28;
 pub const ACCESSOR_ELEMENTS_WITHOUT_VIEW: u64 = 1 << 22;
 pub const POLYGON_CORNERS: u64 = 1 << 14;
 pub const OBJ_MATERIALS: u64 = 1 << 18;
+pub const IES_FILE_BYTES: u64 = 32 << 20;
+/// Of each kind: vertical, horizontal or of tilt.
+pub const IES_ANGLES: u64 = 1 << 13;
+pub const IES_VALUES: u64 = 1 << 21;
 /// More warnings than this would bury the first few, which usually name the cause.
 pub const WARNINGS_PER_MODEL: usize = 100;
 

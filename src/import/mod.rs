@@ -6,6 +6,7 @@ mod file;
 mod folder;
 mod gltf;
 mod guard;
+mod ies;
 mod images;
 mod lessons;
 mod limits;
@@ -32,7 +33,7 @@ pub(crate) use scene_file::Source;
 #[cfg(feature = "app")]
 pub(crate) use scene_file::{Address, ItemKind};
 
-use crate::scene::Scene;
+use crate::scene::{LightProfile, Scene};
 use error::Fault;
 use file::File;
 use loader::{Loader, ModelFile};
@@ -141,6 +142,11 @@ pub fn load_bytes(
     let mut loader = Loader::new(options);
     let source = Source::read_bare_model(ModelFile::in_memory(name, bytes, other_files), &mut loader)?;
     Loaded::new(loader, source).validated(Path::new(name))
+}
+
+/// Loads an IES file of type C photometry, for [`Scene::add_profile`].
+pub fn load_profile(path: &Path) -> Result<LightProfile, ImportError> {
+    Ok(ies::read(path)?.profile)
 }
 
 /// Opens a scene of the catalog, or a lesson, as a scene file that has not been saved yet. None for any other name.

@@ -37,7 +37,8 @@ impl Item {
         let noun = match light.map(|light| light.kind) {
             Some(LightKind::Point) => "point light",
             Some(LightKind::Directional) => "directional light",
-            Some(_) => "spot light",
+            Some(LightKind::Rect { .. }) => "rectangle light",
+            Some(LightKind::Spot { .. }) => "spot light",
             None if address != self.address(bench) => "model",
             None => kind.key(),
         };

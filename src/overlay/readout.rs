@@ -2,6 +2,7 @@
 
 use super::widgets::{ACCENT, CPU_COLOR, GPU_COLOR, compact, pair, pair_with_bar, pairs};
 use crate::render::{CpuStage, GpuStage, Renderer};
+use crate::scene::{Settings, ViewMode};
 use crate::visibility::VolumeKind;
 use crate::workbench::{History, Sample, Workbench};
 use egui::{Color32, RichText, Ui};
@@ -28,13 +29,23 @@ pub fn show(ui: &mut Ui, bench: &Workbench) {
         }
     }
     if let Some(total_ms) = total(ui, "GPU", GPU_COLOR, history.mean(Sample::gpu_ms)) {
-        for &stage in GpuStage::ALL {
+        for &stage in GpuStage::ALL.iter().filter(|&&stage| is_switched_on(stage, &bench.settings())) {
             let ms = |sample: &Sample| sample.gpu?.measured_ms(stage);
             stage_row(ui, history, stage.name(), ms, total_ms, GPU_COLOR);
         }
     }
     ui.separator();
     counts(ui, renderer);
+}
+
+/// The stages of the costlier options take no room while those are off.
+fn is_switched_on(stage: GpuStage, settings: &Settings) -> bool {
+    match stage {
+        GpuStage::Denoise => settings.traces_shadows(),
+        GpuStage::Paths => settings.view == ViewMode::PathTraced,
+        GpuStage::Taa => settings.taa,
+        _ => true,
+    }
 }
 
 fn frame_rate(frame_ms: Option<f64>) -> String {
@@ -87,6 +98,9 @@ fn counts(ui: &mut Ui, renderer: &Renderer) {
     ];
     if stats.unshadowed_lights > 0 {
         rows.push(("lights past the atlas", stats.unshadowed_lights.to_string()));
+    }
+    if scene.settings.view == ViewMode::PathTraced {
+        rows.push(("paths a pixel", format!("{} of {}", stats.path_samples, scene.settings.path_samples)));
     }
     if stats.probes_pending > 0 {
         rows.push(("probes to capture", stats.probes_pending.to_string()));

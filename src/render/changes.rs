@@ -35,7 +35,7 @@ impl PictureChanges {
     pub fn look_at(&mut self, camera: &ViewRequest, live: &LiveScene) {
         let subject = Subject {
             view: camera.view,
-            settings: camera.settings,
+            settings: camera.settings.without_presentation(),
             revisions: live.revisions(),
             seconds: live.has_motion().then_some(live.seconds()),
         };

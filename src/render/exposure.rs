@@ -60,12 +60,12 @@ impl Exposure {
     /// Whether the exposure will stay as it is while this picture does. Readings come some frames late, so one that
     /// agreed proves nothing unless it was of the same picture.
     pub fn is_settled(&self, settings: &Settings, picture: PictureNumber) -> bool {
-        !is_metered(settings) || self.right_for == Some(picture)
+        !self.is_metered(settings) || self.right_for == Some(picture)
     }
 
     /// Whether the exposure was right for a recent picture.
     pub fn is_known(&self, settings: &Settings) -> bool {
-        !is_metered(settings) || self.right_for.is_some()
+        !self.is_metered(settings) || self.right_for.is_some()
     }
 
     /// Takes the present exposure to be right for a picture.
@@ -75,7 +75,7 @@ impl Exposure {
 
     /// Meters a view's picture, if its exposure is automatic and no reading is on its way already.
     pub fn record_metering(&mut self, recorder: &mut Recorder, view: &ViewInputs, picture: PictureNumber) {
-        if is_metered(view.settings()) && self.readback.is_idle() {
+        if self.is_metered(view.settings()) && self.readback.is_idle() {
             meter::record(recorder, &view.targets.hdr_color, &self.luminances);
             self.readback.copy_buffer(recorder.encoder(), &self.luminances);
             self.metered_picture = picture;
@@ -128,8 +128,17 @@ impl Exposure {
             live.tie_cutoff_to(stops.round());
         }
     }
-}
 
-fn is_metered(settings: &Settings) -> bool {
-    settings.exposure == Auto::Auto && settings.view == ViewMode::Lit
+    /// Takes another picture's automatic exposure, and the ranges that follow from it.
+    pub fn follow(&mut self, live: &mut LiveScene, leader: &Self, leader_live: &LiveScene) {
+        self.automatic_stops = leader.automatic_stops;
+        self.right_for.get_or_insert_default();
+        live.tie_cutoff_to(leader_live.cutoff_stops());
+    }
+
+    /// A path-traced picture keeps the exposure of the real-time one, and is metered only if there has been none.
+    fn is_metered(&self, settings: &Settings) -> bool {
+        let is_first_picture = settings.view == ViewMode::PathTraced && self.right_for.is_none();
+        settings.exposure == Auto::Auto && (settings.view == ViewMode::Lit || is_first_picture)
+    }
 }

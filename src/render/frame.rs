@@ -1,4 +1,4 @@
-//! The whole frame: [`draw_frame`] lists its steps, and [`record_view`] the passes of one view.
+//! The whole frame: [`draw_steps`] lists its steps, and [`record_view`] the passes of one view.
 
 use super::error::RenderError;
 use super::gathering::Gathering;
@@ -8,43 +8,47 @@ use super::interface::{Attachments, Recorder};
 use super::light_batches;
 use super::passes::bloom::Bloom;
 use super::passes::post::Post;
+use super::passes::taa::Taa;
 use super::passes::{
     backdrop, denoise_shadows, depth, fog, gather, move_lights, move_objects, opaque, prefilter, ray_masks, refine,
     trace_shadows, transparent, traversal,
 };
+use super::path_tracer::PathTracer;
 use super::plan::ViewRequest;
 use super::stats::{CpuClock, CpuStage, GpuStage};
 use super::view::{ViewInputs, ViewState};
 use super::world::World;
 use crate::gpu::texture::Texture;
 use crate::gpu::{Gpu, GpuError};
+use crate::scene::ViewMode;
 use crate::visibility::LiveScene;
 use crate::visibility::shadows::TilesWanted;
 
+/// Without a target, the frame is drawn only for later ones to gather.
 pub fn draw_frame(
     recorder: &mut Recorder,
     world: &mut World,
     camera: &mut CameraView,
     request: &ViewRequest,
-    target: &Texture,
+    target: Option<&Texture>,
     clock: &mut CpuClock,
 ) -> Result<(), RenderError> {
-    let request = prepare_frame(recorder, world, &mut camera.gathering, request, clock)?;
-    let view = draw_view(recorder, &mut world.live, &world.gpu_scene, &mut camera.state, &request, clock)?;
-    world.exposure.record_metering(recorder, &view, world.changes.number());
-    post_process(recorder, &view, &mut camera.bloom, &camera.post, target)?;
-    world.gpu_scene.objects.end_frame();
-    Ok(())
+    let outcome = draw_steps(recorder, world, camera, request, target, clock);
+    if outcome.is_err() {
+        // The next frame must not build on one that was never finished.
+        camera.gathering.cut();
+    }
+    outcome
 }
 
-/// All that comes before the camera's own view. Returns the request for that view, with its history.
-pub fn prepare_frame(
+fn draw_steps(
     recorder: &mut Recorder,
     world: &mut World,
-    gathering: &mut Gathering,
+    camera: &mut CameraView,
     request: &ViewRequest,
+    target: Option<&Texture>,
     clock: &mut CpuClock,
-) -> Result<ViewRequest, RenderError> {
+) -> Result<(), RenderError> {
     upload_scene(recorder, world)?;
     clock.lap(CpuStage::Upload);
     draw_shadows(recorder, world, request)?;
@@ -52,7 +56,18 @@ pub fn prepare_frame(
     clock.lap(CpuStage::Shadows);
     capture_probes(recorder, world, request, probe_faces_per_frame(recorder.gpu()))?;
     clock.lap(CpuStage::Probes);
-    Ok(ViewRequest { history: gathering.count_frame(world.changes.number(), request), ..*request })
+
+    let history = camera.gathering.count_frame(world.changes.number(), request, world.live.seconds());
+    let request = ViewRequest { history, ..*request };
+    let view = draw_view(recorder, &mut world.live, &world.gpu_scene, &mut camera.state, &request, clock)?;
+    camera.path_tracer.record(recorder, &view)?;
+    camera.taa.record(recorder, &view)?;
+    if let Some(target) = target {
+        world.exposure.record_metering(recorder, &view, world.changes.number());
+        post_process(recorder, &view, &mut camera.bloom, &camera.post, target)?;
+    }
+    world.gpu_scene.objects.end_frame();
+    Ok(())
 }
 
 /// Draws the HDR picture of the camera, of a probe's face, or of a measuring tool.
@@ -73,6 +88,9 @@ pub fn draw_view<'a>(
 
 /// The passes of one view.
 pub fn record_view(recorder: &mut Recorder, view: &ViewInputs) {
+    if view.settings().view == ViewMode::PathTraced {
+        return record_depth_for_paths(recorder, view);
+    }
     gather::record(recorder, &view.gpu_scene.objects, &view.buffers.instances);
     depth::record(recorder, view);
     refine::record(recorder, view);
@@ -84,6 +102,14 @@ pub fn record_view(recorder: &mut Recorder, view: &ViewInputs) {
     transparent::record(recorder, view);
     light_batches::record_remaining(recorder, view);
     traversal::record(recorder, view);
+}
+
+/// Paths need no depth buffer, but debug lines and the renderer's users do. It stays for as long as the picture does.
+fn record_depth_for_paths(recorder: &mut Recorder, view: &ViewInputs) {
+    if view.plan.request.history.frames_since_change == 0 {
+        gather::record(recorder, &view.gpu_scene.objects, &view.buffers.instances);
+        depth::record(recorder, view);
+    }
 }
 
 /// The passes that turn the camera's HDR picture into the target's.
@@ -169,6 +195,8 @@ fn probe_faces_per_frame(gpu: &Gpu) -> u32 {
 pub struct CameraView {
     pub state: ViewState,
     pub gathering: Gathering,
+    pub path_tracer: PathTracer,
+    pub taa: Taa,
     pub bloom: Bloom,
     pub post: Post,
 }
@@ -178,8 +206,23 @@ impl CameraView {
         Self {
             state: ViewState::new(gpu),
             gathering: Gathering::default(),
+            path_tracer: PathTracer::default(),
+            taa: Taa::default(),
             bloom: Bloom::default(),
             post: Post::new(gpu),
         }
+    }
+
+    /// For when the next frame has nothing to do with the last, as with a new scene.
+    pub fn forget_scene(&mut self) {
+        self.state.forget_history();
+        self.gathering.cut();
+        self.path_tracer = PathTracer::default();
+        self.taa = Taa::default();
+    }
+
+    /// Of its pictures, without the shadows.
+    pub fn target_bytes(&self) -> u64 {
+        self.state.target_bytes() + self.path_tracer.bytes() + self.taa.bytes() + self.bloom.bytes()
     }
 }

@@ -13,6 +13,7 @@
 //! | `frame` | The whole frame, as a list of passes. |
 //! | `world` | A scene with all that its views share. |
 //! | `shadow_maps`, `probe_capture`, `exposure`, `light_batches`, `timing`, `changes`, `gathering` | Work that spans several passes or frames. |
+//! | `path_tracer` | The true picture, in place of the passes that shade. |
 //! | `passes` | One file for each pass, named as its shader in `shaders/` is. |
 //! | `view` | One view's buffers, targets and history. |
 //! | `gpu_scene` | Meshes, objects, materials, lights, decals and probes on the GPU. |
@@ -29,6 +30,7 @@ mod interface;
 mod light_batches;
 mod outputs;
 mod passes;
+mod path_tracer;
 mod plan;
 mod probe_capture;
 mod rehearsal;

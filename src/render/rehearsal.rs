@@ -58,6 +58,8 @@ fn rehearse_camera(
     let mut camera = CameraView::new(gpu);
     let view = rehearse_view(recorder, world, draws, &mut camera.state, *world.settings(), Purpose::Picture)?;
     rehearse_shadows(recorder, &view);
+    camera.path_tracer.record(recorder, &view)?;
+    camera.taa.record(recorder, &view)?;
     Exposure::new(gpu, &world.live).record_metering(recorder, &view, world.changes.number());
     post_process(recorder, &view, &mut camera.bloom, &camera.post, &target)?;
 

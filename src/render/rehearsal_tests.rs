@@ -50,7 +50,7 @@ fn assert_foreseen(context: &Context, name: &str, scene: Scene, frames: &[(f64, 
         };
         let asked = context.pipelines.rehearse(|| {
             let recorder = &mut Recorder::untimed(context);
-            draw_frame(recorder, &mut world, &mut camera_view, &request, &target, &mut CpuClock::new())
+            draw_frame(recorder, &mut world, &mut camera_view, &request, Some(&target), &mut CpuClock::new())
         });
         for state in asked.unwrap() {
             assert!(foreseen.contains(&state), "{name}, at {seconds} s: {state:#?}");
@@ -162,7 +162,7 @@ fn scene_of_everything() -> Scene {
         // It passes through the objects, so that each is within its bulb at some time.
         Light { motion: Some(Motion::orbit(6.0, 5.0, 0.0)), ..lamp(LightKind::Point, Vec3::ZERO) },
         Light { texture: Some(image), ..lamp(spot, Vec3::new(0.0, 4.0, -6.0)) },
-        Light { range: None, ..lamp(LightKind::Directional, Vec3::ZERO) },
+        Light { range: None, angle_degrees: 1.0, visible: true, ..lamp(LightKind::Directional, Vec3::ZERO) },
     ];
     let volume = OrientedBox { center: -5.0 * Vec3::Z, rotation: Quat::IDENTITY, size: Vec3::splat(2.0) };
     scene.decals.push(Decal { texture: Some(image), ..Decal::new(volume, Vec4::ONE) });
@@ -193,7 +193,8 @@ fn no_view_of_a_scene_with_everything_needs_another_pipeline_under_any_setting()
         "specialize=false transparency=false animation.play=false",
         "view=overdraw probes=false",
         "shadow.method=traced fog.density=0.1 shadow.hardware=false",
-        "shadow.method=traced shadow.rays=2 msaa=4",
+        "shadow.method=traced shadow.rays=2 msaa=4 taa=true",
+        "view=path-traced path.bounces=0 probes=false",
         "view=traversal shadows=false environment=false",
         "lighting=brute-force scatter.lights=17000 probes=false shadows=false",
     ] {

@@ -19,7 +19,7 @@ use crate::geometry::{Ray, View};
 use crate::gpu::readback::read_half_floats;
 use crate::gpu::texture::{Texture, size_of_texture};
 use crate::gpu::{Gpu, GpuError};
-use crate::scene::{Camera, Light, Material, MaterialId, Object, Scene, SceneError, Settings, ViewMode};
+use crate::scene::{Auto, Camera, Light, Material, MaterialId, Object, Scene, SceneError, Settings, ViewMode};
 use crate::spatial::TwoLevelBvh;
 use crate::visibility::queries::Pick;
 use crate::visibility::{ClusterBuilder, ClusterLists, Edited, LiveScene, Sight, VolumeKind};
@@ -95,7 +95,7 @@ impl Renderer {
         // What settling or a tool has compiled since the last frame is not this frame's.
         self.context.pipelines.take_late_count();
         let mut recorder = Recorder::timed(&self.context, self.timing.begin_frame(self.dynamic_scale));
-        draw_frame(&mut recorder, &mut self.world, &mut self.camera_view, &request, &target, &mut clock)?;
+        draw_frame(&mut recorder, &mut self.world, &mut self.camera_view, &request, Some(&target), &mut clock)?;
         self.debug_draw.record(&mut recorder, &mut self.world, &self.camera_view.state, &target)?;
         drop(recorder);
         clock.lap(CpuStage::Encode);
@@ -134,20 +134,28 @@ impl Renderer {
     /// Finds the exposure, captures every probe and draws the frames that any effect gathers over, for a target of this
     /// size, so that the next frame is final.
     pub fn settle(&mut self, size: UVec2) -> Result<(), RenderError> {
+        self.settle_with_progress(size, &|_, _| ())
+    }
+
+    /// `on_progress` is told how many of the gathered frames are done, and how many there are.
+    pub(crate) fn settle_with_progress(
+        &mut self,
+        size: UVec2,
+        on_progress: &dyn Fn(u32, u32),
+    ) -> Result<(), RenderError> {
         let request = self.request(size)?;
         settle(&self.context, &mut self.world, &request)?;
         // The exposure is another now.
         let request = self.request(size)?;
-        gather_frames(&self.context, &mut self.world, &mut self.camera_view, &request)
+        gather_frames(&self.context, &mut self.world, &mut self.camera_view, &request, on_progress)
     }
 
     /// Whether another frame of the same moment and view would be the same. With automatic exposure, that is known
     /// only once the meter's reading of the present picture has come back, which takes a few more frames.
     pub fn is_settled(&self) -> bool {
         let World { exposure, changes, .. } = &self.world;
-        let frames_wanted = self.world.frames_to_gather(self.gpu());
-        let has_gathered =
-            frames_wanted == 1 || self.camera_view.gathering.frames_of(changes.number()) >= frames_wanted;
+        let frames_to_gather = |size| self.world.frames_to_gather(self.gpu(), size);
+        let has_gathered = self.camera_view.gathering.has_finished(changes.number(), frames_to_gather);
         has_gathered && self.world.probes_pending() == 0 && exposure.is_settled(self.world.settings(), changes.number())
     }
 
@@ -193,7 +201,8 @@ impl Renderer {
 
     /// Replaces one of [`Renderer::scene`]'s lights. If it is refused, the old one stays.
     ///
-    /// Only that light's record is uploaded, unless it gets another texture or becomes or ceases to be directional.
+    /// Only that light's record is uploaded, unless it gets another texture or profile, gains or loses its shape or its
+    /// visible body, or becomes or ceases to be directional.
     /// When hundreds of lights change in one frame, all from the first of them to the last go in one write.
     /// [`LiveScene::set_light`] says how long a change lasts. Probes keep what they saw until
     /// [`Renderer::recapture_probes`].
@@ -248,6 +257,12 @@ impl Renderer {
     /// Looks through a camera, or with `None` through the scene's own, which may follow a tour.
     pub fn set_camera(&mut self, camera: Option<Camera>) {
         self.camera = camera;
+    }
+
+    /// Has the next frame owe nothing to those before it, as after a cut in a film. That matters to `taa` and to traced
+    /// shadows with noise. A sharp turn, another lens or a leap in time counts as a cut by itself.
+    pub fn cut(&mut self) {
+        self.camera_view.gathering.cut();
     }
 
     /// Captures the probes again, over the next frames.
@@ -314,7 +329,7 @@ impl Renderer {
         let state = &self.camera_view.state;
         let (plan, targets) = state.last_plan().zip(state.last_targets()).ok_or(RenderError::EmptyPicture)?;
         let mut texels = read_half_floats(self.gpu(), &targets.hdr_color)?;
-        if plan.request.settings.view == ViewMode::Lit {
+        if plan.request.settings.view.is_radiance() {
             let undo_exposure = Vec3::splat((-plan.request.exposure_stops).exp2()).extend(1.0);
             for texel in &mut texels {
                 *texel *= undo_exposure;
@@ -333,6 +348,11 @@ impl Renderer {
     /// fog and a pixel's weakest lights cast while they are shaded.
     pub fn count_shadow_rays(&self) -> Result<u64, RenderError> {
         Ok(ray_count::count_shadow_rays(self.last_frame())?)
+    }
+
+    /// See [`PathTracer::read_covered_blocks`](super::path_tracer::PathTracer::read_covered_blocks).
+    pub(crate) fn read_covered_blocks(&self) -> Result<Option<Vec<bool>>, GpuError> {
+        self.camera_view.path_tracer.read_covered_blocks(self.gpu(), self.stats.size, self.stats.path_samples)
     }
 
     /// Whether shadow rays go through the device's own ray queries.
@@ -408,8 +428,7 @@ impl Renderer {
     pub(crate) fn set_staged_scene(&mut self, StagedScene(world): StagedScene) {
         self.world = world;
         self.debug_draw = DebugDraw::default();
-        self.camera_view.state.forget_history();
-        self.camera_view.gathering.cut();
+        self.camera_view.forget_scene();
     }
 
     /// Shows the last frame's picture again, whatever has changed since. Before a scene's first frame that is black.
@@ -458,6 +477,15 @@ impl Renderer {
         copy.has_outputs = self.has_outputs;
         copy.context.pipelines = self.context.pipelines.share();
         Ok(copy)
+    }
+
+    /// Takes another renderer's automatic exposure, if this one shows the path-traced truth to hold that against.
+    pub(crate) fn follow_exposure_of(&mut self, leader: &Self) {
+        let settings = self.settings();
+        let are_automatic = settings.exposure == Auto::Auto && leader.settings().exposure == Auto::Auto;
+        if are_automatic && settings.view == ViewMode::PathTraced {
+            self.world.exposure.follow(&mut self.world.live, &leader.world.exposure, &leader.world.live);
+        }
     }
 
     /// Gives up [`Renderer::outputs`], so that a frame need not store its depth buffer.

@@ -3,7 +3,7 @@
 
 use super::error::RenderError;
 use super::exposure::Reading;
-use super::frame::{CameraView, capture_probes, draw_shadows, draw_view, prepare_frame, upload_scene};
+use super::frame::{CameraView, capture_probes, draw_frame, draw_shadows, draw_view, upload_scene};
 use super::interface::constants::FACE_COUNT;
 use super::interface::{Context, Recorder};
 use super::plan::ViewRequest;
@@ -42,22 +42,20 @@ pub fn settle(context: &Context, world: &mut World, camera: &ViewRequest) -> Res
 }
 
 /// Draws all but the last of the frames that the picture is gathered over. They follow a cut, so that the result
-/// depends on this moment alone.
+/// depends on this moment alone. `on_progress` is told how many are done, and how many there are.
 pub fn gather_frames(
     context: &Context,
     world: &mut World,
     camera: &mut CameraView,
     request: &ViewRequest,
+    on_progress: &dyn Fn(u32, u32),
 ) -> Result<(), RenderError> {
     camera.gathering.cut();
-    for _frame in 1..world.frames_to_gather(&context.gpu) {
-        let mut recorder = Recorder::untimed(context);
-        let clock = &mut CpuClock::new();
-        let request = prepare_frame(&mut recorder, world, &mut camera.gathering, request, clock)?;
-        draw_view(&mut recorder, &mut world.live, &world.gpu_scene, &mut camera.state, &request, clock)?;
-        world.gpu_scene.objects.end_frame();
-        drop(recorder);
+    let frame_count = world.frames_to_gather(&context.gpu, request.size);
+    for frame in 1..frame_count {
+        draw_frame(&mut Recorder::untimed(context), world, camera, request, None, &mut CpuClock::new())?;
         context.gpu.wait()?;
+        on_progress(frame, frame_count);
     }
     Ok(())
 }
@@ -115,7 +113,7 @@ fn meter(
 ) -> Result<Reading, RenderError> {
     let small = ViewRequest {
         size: camera.size.min(UVec2::splat(METERED_SIDE)),
-        settings: Settings { view: ViewMode::Lit, msaa: 1, ..camera.settings },
+        settings: Settings { view: ViewMode::Lit, msaa: 1, taa: false, ..camera.settings },
         exposure_stops: world.exposure.stops(world.settings()),
         ..*camera
     };

@@ -62,6 +62,10 @@ stages! {
         Forward = "forward",
         /// Shading blended surfaces.
         Transparent = "transparent",
+        /// Path tracing.
+        Paths = "paths",
+        /// Motion vectors and temporal anti-aliasing.
+        Taa = "taa",
         /// Blurring for bloom.
         Bloom = "bloom",
         /// Metering, tone mapping and debug drawing.
@@ -93,6 +97,8 @@ pub struct FrameStats {
     pub unshadowed_lights: usize,
     /// Probes that have yet to be captured.
     pub probes_pending: usize,
+    /// With `view = path-traced`, how many paths every pixel has had so far.
+    pub path_samples: u32,
     /// The exposure in use, in stops.
     pub exposure_stops: f32,
     /// The bytes written to the device's buffers and textures since the frame before.

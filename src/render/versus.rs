@@ -57,7 +57,9 @@ impl Versus {
         self.second.set_time(first.seconds());
         self.second.set_camera(Some(first.camera()));
         self.second.set_dynamic_scale(first.dynamic_scale());
-        self.second.set_settings(settings)
+        self.second.set_settings(settings)?;
+        self.second.follow_exposure_of(first);
+        Ok(())
     }
 
     pub fn render(&mut self, first: &mut Renderer, target: &wgpu::Texture) -> Result<(), RenderError> {

@@ -3,7 +3,7 @@
 use super::changes::PictureChanges;
 use super::error::RenderError;
 use super::exposure::Exposure;
-use super::gpu_scene::GpuScene;
+use super::gpu_scene::{GpuScene, RayUse, Uploaded};
 use super::interface::Context;
 use super::plan::{ViewRequest, frames_to_gather};
 use super::probe_capture::{ProbeCapture, settings_change_probes};
@@ -13,6 +13,7 @@ use crate::gpu::{Gpu, GpuError};
 use crate::scene::{Light, Material, MaterialId, Object, Scene, Settings, ViewMode};
 use crate::visibility::queries::Surfaces;
 use crate::visibility::{Edited, LiveScene};
+use glam::UVec2;
 
 #[derive(Debug)]
 pub struct World {
@@ -57,13 +58,13 @@ impl World {
     }
 
     /// How many frames of one picture it takes to settle it.
-    pub fn frames_to_gather(&self, gpu: &Gpu) -> u32 {
-        frames_to_gather(self.settings(), &self.gpu_scene.summary(gpu))
+    pub fn frames_to_gather(&self, gpu: &Gpu, size: UVec2) -> u32 {
+        frames_to_gather(self.settings(), &self.gpu_scene.summary(gpu), size)
     }
 
     /// Gives the camera's picture a new number if this frame will show something else than the last.
     pub fn number_picture(&mut self, camera: &ViewRequest) {
-        if self.probes_pending() > 0 {
+        if self.probes_pending() > 0 && camera.settings.view != ViewMode::PathTraced {
             self.changes.note_change();
         }
         self.changes.look_at(camera, &self.live);
@@ -80,13 +81,14 @@ impl World {
     /// Brings the ray scene up to this moment, if anything is traced.
     pub fn sync_rays(&mut self, gpu: &Gpu) -> Result<(), GpuError> {
         let settings = &self.live.scene().settings;
-        let GpuScene { rays, materials, has_traced_shadows, .. } = &mut self.gpu_scene;
-        if !*has_traced_shadows && settings.view != ViewMode::Traversal {
+        let GpuScene { rays, meshes, materials, has_traced_shadows, .. } = &mut self.gpu_scene;
+        let is_for_paths = settings.view == ViewMode::PathTraced;
+        if !*has_traced_shadows && !is_for_paths && settings.view != ViewMode::Traversal {
             rays.release(gpu);
             return Ok(());
         }
-        let wants_hardware = *has_traced_shadows && settings.shadow_hardware;
-        rays.sync(gpu, &self.live, materials, self.shadows.plan().rooms_entered(), wants_hardware)
+        let usage = RayUse { wants_hardware: *has_traced_shadows && settings.shadow_hardware, is_for_paths };
+        rays.sync(gpu, &self.live, Uploaded { meshes, materials }, self.shadows.plan().rooms_entered(), usage)
     }
 
     /// If they are refused, the old ones stay.
@@ -166,6 +168,9 @@ impl World {
         if !casts_the_same_shadow(&old, &material) {
             self.shadows.forget_tiles();
             self.gpu_scene.rays.forget_layout();
+        } else if self.settings().view == ViewMode::PathTraced && material.is_see_through() {
+            // Paths also know how much it lets through.
+            self.gpu_scene.rays.forget_layout();
         }
         Ok(uploaded?)
     }
@@ -196,7 +201,7 @@ impl World {
 
     /// Warns, once for each scene, that lights in view have found no room for their shadows.
     pub fn note_missing_shadows(&mut self, count: usize) {
-        if count > 0 && !self.has_warned_of_shadows {
+        if count > 0 && !self.has_warned_of_shadows && self.settings().view != ViewMode::PathTraced {
             self.has_warned_of_shadows = true;
             self.warnings.push(format!(
                 "{count} of the lights in view cast no shadow, since the shadow atlas is full; \

@@ -41,6 +41,9 @@ pub enum SceneError {
     /// An image is empty, or its pixels do not match its size.
     #[error("an image needs exactly width times height pixels, and at least one")]
     ImageSize,
+    /// A light's profile has angles or values that make no sense.
+    #[error("light profile: {0}")]
+    Profile(&'static str),
     /// A setting is out of range.
     #[error(transparent)]
     Setting(#[from] SettingError),

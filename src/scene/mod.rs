@@ -6,6 +6,7 @@ pub(crate) mod check;
 mod decal;
 mod environment;
 mod error;
+pub(crate) mod fixture;
 mod image;
 mod level;
 mod light;
@@ -15,6 +16,7 @@ mod mesh;
 mod motion;
 pub(crate) mod origin;
 pub(crate) mod paint;
+mod profile;
 pub(crate) mod random;
 mod replace;
 mod scatter;
@@ -37,6 +39,7 @@ pub use material::{AlphaMode, Material, MaterialId, MaterialTextures};
 pub(crate) use mesh::Facing;
 pub use mesh::{Mesh, MeshId, Topology, Vertex};
 pub use motion::Motion;
+pub use profile::{LightProfile, ProfileId};
 pub use settings::public::*;
 pub use shapes::Shape;
 pub use texture::{ImageId, Sampler, Texture, UvTransform, Wrap};
@@ -50,7 +53,7 @@ use glam::{Affine3A, EulerRot, Quat, Vec3, Vec3A};
 pub struct Scene {
     /// Placed meshes.
     pub objects: Vec<Object>,
-    /// Point, spot and directional lights.
+    /// Point, spot, directional and rectangular lights.
     pub lights: Vec<Light>,
     /// Later decals lie on top of earlier ones.
     pub decals: Vec<Decal>,
@@ -72,6 +75,8 @@ pub struct Scene {
     pub(crate) meshes: Vec<Mesh>,
     pub(crate) materials: Vec<Material>,
     pub(crate) images: Vec<Image>,
+    profiles: Vec<LightProfile>,
+    fixtures: Vec<fixture::Fixture>,
     pub(crate) animation: animation::Animation,
     /// The nodes of every placed model, which objects and lights refer to.
     pub(crate) model_nodes: Vec<ModelNode>,
@@ -140,6 +145,12 @@ impl Scene {
         ImageId(self.images.len() as u32 - 1)
     }
 
+    /// Stores a profile for lights to share.
+    pub fn add_profile(&mut self, profile: LightProfile) -> ProfileId {
+        self.profiles.push(profile);
+        ProfileId(self.profiles.len() as u32 - 1)
+    }
+
     /// The point of the scene's file that all of the scene's positions are measured from.
     ///
     /// It is zero unless the scene was loaded with `LoadOptions::move_origin`, and has a model far from the origin.
@@ -176,6 +187,11 @@ impl Scene {
     /// The stored images, in the order added.
     pub fn images(&self) -> &[Image] {
         &self.images
+    }
+
+    /// The stored profiles, in the order added.
+    pub fn profiles(&self) -> &[LightProfile] {
+        &self.profiles
     }
 
     /// The scene's own view at a moment: a place on the tour, or else [`Scene::camera`].

@@ -54,7 +54,8 @@ impl Light {
         require(is_radiance(self.color * self.intensity), "its color times its intensity must be finite")?;
         require(self.range.is_none_or(|range| range > 0.0), "its range must be above 0; leave it out for no limit")?;
         let has_direction = self.direction.is_finite() && self.direction != Vec3::ZERO;
-        require(has_direction || self.kind == LightKind::Point, "its direction must be finite and not zero")?;
+        require(has_direction || !self.is_aimed(), "its direction must be finite and not zero")?;
+        self.check_shape()?;
         if let LightKind::Spot { inner_degrees, outer_degrees } = self.kind {
             require(outer_degrees > 0.0 && outer_degrees <= 90.0, "`outer_angle` must be above 0 and at most 90")?;
             require((0.0..=outer_degrees).contains(&inner_degrees), "`inner_angle` must be from 0 to `outer_angle`")?;
@@ -62,6 +63,18 @@ impl Light {
             require(self.texture.is_none(), "only a spot light can have a texture")?;
         }
         check_motion(self.motion)
+    }
+
+    fn check_shape(&self) -> Check {
+        require(self.up.is_finite() && self.up != Vec3::ZERO, "`up` must be finite and not zero")?;
+        require((0.0..=limits::METRES).contains(&self.radius), "`radius` must be from 0 to 1e9 m")?;
+        require((0.0..=180.0).contains(&self.angle_degrees), "`angle` must be from 0 to 180 degrees")?;
+        if let LightKind::Rect { size } = self.kind {
+            let is_side = |metres: f32| (1e-9..=limits::METRES).contains(&metres);
+            require(is_side(size.x) && is_side(size.y), "each side of `size` must be from 1e-9 to 1e9 m")?;
+        }
+        let is_directional = self.kind == LightKind::Directional;
+        require(!is_directional || self.profile.is_none(), "a directional light cannot have an IES profile")
     }
 }
 
@@ -151,6 +164,8 @@ impl Scene {
 
     pub(super) fn check_light(&self, light: &Light) -> Check {
         light.check()?;
+        let is_known = light.profile.is_none_or(|profile| profile.index() < self.profiles.len());
+        require(is_known, "its profile belongs to another scene")?;
         self.check_images([light.texture])
     }
 

@@ -4,7 +4,7 @@
 use crate::geometry::Ray;
 use crate::scene::{Light, LightKind, Material};
 use crate::spatial::{SpatialIndex, Step, TwoLevelBvh};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use std::f32::consts::PI;
 
 /// The BRDF of glTF 2.0, appendix B, times the cosine, for a surface that faces +Y.
@@ -55,6 +55,22 @@ pub fn illuminance(light: &Light, point: Vec3) -> Vec3 {
         lux *= ramp * ramp;
     }
     lux
+}
+
+/// What a floor reflects of a rectangle, summed over many small pieces of it. The window is measured from its centre.
+pub fn radiance_from_rectangle(light: &Light, material: &Material, point: Vec3, to_eye: Vec3) -> Vec3 {
+    const PIECES: u16 = 40;
+    let LightKind::Rect { size } = light.kind else { return Vec3::ZERO };
+    let axes = light.axes_at(0.0);
+    let mut sum = Vec3::ZERO;
+    for piece in 0..PIECES * PIECES {
+        let place = (Vec2::new((piece % PIECES).into(), (piece / PIECES).into()) + 0.5) / f32::from(PIECES) - 0.5;
+        let (to_piece, distance) = (light.position + axes * (place * size).extend(0.0) - point).normalize_and_length();
+        sum += reflectance(material, to_piece, to_eye) * to_piece.dot(axes.z_axis).max(0.0) / (distance * distance);
+    }
+    let to_center = light.position.distance(point);
+    let window = falloff(to_center, light.range.unwrap_or(f32::INFINITY)) * to_center * to_center;
+    sum / f32::from(PIECES * PIECES) * window * light.intensity * light.color
 }
 
 /// What `view = traversal` counts. It goes through the binary nodes, as the GPU does; the tree's own `closest_hit`

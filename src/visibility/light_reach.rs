@@ -11,14 +11,27 @@ pub(crate) const MAX_EXPOSURE_STOPS: f32 = 40.0;
 /// This many lights in every cluster cost as much as thousands of small ones.
 const FAR_REACHING_LIGHTS_TO_WARN_OF: usize = 32;
 
-/// The light with `light.scale` applied, and a range even if it was given none.
+/// The light in its fixture, with `light.scale` applied, and with a range even if it was given none.
 pub(super) fn shaded_light(scene: &Scene, light: &Light, exposure_stops: f32) -> Light {
+    let light = &scene.fitted(light);
     let scale = if light.model_node.is_some() { scene.settings.light_scale } else { 1.0 };
     // Its colour times its intensity has to stay finite.
     let max_intensity = 1e37 / light.color.max_element().max(1.0);
     let scaled = Light { intensity: (light.intensity * scale).min(max_intensity), ..*light };
     let cutoff_lux = scene.settings.light_cutoff / exposure_stops.exp2();
-    Light { range: Some(scaled.range_or_cutoff(cutoff_lux)), ..scaled }
+    Light { kind: narrowed_kind(scene, light), range: Some(scaled.range_or_cutoff(cutoff_lux)), ..scaled }
+}
+
+/// A point light whose profile fits in a cone is a spot light, which fewer clusters list and fewer tiles shadow.
+fn narrowed_kind(scene: &Scene, light: &Light) -> LightKind {
+    // In cosines. It keeps the cone's own ramp, which is half as wide, outside the profile's light.
+    const MARGIN: f32 = 0.002;
+    let widest_degrees = light.profile.map_or(180.0, |profile| scene.profiles()[profile.index()].widest_degrees());
+    if light.kind != LightKind::Point || widest_degrees > 90.0 {
+        return light.kind;
+    }
+    let outer_degrees = (widest_degrees.to_radians().cos() - MARGIN).acos().to_degrees().min(90.0);
+    LightKind::Spot { inner_degrees: outer_degrees, outer_degrees }
 }
 
 /// The exposure that would suit the scene if all its light fell evenly on grey walls around it. It stands in until
@@ -28,12 +41,14 @@ pub(super) fn estimated_stops(scene: &Scene, bounds: Aabb) -> f32 {
     let bounds: Aabb = scene.lights.iter().map(|light| Aabb::from_points([light.position])).chain([bounds]).collect();
     let lux = |light: &Light| {
         // Candela times steradians is lumens, and so is a directional light's lux times square metres.
+        let light = shaded_light(scene, light, 0.0);
         let spread = match light.kind {
             LightKind::Point => 4.0 * PI,
             LightKind::Spot { outer_degrees, .. } => 2.0 * PI * (1.0 - outer_degrees.to_radians().cos()),
+            LightKind::Rect { .. } => PI,
             LightKind::Directional => bounds.surface_area(),
         };
-        shaded_light(scene, light, 0.0).intensity * light.color.max_element() * spread / bounds.surface_area()
+        light.intensity * light.color.max_element() * spread / bounds.surface_area()
     };
     let total_lux: f32 = scene.lights.iter().map(lux).sum();
     // A matte wall's luminance is its albedo times its illuminance, over pi.

@@ -20,6 +20,7 @@ impl Workbench {
         has_news |= self.poll_scene_files();
         has_news |= self.poll_shader_files();
         has_news |= self.poll_second_side();
+        has_news |= self.poll_truth_check();
         has_news |= self.poll_read_backs();
         has_news |= self.poll_gpu_times();
         has_news |= self.tools.poll_structure_table();

@@ -4,7 +4,7 @@ use super::check_results::{BruteForceCheck, StructureTable};
 use super::files::unused_path;
 use super::selftest_run::SelftestRun;
 use super::{Severity, Workbench};
-use crate::capture::{self, Difference};
+use crate::capture::{self, Difference, Offscreen};
 use crate::render::RenderError;
 use crate::scene::{Culling, Image, Lighting, Rooms, Settings, ViewMode};
 use crate::selftest::{CHECKS, Status};
@@ -21,7 +21,11 @@ impl Workbench {
     pub(super) fn screenshot(&mut self) {
         let mut settings = self.settings();
         settings.render_scale = settings.render_scale.max(1.0);
-        let image = self.frame_with(settings, self.size);
+        let image = if settings.view == ViewMode::PathTraced {
+            self.next_frame()
+        } else {
+            self.frame_with(settings, self.size)
+        };
         let Some(image) = self.report(image) else { return };
         let path = unused_path(|number| format!("froxel-{number:03}.png").into());
         match capture::save_png(&path, &image) {
@@ -106,6 +110,13 @@ impl Workbench {
             self.say(severity, summary);
         }
         has_news
+    }
+
+    /// Draws and reads back one more frame, without waiting for the picture to settle.
+    fn next_frame(&mut self) -> Result<Image, RenderError> {
+        let target = Offscreen::new(self.renderer.gpu(), self.size)?;
+        self.renderer.render(target.texture())?;
+        target.read()
     }
 
     /// Draws and reads back a frame with other settings and no outlines or dynamic scale, and then restores them.

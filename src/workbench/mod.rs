@@ -29,6 +29,7 @@ mod selftest_run;
 mod shader_folder;
 mod tool_steps;
 mod tools;
+mod truth;
 mod watch;
 
 pub use history::{History, Sample};
@@ -44,7 +45,7 @@ use crate::gpu::texture::size_of_texture;
 use crate::gpu::{Gpu, GpuError};
 use crate::import::Address;
 use crate::render::{PictureNumber, RenderError, Renderer};
-use crate::scene::{Camera, Settings};
+use crate::scene::{Camera, CompareMode, Settings, ViewMode};
 use crate::visibility::queries::Walker;
 use adapter::AdapterChoices;
 use glam::UVec2;
@@ -182,9 +183,21 @@ impl Workbench {
         self.report(outcome);
     }
 
+    /// Whether the picture, or the second side of a comparison, is the path tracer's.
+    fn traces_paths(&self) -> bool {
+        let is_compared = self.settings().compare != CompareMode::Off;
+        self.settings().view == ViewMode::PathTraced
+            || is_compared && self.second_settings().view == ViewMode::PathTraced
+    }
+
+    /// Whether the clock stands still. The path tracer stops it, or a scene that moves would never get past its first wave.
+    fn is_paused(&self) -> bool {
+        self.settings().pause || self.traces_paths()
+    }
+
     /// Lets the clock run, unless the picture is waiting for pipelines.
     pub fn advance(&mut self, seconds: f64) {
-        if !self.settings().pause && !self.compiling.is_under_way() {
+        if !self.is_paused() && !self.compiling.is_under_way() {
             self.renderer.set_time(self.renderer.seconds() + seconds);
         }
     }
@@ -196,7 +209,7 @@ impl Workbench {
         }
         let has_motion = self.renderer.is_on_tour() || self.renderer.live_scene().has_motion();
         let is_falling = self.settings().walk && self.walker.is_falling();
-        has_motion && !self.settings().pause
+        has_motion && !self.is_paused()
             || is_falling
             || !self.messages.is_empty()
             || !self.renderer.is_settled()

@@ -80,7 +80,10 @@ impl Workbench {
 
     fn may_lower_scale(&self) -> bool {
         let settings = self.settings();
-        settings.dynamic_scale && settings.render_scale == self.record().own_settings.render_scale
+        // A wave of paths costs the same at any scale, and another scale would throw the gathered ones away.
+        settings.dynamic_scale
+            && settings.render_scale == self.record().own_settings.render_scale
+            && !self.traces_paths()
     }
 
     fn active_scale(&self) -> Option<&DynamicScale> {

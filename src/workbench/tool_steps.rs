@@ -3,19 +3,40 @@
 use super::preview_tool::PreviewTool;
 use super::{Severity, Workbench};
 use crate::gpu::GpuError;
+use crate::gpu::texture::size_of_texture;
 use crate::render::RenderError;
-use crate::scene::{CompareMode, Panel, Settings};
+use crate::scene::{CompareMode, Panel, Settings, Value, ViewMode};
 
 impl Workbench {
     pub fn second_settings(&self) -> Settings {
         self.tools.second_settings(self.settings())
     }
 
-    pub fn render_with_tools(&mut self, target: &wgpu::Texture) -> Result<(), RenderError> {
+    /// Sets how the second side differs from the first. To ask for the path tracer there is to ask for a comparison.
+    pub fn set_second_changes(&mut self, changes: Vec<(String, Value)>) {
+        self.tools.second_changes = changes;
+        let asks_for_truth =
+            self.second_settings().view == ViewMode::PathTraced && self.settings().view != ViewMode::PathTraced;
+        if asks_for_truth && self.settings().compare == CompareMode::Off {
+            self.change_settings(|settings| settings.compare = CompareMode::Split);
+        }
+    }
+
+    /// For a capture. `on_progress` is told how many of the second side's frames are done, and how many there are.
+    pub fn render_settled_with_tools(
+        &mut self,
+        target: &wgpu::Texture,
+        on_progress: &dyn Fn(u32, u32),
+    ) -> Result<(), RenderError> {
+        self.tools.settle_second_side(&self.renderer, size_of_texture(target), on_progress)?;
+        self.render_with_tools(target)?;
+        self.tools.update_truth_check(&self.renderer).map(drop)
+    }
+
+    pub(super) fn render_with_tools(&mut self, target: &wgpu::Texture) -> Result<(), RenderError> {
         let query_state = |bench: &Self| bench.renderer.debug_draw().query().map(|query| query.fingerprint());
         let query_before = query_state(self);
-        let is_capture = self.adapter.is_none();
-        self.tools.render(&mut self.renderer, target, is_capture)?;
+        self.tools.render(&mut self.renderer, target)?;
         self.tools.has_news = self.poll_read_backs() || query_state(self) != query_before;
         Ok(())
     }
@@ -27,6 +48,12 @@ impl Workbench {
             self.change_settings(|settings| settings.compare = CompareMode::Off);
             true
         })
+    }
+
+    /// Returns whether the error against the path tracer has changed.
+    pub(super) fn poll_truth_check(&mut self) -> bool {
+        // A side that has not been drawn yet has no picture to measure.
+        self.tools.update_truth_check(&self.renderer).unwrap_or(false)
     }
 
     /// Takes what the GPU has delivered for the tools, without waiting. Returns whether there is anything new to show.

@@ -6,8 +6,8 @@ use super::pixel_tool::{PixelTool, PixelToolError};
 use super::preview_tool::PreviewTool;
 use super::selftest_run::SelftestRun;
 use super::shader_folder::ShaderFolder;
+use super::truth::{self, TruthCheck};
 use crate::capture::Offscreen;
-use crate::gpu::texture::size_of_texture;
 use crate::render::tools::Inspection;
 use crate::render::versus::Versus;
 use crate::render::{RenderError, Renderer, ShaderEdits};
@@ -20,6 +20,7 @@ pub struct Tools {
     pub second_changes: Vec<(String, Value)>,
     pub second_history: History,
     pub brute_force_check: Option<BruteForceCheck>,
+    pub truth_check: Option<TruthCheck>,
     pub structure_table: Option<StructureTable>,
     pub preview: PreviewTool,
     pub selftest: Option<SelftestRun>,
@@ -36,6 +37,7 @@ impl Tools {
             second_changes: Vec::new(),
             second_history: History::default(),
             brute_force_check: None,
+            truth_check: None,
             structure_table: None,
             selftest: None,
             versus: None,
@@ -84,6 +86,7 @@ impl Tools {
         self.pixel = PixelTool::default();
         self.preview = PreviewTool::default();
         self.brute_force_check = None;
+        self.truth_check = None;
         self.structure_table = None;
     }
 
@@ -111,24 +114,28 @@ impl Tools {
         Some(versus.second_mut())
     }
 
-    /// Draws the frame, with both of its sides if there is a comparison.
-    pub(super) fn render(
+    /// For a capture, which has no time between its frames: makes the second side of any comparison, and settles it.
+    pub(super) fn settle_second_side(
         &mut self,
-        renderer: &mut Renderer,
-        target: &wgpu::Texture,
-        is_capture: bool,
+        first: &Renderer,
+        size: UVec2,
+        on_progress: &dyn Fn(u32, u32),
     ) -> Result<(), RenderError> {
-        if is_capture {
-            // A capture has no time between its frames.
-            self.prepare_second_side(renderer)?;
+        self.prepare_second_side(first)?;
+        let settings = self.second_settings(first.settings());
+        if let Some(versus) = &mut self.versus {
+            versus.sync(first, settings)?;
+            versus.second_mut().settle_with_progress(size, on_progress)?;
         }
+        Ok(())
+    }
+
+    /// Draws the frame, with both of its sides if there is a comparison.
+    pub(super) fn render(&mut self, renderer: &mut Renderer, target: &wgpu::Texture) -> Result<(), RenderError> {
         let second_settings = self.second_settings(renderer.settings());
         match &mut self.versus {
             Some(versus) if second_settings.compare != CompareMode::Off && versus.has_scene_of(renderer) => {
                 versus.sync(renderer, second_settings)?;
-                if is_capture {
-                    versus.second_mut().settle(size_of_texture(target))?;
-                }
                 versus.render(renderer, target)?;
             }
             _ => {
@@ -156,6 +163,11 @@ impl Tools {
             None => self.versus = Some(Versus::new(first)?),
         }
         Ok(true)
+    }
+
+    /// See [`truth::update`].
+    pub(super) fn update_truth_check(&mut self, first: &Renderer) -> Result<bool, RenderError> {
+        truth::update(&mut self.truth_check, first, self.versus.as_ref().map(Versus::second))
     }
 
     /// Returns whether the pixel inspector has something new to show. After an error it starts afresh.

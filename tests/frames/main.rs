@@ -21,6 +21,7 @@ mod materials;
 mod models;
 #[cfg(target_os = "linux")]
 mod outputs;
+mod paths;
 mod picture;
 mod probe_edges;
 mod recovery;
@@ -31,11 +32,14 @@ mod selftest;
 #[cfg(target_os = "linux")]
 mod servers;
 mod shadows;
+mod shaped_lights;
+mod sliding_skin;
 mod small_sources;
 mod spatial;
 mod spectral;
 mod support;
 mod survey;
+mod taa;
 mod textures;
 mod timing;
 mod traced;

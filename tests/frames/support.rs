@@ -167,3 +167,33 @@ pub fn assert_near(actual: Vec3, expected: impl Into<Vec3>, share: f32) {
         "{actual} is not within {share} of {expected}"
     );
 }
+
+/// The path tracer's picture of a scene, with any other settings.
+pub fn path_traced(mut scene: Scene, size: UVec2, assignments: &str) -> Radiance {
+    scene.settings = with(scene.settings, &format!("view=path-traced {assignments}"));
+    Radiance::of(scene, size)
+}
+
+impl Radiance {
+    pub fn mean(&self) -> Vec3 {
+        self.texels.iter().map(|texel| texel.truncate()).sum::<Vec3>() / self.texels.len() as f32
+    }
+
+    /// A smaller picture, each of whose pixels is the mean of a square of these. The size must be a multiple of its side.
+    pub fn averaged(&self, side: u32) -> Self {
+        let size = self.size / side;
+        let mut texels = vec![Vec4::ZERO; size.element_product() as usize];
+        for (index, texel) in (0..).zip(&self.texels) {
+            let block = UVec2::new(index % self.size.x, index / self.size.x) / side;
+            texels[(block.y * size.x + block.x) as usize] += texel / (side * side) as f32;
+        }
+        Self { size, texels }
+    }
+
+    /// The sum of all differences, as a share of the expected picture's light.
+    pub fn error_against(&self, expected: &Self) -> f32 {
+        let gap = |(own, expected): (&Vec4, &Vec4)| (own - expected).truncate().abs().element_sum();
+        let mean_gap = self.texels.iter().zip(&expected.texels).map(gap).sum::<f32>() / self.texels.len() as f32;
+        mean_gap / expected.mean().element_sum()
+    }
+}

@@ -3,7 +3,7 @@
 // Any blocker will do, so the order of the nodes does not matter. They are walked as they lie in memory, stepping over
 // each subtree that the ray misses. That needs no stack, and so few registers.
 
-import package::constants::{RAY_CASTS_SHADOW, RAY_INSTANCE_ROWS, RAY_NODE_ROWS, RAY_TRIANGLE_ROWS};
+import package::constants::{RAY_BLOCKER_FLAGS, RAY_INSTANCE_ROWS, RAY_NODE_ROWS, RAY_TRIANGLE_ROWS};
 import package::lib::rays::hits::{Hit, Ray, blocks_light};
 import package::lib::rays::intersect::{Line, MISS, box_entry, cross_triangle, line_in_mesh, line_of};
 import package::lib::rays::rows::{Rows, instance_box, mesh_nodes, node_at, top_level, triangle_at};
@@ -22,16 +22,17 @@ fn next_leaf(nodes: ptr<function, Rows>, line: Line, reach: f32) -> Rows {
     return items;
 }
 
-/// The next instance that casts shadows and whose box the line enters, or 0. `leaf` holds what is left of a leaf.
-fn next_instance(nodes: ptr<function, Rows>, leaf: ptr<function, Rows>, line: Line, reach: f32) -> u32 {
+/// The next instance that can block the ray and whose box its line enters, or 0. `leaf` holds what is left of a leaf.
+fn next_instance(nodes: ptr<function, Rows>, leaf: ptr<function, Rows>, line: Line, ray: Ray) -> u32 {
     var found = 0u;
     while found == 0u && (leaf.start < leaf.end || nodes.start < nodes.end) {
         if leaf.start == leaf.end {
-            *leaf = next_leaf(nodes, line, reach);
+            *leaf = next_leaf(nodes, line, ray.reach);
         }
         for (; found == 0u && leaf.start < leaf.end; leaf.start += RAY_INSTANCE_ROWS) {
             let bounds = instance_box(leaf.start);
-            if (bounds.flags & RAY_CASTS_SHADOW) != 0u && box_entry(line, bounds.low, bounds.high, reach) < MISS {
+            let can_block = (bounds.flags & ray.heeded_flags & RAY_BLOCKER_FLAGS) != 0u;
+            if can_block && box_entry(line, bounds.low, bounds.high, ray.reach) < MISS {
                 found = leaf.start;
             }
         }
@@ -62,7 +63,7 @@ fn is_ray_blocked(ray: Ray) -> bool {
     var leaf = Rows();
     var is_blocked = false;
     while !is_blocked {
-        let instance = next_instance(&nodes, &leaf, line, ray.reach);
+        let instance = next_instance(&nodes, &leaf, line, ray);
         if instance == 0u {
             break;
         }

@@ -5,9 +5,10 @@ import package::feature;
 import package::lib::features::has;
 import package::lib::guarded::safe_normalize;
 import package::lib::math::max_component;
+import package::lib::random::{hash, unit_float};
 import package::lib::rays::intersect::front_normal;
 import package::lib::rays::masks::is_hole;
-import package::lib::rays::rows::{instance_box, mesh_from_world, mesh_nodes, node_at, triangle_at};
+import package::lib::rays::rows::{instance_box, mesh_from_world, mesh_nodes, node_at, triangle_at, triangle_number};
 
 /// Arithmetic on an object's corners is off by less than this share of its size.
 const ROUNDING_PER_SIZE: f32 = 2e-6;
@@ -25,6 +26,10 @@ struct Ray {
     slack: f32,
     /// For a ray that ends at a lamp: the radius of its bulb. Otherwise zero.
     bulb_metres: f32,
+    /// For a ray toward a light: the RAY_ flag of the instances that can block it, and those of the exceptions that hold.
+    heeded_flags: u32,
+    /// Decides which blended surfaces it passes through.
+    key: u32,
 }
 
 /// Where a ray crosses a triangle. The instance and the triangle are rows of the ray scene.
@@ -52,9 +57,11 @@ fn is_own_surface(ray: Ray, hit: Hit, normal: vec3f) -> bool {
     return is_near && sign(rise_per_metre) * dot(normal, ray.open_side) > 1e-4;
 }
 
-fn is_cut_away(hit: Hit) -> bool {
+fn is_cut_away(ray: Ray, hit: Hit) -> bool {
     let mask = instance_box(hit.instance).mask;
-    return has(feature::RAY_MASKS) && mask != 0u && is_hole(mask, hit.instance, hit.triangle, hit.weights);
+    // A spatial split lists a triangle twice, and both copies must give one answer.
+    let random = unit_float(hash(ray.key + hash(hit.instance + hash(triangle_number(hit.triangle)))));
+    return has(feature::RAY_MASKS) && mask != 0u && is_hole(mask, hit.instance, hit.triangle, hit.weights, random);
 }
 
 /// Whether the hit is on a bulb: near the lamp, and on a mesh whose box holds that lamp.
@@ -70,7 +77,7 @@ fn is_on_bulb(ray: Ray, hit: Hit) -> bool {
 /// For a ray toward a light. The back faces that let light through are those of src/visibility/shadows/casters.rs.
 fn blocks_light(ray: Ray, hit: Hit) -> bool {
     let normal = hit_normal(hit);
-    let flags = instance_box(hit.instance).flags;
+    let flags = instance_box(hit.instance).flags & ray.heeded_flags;
     let turns_back_on_light = dot(normal, ray.direction) < 0.0;
     if turns_back_on_light && (flags & RAY_ONLY_FRONT_BLOCKS) != 0u {
         return false;
@@ -78,7 +85,7 @@ fn blocks_light(ray: Ray, hit: Hit) -> bool {
     if turns_back_on_light && (flags & RAY_MAY_BE_BULB) != 0u && is_on_bulb(ray, hit) {
         return false;
     }
-    return !is_own_surface(ray, hit, normal) && !is_cut_away(hit);
+    return !is_own_surface(ray, hit, normal) && !is_cut_away(ray, hit);
 }
 
 /// For a ray that looks for a surface. The camera does not see the back of a one-sided material.
@@ -88,5 +95,5 @@ fn is_seen(ray: Ray, hit: Hit, culls_back_faces: bool) -> bool {
     if culls_back_faces && is_one_sided && dot(normal, ray.direction) > 0.0 {
         return false;
     }
-    return !is_own_surface(ray, hit, normal) && !is_cut_away(hit);
+    return !is_own_surface(ray, hit, normal) && !is_cut_away(ray, hit);
 }

@@ -38,8 +38,9 @@ fn sample_alpha(image: MaskImage, uv: vec2f, is_nearest: bool) -> f32 {
     return mix(upper, lower, share.y);
 }
 
-/// Whether the mask cuts away the point of a triangle that has these weights.
-fn is_hole(mask: u32, instance: u32, triangle: u32, weights: vec3f) -> bool {
+/// Whether the mask cuts away the point of a triangle that has these weights. A blended material has a negative
+/// cut-off, and `random` takes its place, so a ray gets through as often as light does.
+fn is_hole(mask: u32, instance: u32, triangle: u32, weights: vec3f, random: f32) -> bool {
     let axes = floats_at(mask);
     let origin_and_factors = floats_at(mask + 1u);
     let size_and_wrap = ray_rows[mask + 2u];
@@ -52,5 +53,6 @@ fn is_hole(mask: u32, instance: u32, triangle: u32, weights: vec3f) -> bool {
 
     // The weights add up to one only within rounding, and a solid texel must pass a cut-off of one.
     let vertex_alpha = 1.0 - dot(1.0 - triangle_alphas(triangle), weights);
-    return origin_and_factors.z * vertex_alpha * texture_alpha < origin_and_factors.w;
+    let cutoff = select(origin_and_factors.w, random, origin_and_factors.w < 0.0);
+    return origin_and_factors.z * vertex_alpha * texture_alpha < cutoff;
 }

@@ -1,5 +1,6 @@
 //! The hall itself: floor, walls, steel frame, roof, walkways and control room.
 
+use super::fixtures;
 use super::kit::Kit;
 use super::plan::*;
 use super::surfaces::Surfaces;
@@ -126,10 +127,11 @@ fn control_room(kit: &mut Kit) {
         kit.block(glass, center + 0.43 * Vec3::Y, length + vec3(0.02, 1.95, 0.02));
         (0..=4).for_each(|post| kit.block(steel, center + length * (post as f32 / 4.0 - 0.5), vec3(0.13, 3.0, 0.13)));
     }
+    let panel = fixtures::ceiling_panel(&mut kit.scene, half.y - 1.01);
     for z in [-2.0, 0.0, 2.0] {
         kit.block(steel, CONTROL_ROOM + vec3(1.9, -0.3, z), vec3(0.8, 2.2, 1.6));
         kit.block(screen, CONTROL_ROOM + vec3(1.48, 0.3, z), vec3(0.04, 0.6, 1.1));
-        kit.point_light(CONTROL_ROOM + vec3(-0.4, 0.9, z), vec3(0.4, 1.0, 0.85), 3.0, 6.0);
+        kit.point_light(CONTROL_ROOM + vec3(-0.4, 0.9, z), vec3(0.4, 1.0, 0.85), 3.0, 6.0).fixture = Some(panel);
         kit.bar(
             steel,
             CONTROL_ROOM + vec3(-half.x, -half.y, z),

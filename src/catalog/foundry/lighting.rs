@@ -1,5 +1,6 @@
 //! The lamps and the sparks. The iron's own glow is with the plant.
 
+use super::fixtures;
 use super::kit::Kit;
 use super::plan::*;
 use super::surfaces::{Surface, Surfaces, window_grille};
@@ -13,25 +14,31 @@ const SIGNAL_BLUE: Vec3 = vec3(0.1, 0.55, 1.0);
 
 pub fn build(kit: &mut Kit) {
     let moon = Light::new(LightKind::Directional, Vec3::ZERO, 17.0);
+    let fixture = Some(fixtures::moon(&mut kit.scene));
     kit.scene.lights.push(Light {
         direction: vec3(0.74, -0.62, 0.12),
         color: vec3(0.3, 0.52, 1.0),
         shadow: true,
+        fixture,
         ..moon
     });
     let [cool, sodium, blue] =
         [40.0 * COOL_WHITE, 25.0 * SODIUM, 10.0 * SIGNAL_BLUE].map(|radiance| kit.glow(radiance));
+    let bulb = fixtures::sphere(&mut kit.scene, 0.1);
+    let wall_lamp = fixtures::wall_lamp(&mut kit.scene);
+    let strip = fixtures::strip(&mut kit.scene, 0.42);
     for (side, z) in SIDES.into_iter().flat_map(|side| bays().map(move |z| (side, z))) {
         if (z - FURNACE.z).abs() > 5.0 {
-            high_bay_lamp(kit, vec3(side * 5.0, 9.0, z), cool);
+            high_bay_lamp(kit, vec3(side * 5.0, 9.0, z), cool).fixture = Some(bulb);
         }
         for y in [3.1, 7.4] {
             kit.ball(sodium, vec3(side * (HALF_WIDTH - 0.15), y, z + 3.5), 0.11);
-            kit.point_light(vec3(side * (HALF_WIDTH - 0.7), y, z + 3.5), SODIUM, 5.0, 7.5);
+            kit.point_light(vec3(side * (HALF_WIDTH - 0.7), y, z + 3.5), SODIUM, 5.0, 7.5).fixture = Some(wall_lamp);
         }
         for along in [-2.0, 2.0] {
             kit.block(blue, vec3(side * (COLUMN_X + 0.1), WALKWAY_HEIGHT - 0.45, z + along), vec3(0.06, 0.05, 1.2));
-            kit.point_light(vec3(side * (COLUMN_X + 0.1), WALKWAY_HEIGHT - 0.9, z + along), SIGNAL_BLUE, 3.0, 6.0);
+            kit.point_light(vec3(side * (COLUMN_X + 0.1), WALKWAY_HEIGHT - 0.9, z + along), SIGNAL_BLUE, 3.0, 6.0)
+                .fixture = Some(strip);
         }
     }
     searchlights(kit, cool);
@@ -46,7 +53,7 @@ fn spot(kit: &mut Kit, position: Vec3, target: Vec3, color: Vec3, candela: f32, 
     light
 }
 
-fn high_bay_lamp(kit: &mut Kit, position: Vec3, bulb: Surface) {
+fn high_bay_lamp(kit: &mut Kit, position: Vec3, bulb: Surface) -> &mut Light {
     let Surfaces { dark_iron, teal, .. } = kit.surfaces;
     kit.rod(dark_iron, position + 0.5 * Vec3::Y, position.with_y(14.2), 0.025);
     kit.lathed(
@@ -56,7 +63,7 @@ fn high_bay_lamp(kit: &mut Kit, position: Vec3, bulb: Surface) {
         &[vec2(0.0, 0.7), vec2(0.13, 0.68), vec2(0.16, 0.45), vec2(0.5, 0.12), vec2(0.0, 0.14)],
     );
     kit.ball(bulb, position + 0.15 * Vec3::Y, 0.14);
-    spot(kit, position - 0.1 * Vec3::Y, position.with_y(0.0), COOL_WHITE, 150.0, 30.0);
+    spot(kit, position - 0.1 * Vec3::Y, position.with_y(0.0), COOL_WHITE, 150.0, 30.0)
 }
 
 /// Beams that sweep the floor from the crane rails, and a projector that throws a grille on it.

@@ -1,6 +1,7 @@
 //! The showcase: an iron foundry at night. The hall runs along Z, with the furnace at the low end.
 
 mod building;
+mod fixtures;
 mod kit;
 mod lighting;
 mod markings;

@@ -1,5 +1,6 @@
 //! The machinery: furnace, runner, moulds, crane and ladle, tanks and pipes.
 
+use super::fixtures;
 use super::kit::Kit;
 use super::plan::*;
 use super::surfaces::Surfaces;
@@ -55,7 +56,10 @@ fn furnace(kit: &mut Kit) {
     }
     kit.block(dark_iron, FURNACE + vec3(0.0, 2.8, 4.9), vec3(3.2, 0.5, 2.2));
     kit.block(molten, FURNACE + vec3(0.0, 1.2, 4.6), vec3(1.9, 2.6, 1.0));
-    kit.point_light(FURNACE + vec3(0.0, 1.7, 6.4), IRON_GLOW, 70.0, 22.0).shadow = true;
+    let wide_glow = fixtures::sphere(&mut kit.scene, 0.6);
+    let mouth = kit.point_light(FURNACE + vec3(0.0, 1.7, 6.4), IRON_GLOW, 70.0, 22.0);
+    mouth.shadow = true;
+    mouth.fixture = Some(wide_glow);
 }
 
 /// The trough of iron, with a row of moulds to each side, cooler the farther they are from the ladle.
@@ -67,8 +71,10 @@ fn runner(kit: &mut Kit) {
     for z in [-7.0, 8.5] {
         kit.block(grating, vec3(0.0, 0.45, z), vec3(1.9, 0.04, 1.4));
     }
+    let glow = fixtures::sphere(&mut kit.scene, 0.2);
     for step in 0..40 {
-        kit.point_light(vec3(0.0, 0.95, RUNNER_Z[0] + length * (step as f32 + 0.5) / 40.0), IRON_GLOW, 1.5, 5.5);
+        kit.point_light(vec3(0.0, 0.95, RUNNER_Z[0] + length * (step as f32 + 0.5) / 40.0), IRON_GLOW, 1.5, 5.5)
+            .fixture = Some(glow);
     }
     for side in SIDES {
         kit.block(concrete, vec3(side * 0.7, 0.2, middle), vec3(0.3, 0.4, length));

@@ -4,13 +4,13 @@ use super::table::{NameOrNumber, Table};
 use crate::import::error::Fault;
 use crate::import::file::File;
 use crate::import::folder::{Folder, with_forward_slashes};
-use crate::import::images;
 use crate::import::loader::{Loader, ModelFile};
 use crate::import::model::Model;
 use crate::import::options::ModelChoice;
 use crate::import::placeholders::Placeholders;
+use crate::import::{ies, images};
 use crate::scene::paint::{Stamp, StampImages};
-use crate::scene::{AlphaMode, ImageId, Material, MaterialId, MeshId, Panorama, Scene, Shape};
+use crate::scene::{AlphaMode, ImageId, Material, MaterialId, MeshId, Panorama, ProfileId, Scene, Shape};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,6 +26,7 @@ pub struct Assets {
     materials: HashMap<MaterialKey, MaterialId>,
     /// None for an image that could not be read.
     images: HashMap<PathBuf, Option<ImageId>>,
+    profiles: HashMap<PathBuf, ProfileId>,
     placeholders: Placeholders,
     stamps: StampImages,
     models: HashMap<ModelKey, Arc<Model>>,
@@ -143,6 +144,31 @@ impl Assets {
             loader.warn(&self.scene_file, table.fault_at("map", problem));
         }
         Ok(panorama)
+    }
+
+    /// The profile that the table's `ies` key names, if it has one.
+    pub fn profile(&mut self, table: Table, loader: &mut Loader) -> Result<Option<ProfileId>, Fault> {
+        let Some(name) = table.get::<&str>("ies")? else { return Ok(None) };
+        let path = self.resolve(name);
+        let identity = identity_of(&path);
+        if let Some(&profile) = self.profiles.get(&identity) {
+            return Ok(Some(profile));
+        }
+        loader.files.push(path.clone());
+        let spent = loader.budget.spend(File::on_disk(&path).size_bytes(), "ies");
+        spent.map_err(|fault| table.fault_at("ies", fault.problem))?;
+        let file = ies::read(&path).map_err(|error| table.fault_at("ies", error))?;
+        if let Some(warning) = file.warning {
+            loader.warn(&path, warning);
+        }
+        let profile = loader.scene.add_profile(file.profile);
+        self.profiles.insert(identity, profile);
+        Ok(Some(profile))
+    }
+
+    /// For something odd in the scene file itself.
+    pub fn warn(&self, warning: Fault, loader: &mut Loader) {
+        loader.warn(&self.scene_file, warning);
     }
 
     /// None if the image cannot be read. Only its first use gets a warning.

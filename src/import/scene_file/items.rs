@@ -15,9 +15,12 @@ use crate::import::model::check_unsettled_camera;
 use crate::scene::check::check_box;
 use crate::scene::{AlphaMode, Camera, Decal, Environment, Light, LightKind, Material, Motion, Probe, Tour};
 use crate::scene::{Value, precise_rotation_from_degrees, rotation_from_degrees};
-use glam::{Affine3A, DAffine3, DVec3, Quat, Vec3, Vec4};
+use glam::{Affine3A, DAffine3, DVec3, Quat, Vec2, Vec3, Vec4};
 
 const DEFAULT_NEAR_METRES: f32 = 0.1;
+/// What a built-in lamp's fixture decides. An override with one of these keys takes the lamp out of its fixture.
+const FIXTURE_KEYS: [&str; 10] =
+    ["kind", "position", "direction", "inner_angle", "outer_angle", "size", "radius", "angle", "ies", "shadow"];
 
 /// The box of a table that says nothing of it, at the file's own origin.
 pub fn unit_box(origin: DVec3) -> OrientedBox {
@@ -40,6 +43,12 @@ pub fn keys_of(kind: ItemKind) -> &'static [&'static str] {
             "shadow",
             "orbit",
             "texture",
+            "size",
+            "up",
+            "radius",
+            "angle",
+            "ies",
+            "visible",
         ],
         ItemKind::Decal => {
             &["position", "rotation", "size", "color", "texture", "normal_map", "roughness", "metallic", "emissive"]
@@ -182,6 +191,9 @@ pub fn light_over(
     let kind = light_kind_over(table, start.kind)?;
     // Only a spot light can project an image, so one that becomes another kind loses it.
     let kept_texture = if matches!(kind, LightKind::Spot { .. }) { start.texture } else { None };
+    let kept_profile = start.profile.filter(|_| kind != LightKind::Directional);
+    let profile = if table.is_false("ies") { None } else { assets.profile(table, loader)?.or(kept_profile) };
+    let keeps_fixture = !FIXTURE_KEYS.iter().any(|key| table.has(key));
     let light = Light {
         kind,
         position: table
@@ -190,6 +202,12 @@ pub fn light_over(
         direction: table
             .get("direction")?
             .map_or(start.direction, |axis| world_from_owner.transform_vector3(axis).as_vec3()),
+        up: table.get("up")?.map_or(start.up, |axis| world_from_owner.transform_vector3(axis).as_vec3()),
+        radius: table.get_or("radius", start.radius)?,
+        angle_degrees: table.get_or("angle", start.angle_degrees)?,
+        profile,
+        visible: table.get_or("visible", start.visible)?,
+        fixture: start.fixture.filter(|_| keeps_fixture),
         color: table.get_or("color", start.color)?,
         intensity: table.get_or("intensity", start.intensity)?,
         range: optional_over(table, "range", start.range)?,
@@ -200,6 +218,11 @@ pub fn light_over(
         ..start
     };
     table.check(light.check())?;
+    if table.has("visible") && light.visible && !light.has_extent() && light.fixture.is_none() {
+        let problem =
+            "a light with no size has no body to show; give it a `radius`, or an `angle` if it is directional";
+        assets.warn(table.fault_at("visible", problem), loader);
+    }
     Ok(light)
 }
 
@@ -212,8 +235,14 @@ fn light_kind_over(table: Table, start: LightKind) -> Result<LightKind, Fault> {
         inner_degrees: table.get_or("inner_angle", inner_degrees)?,
         outer_degrees: table.get_or("outer_angle", outer_degrees)?,
     };
-    let kinds = [("point", LightKind::Point), ("spot", spot), ("directional", LightKind::Directional)];
-    let kept_kind = if matches!(start, LightKind::Spot { .. }) { spot } else { start };
+    let size = if let LightKind::Rect { size } = start { size } else { Vec2::ONE };
+    let rect = LightKind::Rect { size: table.get_or("size", size)? };
+    let kinds = [("point", LightKind::Point), ("spot", spot), ("directional", LightKind::Directional), ("rect", rect)];
+    let kept_kind = match start {
+        LightKind::Spot { .. } => spot,
+        LightKind::Rect { .. } => rect,
+        LightKind::Point | LightKind::Directional => start,
+    };
     Ok(table.choice("kind", &kinds)?.unwrap_or(kept_kind))
 }
 

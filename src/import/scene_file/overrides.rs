@@ -227,6 +227,8 @@ impl Parts<'_, '_> {
             // It may have to stay in the list, so it is made to reach nothing and cost nothing.
             light.intensity = 0.0;
             light.range = None;
+            light.visible = false;
+            light.fixture = None;
             light.shadow = false;
             light.is_shadow_stated = true;
             light.model_node = None;

@@ -9,7 +9,7 @@ use crate::import::text::line_at;
 use crate::scene::Value;
 use crate::scene::check::Check;
 use crate::scene::settings::nearest_word;
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -173,6 +173,13 @@ impl<'a> FromToml<'a> for &'a str {
     const EXPECTED: &'static str = "text in quotes";
     fn from_toml(value: &'a DeValue<'a>) -> Option<Self> {
         value.as_str()
+    }
+}
+
+impl FromToml<'_> for Vec2 {
+    const EXPECTED: &'static str = "two finite numbers, such as [2, 0.5]";
+    fn from_toml(value: &DeValue) -> Option<Self> {
+        floats(value).map(Vec2::from).or_else(|| f32::from_toml(value).map(Vec2::splat))
     }
 }
 

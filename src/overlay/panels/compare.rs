@@ -9,7 +9,8 @@ use crate::workbench::{Request, Sample, Workbench};
 use egui::{RichText, Ui};
 
 /// A button's text, and the key and the value that it sets for side B.
-const QUICK_CHOICES: [(&str, &str, &str); 5] = [
+const QUICK_CHOICES: [(&str, &str, &str); 6] = [
+    ("Path tracer", "view", "path-traced"),
     ("No refining", "clusters.refine", "false"),
     ("No pre-pass", "prepass", "false"),
     ("No culling", "culling", "none"),
@@ -33,6 +34,7 @@ impl ComparePanel {
         if bench.settings().compare == CompareMode::Off {
             return hint(ui, "Side A has the Settings panel's settings. Side B has those, with the changes made here.");
         }
+        truth(ui, bench);
         times(ui, bench);
         self.side_b(ui, bench);
     }
@@ -110,6 +112,19 @@ fn choose_mode(ui: &mut Ui, bench: &mut Workbench) {
 
 fn has_value(settings: &Settings, key: &str, value: &Value) -> bool {
     settings.entries().any(|(own_key, own_value)| own_key == key && own_value == *value)
+}
+
+fn truth(ui: &mut Ui, bench: &Workbench) {
+    let Some(check) = bench.tools.truth_check else { return };
+    match check.error {
+        Some(error) => {
+            let tooltip = "The differences between blocks of 8 by 8 pixels, as a share of the true light.";
+            ui.strong(format!("Against {} paths a pixel: {error}.", check.samples)).on_hover_text(tooltip);
+        }
+        None => {
+            hint(ui, "There is an error figure only for a lit picture of the same size, where some light is in view.")
+        }
+    }
 }
 
 fn times(ui: &mut Ui, bench: &Workbench) {

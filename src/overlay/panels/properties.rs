@@ -25,6 +25,7 @@ pub fn show(ui: &mut Ui, bench: &mut Workbench, address: Address) {
 fn control(ui: &mut Ui, key: &str, field: &mut Field, step_metres: f64) -> Response {
     match field {
         Field::Vector(vector) => drags(ui, vector.as_mut(), |metres| coordinate(metres, step_metres)),
+        Field::Size(size) => drags(ui, size.as_mut(), |metres| drag(metres, step_metres).range(1e-6..=1e9)),
         Field::Degrees(degrees) => drags(ui, degrees.as_mut(), |degrees| coordinate(degrees, 0.5)),
         Field::Color(color) => color_control(ui, color),
         Field::ColorAndAlpha(color) => {

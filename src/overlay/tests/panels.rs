@@ -116,6 +116,22 @@ fn the_query_tool_finds_what_brute_force_does_and_can_be_stepped_and_dragged() {
 }
 
 #[test]
+fn the_compare_panel_measures_the_picture_against_the_path_tracer_with_the_clock_stopped() {
+    let mut app = App::new(&YARD.replace("pause = true", "path.samples = 1\npath.bounces = 0"));
+    app.click("Compare");
+    app.click("Path tracer");
+    app.wait_for("the error figure", |app| app.shows("Against 1 paths a pixel"));
+    let error = app.bench().tools.truth_check.unwrap().error.unwrap();
+    assert!(error.mean_error > 0.0 && error.mean_error < 0.1, "{error}");
+    let seconds = app.bench().renderer.seconds();
+    app.bench().advance(1.0);
+    assert_eq!(app.bench().renderer.seconds(), seconds);
+
+    app.click("No shadows");
+    assert!(!app.shows("paths a pixel"));
+}
+
+#[test]
 fn comparing_shows_each_side_as_it_is_alone_and_the_check_notices_a_missed_light() {
     let mut app = App::new(YARD);
     let lit = app.picture();

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! +--------+-------------+
-//! | tables | environment |      The look-up tables have a layer each; the split-sum table has the first.
+//! | tables | environment |      The look-up tables have a layer each.
 //! +-------++------+------++     shaders/lib/cube_atlas.wgsl shows the inside of a slot.
 //! | probe | probe | probe |
 //! +-------+-------+-------+
@@ -15,12 +15,16 @@
 use super::split_sum;
 use crate::gpu::texture::{Texture, TextureSpec};
 use crate::gpu::{Gpu, GpuError};
-use crate::render::interface::constants::{DIFFUSE_CUBE_SIDE, MAX_CAPTURED_PROBES, SPLIT_SUM_SIDE};
+use crate::render::interface::constants::{
+    DIFFUSE_CUBE_SIDE, LTC_LAYER, MAX_CAPTURED_PROBES, SPLIT_SUM_LAYER, TABLE_SIDE,
+};
 use crate::render::interface::formats::HDR_FORMAT;
 use crate::render::interface::records::CubeSlot;
 use crate::scene::Scene;
 use glam::UVec2;
 
+/// Four half floats for each texel, as tools/fit_ltc.rs writes them.
+const LTC_TABLE: &[u8; 8 * (TABLE_SIDE * TABLE_SIDE) as usize] = include_bytes!("../../../assets/tables/ltc.bin");
 /// The probes get at most this many texels of each layer, which keeps the texture under 2 GB.
 const MAX_PROBE_TEXELS: u32 = 37_000_000;
 /// The side of the last level but one, which is the smallest.
@@ -84,7 +88,7 @@ impl CubeAtlas {
         environment_side: Option<u32>,
         warnings: &mut Vec<String>,
     ) -> Result<Self, GpuError> {
-        let tables_end = UVec2::splat(SPLIT_SUM_SIDE);
+        let tables_end = UVec2::splat(TABLE_SIDE);
         let environment = environment_side.map(|side| CubeSlot::new(UVec2::new(tables_end.x, 0), side));
         let first_row_end = environment.map_or(tables_end, |slot| slot.end_texels().max(tables_end));
 
@@ -105,7 +109,15 @@ impl CubeAtlas {
         }
         let spec = TextureSpec::target("cube atlas", size, HDR_FORMAT).array(6);
         let texture = spec.with_usage(wgpu::TextureUsages::COPY_DST).create(gpu)?;
-        gpu.write_texture(texture.texture.as_image_copy(), tables_end, bytemuck::cast_slice(split_sum::table()));
+        for (layer, table) in [(SPLIT_SUM_LAYER, bytemuck::cast_slice(split_sum::table())), (LTC_LAYER, &LTC_TABLE[..])]
+        {
+            let origin = wgpu::Origin3d { x: 0, y: 0, z: layer };
+            gpu.write_texture(
+                wgpu::TexelCopyTextureInfo { origin, ..texture.texture.as_image_copy() },
+                tables_end,
+                table,
+            );
+        }
         Ok(Self { texture, environment, is_environment_filled: false, probes, probes_wanted })
     }
 

@@ -1,11 +1,12 @@
 //! The record of every light, numbered as in the cluster lists. They are uploaded once, and patched where they change.
 
 use super::image_layers::ImageLayers;
+use super::light_shapes::LightShapes;
 use crate::gpu::buffer::GrowingBuffer;
 use crate::gpu::{Gpu, GpuError};
 use crate::render::interface::constants::SHADOW_IS_TRACED;
 use crate::render::interface::records::{self, LightMove};
-use crate::scene::{Light, LightKind, Scene, Settings};
+use crate::scene::{LightKind, Scene, Settings};
 use crate::visibility::LiveScene;
 use glam::Vec3;
 use std::collections::HashMap;
@@ -16,15 +17,15 @@ use wgpu::{BindingResource, BufferUsages};
 const MAX_WRITES: usize = 256;
 /// KHR_lights_punctual keeps a cone's ramp at least this wide, in cosines.
 const MIN_RAMP_WIDTH: f64 = 0.001;
+/// A rectangle's cone is the half of space in front of it, and its ramp next to a step.
+const RECTANGLE_RAMP_SLOPE: f32 = 1e4;
 
 #[derive(Debug)]
 pub struct Lights {
     /// A record for each light, and then a second one for each directional light. Shaders read only those second
     /// ones, which they can walk without a list; the first ones reach nothing.
     records: GrowingBuffer,
-    /// One for each of `records`, but only if `has_shapes`.
-    shapes: GrowingBuffer,
-    has_shapes: bool,
+    shapes: LightShapes,
     /// The numbers of the directional lights, in rising order.
     directional: Vec<u32>,
     has_projectors: bool,
@@ -63,8 +64,7 @@ impl Lights {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             records: GrowingBuffer::new(gpu, "lights", BufferUsages::STORAGE),
-            shapes: GrowingBuffer::new(gpu, "light shapes", BufferUsages::STORAGE),
-            has_shapes: false,
+            shapes: LightShapes::new(gpu),
             directional: Vec::new(),
             has_projectors: false,
             first_shadow_tiles: HashMap::new(),
@@ -82,16 +82,13 @@ impl Lights {
         let directional = (0..).zip(lights).filter(|(_, light)| light.kind == LightKind::Directional);
         self.directional = directional.map(|(id, _)| id).collect();
         self.has_projectors = lights.iter().any(|light| light.texture.is_some());
-        self.has_shapes = lights.iter().any(|light| shape_of(light) != records::LightShape::default());
         self.shadow_rules = ShadowRules::of(&live.scene().settings);
         self.seconds = live.seconds();
         self.edited.clear();
 
         let ids = (0..lights.len() as u32).chain(self.directional.iter().copied());
-        if self.has_shapes {
-            let shapes: Vec<_> = ids.clone().map(|id| shape_of(&lights[id as usize])).collect();
-            self.shapes.write(gpu, &shapes)?;
-        }
+        let fitted = ids.clone().map(|id| live.scene().fitted(&lights[id as usize]));
+        self.shapes.upload(gpu, live.scene(), fitted, live.seconds())?;
         let records: Vec<_> = ids.map(|id| self.record_of(live, layers, id)).collect();
         self.records.write(gpu, &records)
     }
@@ -151,12 +148,8 @@ impl Lights {
         self.records.binding()
     }
 
-    pub fn shapes(&self) -> BindingResource<'_> {
-        self.shapes.binding()
-    }
-
-    pub fn has_shapes(&self) -> bool {
-        self.has_shapes
+    pub fn shapes(&self) -> &LightShapes {
+        &self.shapes
     }
 
     pub fn move_count(&self) -> usize {
@@ -185,6 +178,7 @@ impl Lights {
         let write_run = |first: u32, last: u32| {
             let records: Vec<_> = (first..=last).map(|id| self.record_of(live, layers, id)).collect();
             self.records.write_at(gpu, first as usize, &records);
+            self.shapes.rewrite(gpu, first as usize, (first..=last).map(|id| live.light(id)), live.seconds());
         };
         let runs = ids.chunk_by(|&id, &next| id + 1 == next);
         if runs.clone().count() > MAX_WRITES {
@@ -196,6 +190,7 @@ impl Lights {
         }
         for &id in ids.iter().filter(|id| self.directional.binary_search(id).is_ok()) {
             self.records.write_at(gpu, self.position_of(live, id), &[self.record_of(live, layers, id)]);
+            self.shapes.rewrite(gpu, self.position_of(live, id), [live.light(id)].into_iter(), live.seconds());
         }
     }
 
@@ -226,6 +221,11 @@ impl Lights {
                 cone_offset: 0.0,
                 ..point_light
             },
+            LightKind::Rect { .. } => records::Light {
+                cone_axis: light.direction_at(live.seconds()) * RECTANGLE_RAMP_SLOPE,
+                cone_offset: 0.0,
+                ..point_light
+            },
             LightKind::Spot { inner_degrees, outer_degrees } => {
                 let cos_inner = f64::from(inner_degrees).to_radians().cos();
                 let cos_outer = f64::from(outer_degrees).to_radians().cos();
@@ -247,12 +247,4 @@ impl Lights {
         let is_traced = settings.traces_shadows() && light.casts_shadow(settings);
         layer_plus_one << 16 | if is_traced { SHADOW_IS_TRACED } else { tile_plus_one }
     }
-}
-
-fn shape_of(light: &Light) -> records::LightShape {
-    let radius = match light.kind {
-        LightKind::Directional => (0.5 * light.angle_degrees).to_radians().sin(),
-        _ => light.radius,
-    };
-    records::LightShape { radius, ..records::LightShape::default() }
 }

@@ -88,6 +88,11 @@ impl Meshes {
         self.ranges[mesh.index()]
     }
 
+    /// One for each mesh, which changes when its content is uploaded anew.
+    pub fn digests(&self) -> &[u64] {
+        &self.digests
+    }
+
     /// There is always a first page, even for a scene with no meshes.
     pub fn pages(&self) -> &[MeshPage] {
         &self.pages
@@ -114,6 +119,18 @@ impl MeshPage {
         pass.set_vertex_buffer(POSITION_SLOT, self.positions.buffer().slice(..));
         pass.set_vertex_buffer(ATTRIBUTE_SLOT, self.attributes.buffer().slice(..));
         pass.set_index_buffer(self.indices.buffer().slice(..), wgpu::IndexFormat::Uint32);
+    }
+
+    pub fn positions(&self) -> &wgpu::Buffer {
+        self.positions.buffer()
+    }
+
+    pub fn attributes(&self) -> &wgpu::Buffer {
+        self.attributes.buffer()
+    }
+
+    pub fn indices(&self) -> &wgpu::Buffer {
+        self.indices.buffer()
     }
 
     fn reserve(&mut self, gpu: &Gpu, size: PageSize) -> Result<(), GpuError> {

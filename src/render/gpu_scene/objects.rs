@@ -126,6 +126,11 @@ impl Objects {
         self.uploads_this_frame == 1
     }
 
+    /// The objects that have moved, or may have bent, since the frame before, in rising order.
+    pub fn moved(&self) -> &[u32] {
+        &self.moved
+    }
+
     pub fn end_frame(&mut self) {
         self.uploads_this_frame = 0;
     }

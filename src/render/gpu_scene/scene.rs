@@ -104,7 +104,7 @@ impl GpuScene {
     pub fn forget_results(&mut self) {
         self.uploaded = Revisions::default();
         self.cube_atlas.set_environment_filled(false);
-        self.rays.forget_layout();
+        self.rays.forget_rows();
     }
 
     pub fn summary(&self, gpu: &Gpu) -> GpuSceneSummary {
@@ -112,7 +112,8 @@ impl GpuScene {
             directional_count: self.lights.directional().len() as u32,
             probe_count: self.cube_atlas.probe_count(),
             has_projectors: self.lights.has_projectors(),
-            has_light_shapes: self.lights.has_shapes(),
+            has_light_shapes: self.lights.shapes().has_extents(),
+            has_light_profiles: self.lights.shapes().profile_layers().is_some(),
             has_decal_textures: self.decals.has_textures(),
             shadow_atlas_side: self.shadow_atlas.side(),
             has_traced_shadows: self.has_traced_shadows,
@@ -122,6 +123,7 @@ impl GpuScene {
             environment_mean: self.environment.mean_radiance(),
             // In whole rows of 16 bytes, as buffers are made.
             max_cluster_words: gpu.max_storage_bytes() / 16 * 4,
+            paths_per_frame: paths_per_frame(gpu),
         }
     }
 
@@ -137,5 +139,14 @@ impl GpuScene {
         self.decals.upload(gpu, scene, &self.color_layers, &self.normal_layers)?;
         self.probes.upload(gpu, live, &self.cube_atlas);
         Ok(())
+    }
+}
+
+/// Few enough that the window stays quick to answer. The picture does not depend on it.
+fn paths_per_frame(gpu: &Gpu) -> u32 {
+    match gpu.device_type() {
+        wgpu::DeviceType::DiscreteGpu => 1 << 18,
+        wgpu::DeviceType::Cpu => 1 << 15,
+        _ => 1 << 16,
     }
 }

@@ -1,6 +1,6 @@
 //! The split-sum table: how much light the specular lobe and the sheen reflect in all, by view angle and roughness.
 
-use crate::render::interface::constants::SPLIT_SUM_SIDE;
+use crate::render::interface::constants::TABLE_SIDE;
 use glam::{Vec2, Vec3};
 use half::f16;
 use std::f32::consts::TAU;
@@ -12,14 +12,14 @@ const SAMPLES: u32 = 256;
 /// reflects `blue`.
 pub fn table() -> &'static [[f16; 4]] {
     static TABLE: LazyLock<Vec<[f16; 4]>> = LazyLock::new(|| {
-        let squared_at = |index: u32| (index as f32 / (SPLIT_SUM_SIDE - 1) as f32).powi(2);
+        let squared_at = |index: u32| (index as f32 / (TABLE_SIDE - 1) as f32).powi(2);
         let texel = |index: u32| {
-            let n_dot_v = squared_at(index % SPLIT_SUM_SIDE).max(1e-3);
-            let alpha = squared_at(index / SPLIT_SUM_SIDE);
+            let n_dot_v = squared_at(index % TABLE_SIDE).max(1e-3);
+            let alpha = squared_at(index / TABLE_SIDE);
             let ggx = ggx_albedo(n_dot_v, alpha);
             [ggx.x, ggx.y, sheen_albedo(n_dot_v, alpha.max(1e-3)), 0.0].map(f16::from_f32)
         };
-        (0..SPLIT_SUM_SIDE * SPLIT_SUM_SIDE).map(texel).collect()
+        (0..TABLE_SIDE * TABLE_SIDE).map(texel).collect()
     });
     &TABLE
 }

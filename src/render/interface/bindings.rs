@@ -12,17 +12,19 @@ bind_groups! {
     CameraBindings: group 0, module "camera" {
         camera: DynamicUniform("records::Camera"), VERTEX | FRAGMENT | COMPUTE;
         materials: Storage("array<records::Material>"), VERTEX;
-        material_details: Storage("array<records::MaterialDetails>"), FRAGMENT;
+        material_details: Storage("array<records::MaterialDetails>"), FRAGMENT | COMPUTE;
     }
 
     /// All that lights a view's surfaces and its fog.
     LightingBindings: group 1, module "lighting" {
-        shading: Uniform("records::Shading"), FRAGMENT | COMPUTE;
+        shading: Uniform("records::Shading"), VERTEX | FRAGMENT | COMPUTE;
         /// The cluster lists, and then the refined lists.
         cluster_words: Storage("array<u32>"), FRAGMENT | COMPUTE;
-        lights: Storage("array<records::Light>"), FRAGMENT | COMPUTE;
-        light_shapes: Storage("array<records::LightShape>"), FRAGMENT | COMPUTE;
-        decals: Storage("array<records::Decal>"), FRAGMENT;
+        lights: Storage("array<records::Light>"), VERTEX | FRAGMENT | COMPUTE;
+        light_shapes: Storage("array<records::LightShape>"), VERTEX | FRAGMENT | COMPUTE;
+        /// A layer for each IES profile, with the vertical angle across it and the horizontal angle down.
+        light_profiles: TextureArray, FRAGMENT | COMPUTE;
+        decals: Storage("array<records::Decal>"), FRAGMENT | COMPUTE;
         probes: Uniform("records::Probes"), FRAGMENT;
         shadow_tiles: Storage("array<records::ShadowTile>"), FRAGMENT | COMPUTE;
         shadow_atlas: ShadowMap, FRAGMENT | COMPUTE;
@@ -34,9 +36,9 @@ bind_groups! {
         /// The colour images of decals and projectors, with premultiplied alpha.
         color_layers: TextureArray, FRAGMENT | COMPUTE;
         /// The normal maps of decals.
-        normal_layers: TextureArray, FRAGMENT;
+        normal_layers: TextureArray, FRAGMENT | COMPUTE;
         /// The cube maps of the environment and the probes, and the look-up tables.
-        cube_atlas: TextureArray, FRAGMENT;
+        cube_atlas: TextureArray, FRAGMENT | COMPUTE;
         /// For each depth, the exposed light that the fog up to there scatters toward the eye.
         fog_volume: TextureArray, FRAGMENT;
         /// The picture of the opaque surfaces, with mip levels, for glass to show.
@@ -47,19 +49,19 @@ bind_groups! {
 
     /// One material's textures. Its factors are in `materials`, so materials that differ only in those share a draw.
     MaterialBindings: group 2, module "material" {
-        base_color_texture: Texture2d, FRAGMENT;
-        base_color_sampler: Sampler, FRAGMENT;
-        metallic_roughness_texture: Texture2d, FRAGMENT;
-        metallic_roughness_sampler: Sampler, FRAGMENT;
-        normal_texture: Texture2d, FRAGMENT;
-        normal_sampler: Sampler, FRAGMENT;
-        occlusion_texture: Texture2d, FRAGMENT;
-        occlusion_sampler: Sampler, FRAGMENT;
-        emissive_texture: Texture2d, FRAGMENT;
-        emissive_sampler: Sampler, FRAGMENT;
+        base_color_texture: Texture2d, FRAGMENT | COMPUTE;
+        base_color_sampler: Sampler, FRAGMENT | COMPUTE;
+        metallic_roughness_texture: Texture2d, FRAGMENT | COMPUTE;
+        metallic_roughness_sampler: Sampler, FRAGMENT | COMPUTE;
+        normal_texture: Texture2d, FRAGMENT | COMPUTE;
+        normal_sampler: Sampler, FRAGMENT | COMPUTE;
+        occlusion_texture: Texture2d, FRAGMENT | COMPUTE;
+        occlusion_sampler: Sampler, FRAGMENT | COMPUTE;
+        emissive_texture: Texture2d, FRAGMENT | COMPUTE;
+        emissive_sampler: Sampler, FRAGMENT | COMPUTE;
         /// A layer for each image that the KHR_materials extensions use.
-        extension_textures: TextureArray, FRAGMENT;
-        extension_sampler: Sampler, FRAGMENT;
+        extension_textures: TextureArray, FRAGMENT | COMPUTE;
+        extension_sampler: Sampler, FRAGMENT | COMPUTE;
     }
 
     MoveLightsBindings: group 0, module "move_lights" {
@@ -149,6 +151,47 @@ bind_groups! {
     AccumulateBindings: group 0, module "accumulate" {
         batch_color: UnfilteredTexture, FRAGMENT;
         sum_bits: UintTexture, FRAGMENT;
+    }
+
+    MotionBindings: group 1, module "motion" {
+        previous_objects: Storage("array<records::Object>"), VERTEX;
+        depth_buffer: DepthBuffer, FRAGMENT;
+    }
+
+    TaaBindings: group 1, module "taa" {
+        settings: Uniform("records::Taa"), COMPUTE;
+        hdr_color: UnfilteredTexture, COMPUTE;
+        depth_buffer: DepthBuffer, COMPUTE;
+        motion: UnfilteredTexture, COMPUTE;
+        history: TextureArray, COMPUTE;
+        new_history: WritableTextureArray, COMPUTE;
+    }
+
+    /// What every step of the path tracer needs.
+    PathsBindings: group 3, module "paths" {
+        wave: Uniform("records::PathWave"), FRAGMENT | COMPUTE;
+        paths: WritableStorage("array<package::lib::path::state::Path>"), COMPUTE;
+        /// See lib/path/tables.wgsl. It is a texture because a shader can have no more buffers.
+        path_tables: UintTexture, COMPUTE;
+        panorama: Texture2d, COMPUTE;
+        panorama_sampler: Sampler, COMPUTE;
+    }
+
+    PathMeshesBindings: group 1, module "path_meshes" {
+        texture_set: Uniform("records::TextureSet"), COMPUTE;
+        materials: Storage("array<records::Material>"), COMPUTE;
+        attributes: Storage("array<u32>"), COMPUTE;
+        indices: Storage("array<u32>"), COMPUTE;
+    }
+
+    PathSumsBindings: group 1, module "path_sums" {
+        /// Of each pixel's radiance and coverage, in the order of lib/path/pixels.wgsl.
+        sums: WritableStorage("array<vec4f>"), COMPUTE;
+    }
+
+    PathPictureBindings: group 1, module "path_picture" {
+        shading: Uniform("records::Shading"), FRAGMENT;
+        finished_sums: Storage("array<vec4f>"), FRAGMENT;
     }
 
     MeterBindings: group 0, module "meter" {

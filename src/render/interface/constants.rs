@@ -39,6 +39,16 @@ shared_constants! {
     RAY_IS_DOUBLE_SIDED = 4;
     RAY_ONLY_FRONT_BLOCKS = 8;
     RAY_MAY_BE_BULB = 16;
+    /// It shadows the path tracer's lamps. That goes for blended surfaces too, as far as they are opaque.
+    RAY_BLOCKS_PATHS = 32;
+    /// A ray toward a light heeds one of these.
+    RAY_BLOCKER_FLAGS = RAY_IS_DRAWN | RAY_CASTS_SHADOW | RAY_BLOCKS_PATHS;
+
+    /// The path tracer's tables: how many rows a node of a tree takes, and how many lie side by side in the texture.
+    PATH_NODE_ROWS = 3;
+    PATH_TABLE_WIDTH = 2048;
+    /// Of a vertex, without its position.
+    ATTRIBUTE_WORDS = (super::formats::ATTRIBUTE_BYTES / size_of::<u32>()) as u32;
 
     /// How many ranges of depth a refined tile can have lists for.
     TILE_SEGMENTS = 6;
@@ -47,7 +57,10 @@ shared_constants! {
     FOG_SLICES = 64;
     /// Automatic exposure samples a grid of this many points each way.
     METER_SIDE = 64;
-    SPLIT_SUM_SIDE = 32;
+    /// The side of each table of the GGX lobe, and the layers of the cube atlas that have them.
+    TABLE_SIDE = 32;
+    SPLIT_SUM_LAYER = 0;
+    LTC_LAYER = 1;
     /// Of a cube.
     FACE_COUNT = 6;
     /// The side, in texels, of a cube map's last level. Interpolating across the edge of a sun's light is then off by
@@ -74,6 +87,11 @@ shared_constants! {
     COUNT_RADIX = 1024;
     HEAT_COLOR_COUNT = HEAT_PALETTE.len() as u32;
 
+    /// What temporal anti-aliasing has of earlier frames: nothing, this very picture, or another.
+    HISTORY_IS_EMPTY = 0;
+    HISTORY_IS_STILL = 1;
+    HISTORY_HAS_MOVED = 2;
+
     /// What the post pass is given: light, counts for the heat palette, or colours that are ready to show.
     INPUT_RADIANCE = 0;
     INPUT_COUNTS = 1;
@@ -90,6 +108,9 @@ shared_constants! {
     /// Added to one of the first three, for an entry which only says that the shading loop met the item.
     ENTRY_VISITED = 4;
 }
+
+/// At least the size of `Path` in shaders/lib/path/state.wgsl, which only shaders look into.
+pub const PATH_BYTES: u64 = 512;
 
 /// The heat maps' sRGB colours, from none to `heat_max`.
 pub const HEAT_PALETTE: [[u8; 3]; 6] =
@@ -130,5 +151,7 @@ fn enumeration(words: &[&str]) -> String {
 }
 
 fn declarations<'a>(constants: impl Iterator<Item = (&'a str, u32)>) -> String {
-    constants.map(|(name, value)| format!("const {}: u32 = {value}u;\n", name.to_uppercase())).collect()
+    constants
+        .map(|(name, value)| format!("const {}: u32 = {value}u;\n", name.to_uppercase().replace('-', "_")))
+        .collect()
 }

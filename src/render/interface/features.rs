@@ -42,17 +42,18 @@ bitflags::bitflags! {
         const DEBUG_VIEW = 1 << 45;
         /// Some light is a sphere, a rectangle or a disc in the sky.
         const LIGHT_SHAPES = 1 << 46;
+        const LIGHT_PROFILES = 1 << 47;
 
         /// The lights' shadows come from rays. At least one of the next two says from which.
-        const TRACED_SHADOWS = 1 << 52;
+        const TRACED_SHADOWS = 1 << 48;
         /// From those that the `trace_shadows` pass has cast for the pixel.
-        const PIXEL_SHADOWS = 1 << 53;
+        const PIXEL_SHADOWS = 1 << 49;
         /// From a ray that the shader casts itself, where that pass has none.
-        const INLINE_RAYS = 1 << 54;
+        const INLINE_RAYS = 1 << 50;
         /// Some material has an alpha mask that rays must test.
-        const RAY_MASKS = 1 << 55;
+        const RAY_MASKS = 1 << 51;
         /// Traced shadows are gathered over frames.
-        const SHADOW_NOISE = 1 << 56;
+        const SHADOW_NOISE = 1 << 52;
 
         /// The pipeline serves every case, and the camera's uniform says at run time what is on.
         const UNSPECIALIZED = 1 << 63;
@@ -63,6 +64,7 @@ bitflags::bitflags! {
             | Self::SHADOWS.bits()
             | Self::PROJECTORS.bits()
             | Self::LIGHT_SHAPES.bits()
+            | Self::LIGHT_PROFILES.bits()
             | Self::TRACED_SHADOWS.bits()
             | Self::INLINE_RAYS.bits()
             | Self::RAY_MASKS.bits();
@@ -71,6 +73,9 @@ bitflags::bitflags! {
             | Self::INLINE_RAYS.bits()
             | Self::RAY_MASKS.bits()
             | Self::SHADOW_NOISE.bits();
+        /// Even a pipeline that is not specialised fixes these. They differ from pass to pass, or would not leave it enough
+        /// registers.
+        const ALWAYS_FIXED = Self::TRACING.bits() | Self::LIGHT_SHAPES.bits();
         /// The KHR_materials extensions.
         const EXTENSIONS = Self::UNLIT.bits()
             | Self::SPECULAR.bits()

@@ -52,6 +52,13 @@ const INSTANCES: VertexBufferLayout = VertexBufferLayout {
 pub const POSITION_BUFFERS: &[Option<VertexBufferLayout>] = &[Some(POSITIONS), Some(INSTANCES)];
 pub const MESH_BUFFERS: &[Option<VertexBufferLayout>] = &[Some(POSITIONS), Some(INSTANCES), Some(ATTRIBUTES)];
 
+/// For motion vectors, the positions of the frame before take the place of the attributes.
+pub const MOTION_BUFFERS: &[Option<VertexBufferLayout>] = &[
+    Some(POSITIONS),
+    Some(INSTANCES),
+    Some(VertexBufferLayout { attributes: &vertex_attr_array![1 => Float32x3], ..POSITIONS }),
+];
+
 const fn attribute(shader_location: u32, format: VertexFormat, offset: usize) -> VertexAttribute {
     VertexAttribute { shader_location, format, offset: offset as u64 }
 }

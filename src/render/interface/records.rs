@@ -54,7 +54,7 @@ records! {
         environment_tint: Vec3, exposure: f32,
         environment_mean: Vec3, shadow_texel_uv: f32,
         fog_density: f32, fog_anisotropy: f32, fog_near: f32, fog_far: f32,
-        frames_since_cut: u32, frames_since_change: u32, shadow_rays: u32, padding: u32,
+        frames_since_cut: u32, frames_at_rest: u32, shadow_rays: u32, has_taa: u32,
     }
     Object {
         x_axis: Vec3, id: u32,
@@ -102,8 +102,9 @@ records! {
         color: Vec3, projector_and_shadow: u32,
     }
     LightShape {
-        half_width_axis: Vec3, radius: f32,
-        half_height_axis: Vec3, padding: u32,
+        right: Vec3, half_width: f32,
+        up: Vec3, half_height: f32,
+        radius: f32, profile_layer: i32, is_visible: u32, padding: u32,
     }
     LightMove {
         position: Vec3, light: u32,
@@ -132,6 +133,17 @@ records! {
         eye: Vec3, texel_size: f32,
         forward: Vec3, strength: f32,
         center_uv: Vec2, half_size_uv: f32, count: u32,
+    }
+    Taa {
+        history: u32, share_at_rest: f32, exposure_gain: f32, eye_step_metres: f32,
+    }
+    PathWave {
+        first_sample: u32, first_place: u32, path_count: u32, max_bounces: u32,
+        lights_row: u32, decals_row: u32, meshes_row: u32, materials_row: u32,
+        sky_cells: UVec2, sky_row: u32, has_background: u32,
+    }
+    TextureSet {
+        number: u32, padding: u32, more_padding: UVec2,
     }
     Post {
         bloom_share: f32, dither_steps: f32, heat_max: f32, padding: u32,
@@ -166,6 +178,16 @@ impl Camera {
             features: features.words(),
             jitter_pixels: Vec2::ZERO,
         }
+    }
+
+    /// The same camera, with each pixel showing the point that lies this far from its centre, to the right and down.
+    pub fn jittered(self, jitter_pixels: Vec2) -> Self {
+        if jitter_pixels == Vec2::ZERO {
+            return self;
+        }
+        let shift_ndc = Vec2::new(-2.0, 2.0) * jitter_pixels / self.size_pixels;
+        let shifted = Mat4::from_translation(shift_ndc.extend(0.0)) * Mat4::from_cols_array(&self.clip_from_offset);
+        Self { clip_from_offset: shifted.to_cols_array(), jitter_pixels, ..self }
     }
 
     /// The same camera, having come from another view.

@@ -56,10 +56,19 @@ shaders! {
     FogIntegrate: "fog" with [FogIntegrateBindings];
     Opaque: "opaque" with [CameraBindings, LightingBindings, MaterialBindings];
     Background: "background" with [CameraBindings, LightingBindings, BackgroundBindings];
+    LightBodies: "light_bodies" with [CameraBindings, LightingBindings];
     Backdrop: "backdrop" with [ImageBindings];
     Transparent: "transparent" with [CameraBindings, LightingBindings, MaterialBindings];
     Accumulate: "accumulate" with [AccumulateBindings];
     Traversal: "traversal" with [CameraBindings, LightingBindings];
+    StartPaths: "path/start" with [CameraBindings, PathsBindings];
+    ExtendPaths: "path/extend" with [CameraBindings, LightingBindings, PathsBindings];
+    ReadMaterials: "path/read_materials" with [CameraBindings, PathMeshesBindings, MaterialBindings, PathsBindings];
+    ShadePaths: "path/shade" with [CameraBindings, LightingBindings, PathsBindings];
+    AddPaths: "path/picture" with [CameraBindings, PathSumsBindings, PathsBindings];
+    ShowPaths: "path/picture" with [CameraBindings, PathPictureBindings, PathsBindings];
+    Motion: "motion" with [CameraBindings, MotionBindings];
+    Taa: "taa" with [CameraBindings, TaaBindings];
     Meter: "meter" with [MeterBindings];
     Bloom: "bloom" with [ImageBindings];
     Post: "post" with [PostBindings];
@@ -75,6 +84,7 @@ const VERTEX_FILES: &[(&str, &str)] = embed!["vertex/mesh", "vertex/screen"];
 /// The files that are only imported.
 const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/ambient",
+    "lib/area_lights",
     "lib/blur",
     "lib/brdf",
     "lib/camera",
@@ -87,6 +97,7 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/extensions",
     "lib/features",
     "lib/fog",
+    "lib/form_factor",
     "lib/forward",
     "lib/fragment",
     "lib/guarded",
@@ -94,8 +105,16 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/lights",
     "lib/mask",
     "lib/material",
+    "lib/material_surface",
     "lib/math",
     "lib/overlap",
+    "lib/path/direct_light",
+    "lib/path/lamps",
+    "lib/path/pixels",
+    "lib/path/scattering",
+    "lib/path/sky",
+    "lib/path/state",
+    "lib/path/tables",
     "lib/probe_weight",
     "lib/random",
     "lib/rays/any_hit",

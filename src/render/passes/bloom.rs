@@ -7,7 +7,6 @@ use crate::render::interface::formats::HDR_FORMAT;
 use crate::render::interface::{Attachments, Recorder, RenderState, ScreenDraw, Shader};
 use crate::render::stats::GpuStage;
 use crate::render::view::ViewInputs;
-use crate::scene::ViewMode;
 use glam::UVec2;
 
 /// Halving stops at about this height, so the glow covers the same share of a picture of any size.
@@ -22,7 +21,7 @@ pub struct Bloom {
 impl Bloom {
     /// Returns the blurred picture, at half its size, if the view has bloom.
     pub fn record(&mut self, recorder: &mut Recorder, view: &ViewInputs) -> Result<Option<Texture>, GpuError> {
-        if !view.settings().bloom || view.settings().view != ViewMode::Lit {
+        if !view.settings().bloom || !view.settings().view.is_radiance() {
             return Ok(None);
         }
         let picture = &view.targets.hdr_color;

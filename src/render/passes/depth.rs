@@ -6,10 +6,12 @@ use crate::gpu::texture::Texture;
 use crate::render::interface::{Attachments, Context, DepthTest, Features, Recorder, RenderState, Shader, VertexStage};
 use crate::render::stats::GpuStage;
 use crate::render::view::ViewInputs;
+use crate::scene::ViewMode;
 
 pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
-    // Shadow rays start from these depths, even if shading does not test against them.
-    if view.settings().prepass || view.plan.has(Features::PIXEL_SHADOWS) {
+    // Shadow rays start from these depths, even if shading does not test against them. The path tracer draws no others.
+    let is_path_traced = view.settings().view == ViewMode::PathTraced;
+    if view.settings().prepass || view.plan.has(Features::PIXEL_SHADOWS) || is_path_traced {
         record_into(recorder, view, &view.targets.depth);
     }
     if let Some(single_sample_depth) = &view.targets.single_sample_depth {

@@ -1,8 +1,8 @@
-//! Shades the opaque and alpha-masked surfaces, and then the background.
+//! Shades the opaque and alpha-masked surfaces, and then the background and the lights' bodies.
 
-use super::background;
 use super::support::forward::{self, ForwardState};
 use super::support::meshes::MeshDraws;
+use super::{background, light_bodies};
 use crate::render::interface::{DepthTest, Recorder, Shader};
 use crate::render::stats::GpuStage;
 use crate::render::view::ViewInputs;
@@ -32,4 +32,5 @@ pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     draws.draw(&mut pass, context, |variant| state.for_draw(&context.gpu, view, variant));
     // In the same render pass, so that a tiled GPU need not store the picture and load it again.
     background::draw(&mut pass, context, view);
+    light_bodies::draw(&mut pass, context, view);
 }

@@ -8,7 +8,6 @@ use crate::render::interface::constants::{INPUT_COUNTS, INPUT_DISPLAY_COLOR, INP
 use crate::render::interface::{Attachments, Override, Recorder, RenderState, ScreenDraw, Shader, records};
 use crate::render::stats::GpuStage;
 use crate::render::view::ViewInputs;
-use crate::scene::ViewMode;
 
 /// The share of each pixel's light that bloom spreads.
 const BLOOM_SHARE: f32 = 0.05;
@@ -44,7 +43,7 @@ impl Post {
         });
 
         let input = match settings.view {
-            ViewMode::Lit => INPUT_RADIANCE,
+            mode if mode.is_radiance() => INPUT_RADIANCE,
             mode if mode.is_heat_map() => INPUT_COUNTS,
             _ => INPUT_DISPLAY_COLOR,
         };

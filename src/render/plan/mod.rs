@@ -1,6 +1,7 @@
 //! Decides what one view is to draw. A plan is plain data, and nothing here touches the GPU.
 
 mod gathered_frames;
+mod path_waves;
 mod planner;
 mod refined_layout;
 mod request;
@@ -10,6 +11,7 @@ mod traced_shadows;
 mod view_plan;
 
 pub use gathered_frames::frames_to_gather;
+pub use path_waves::PathWaves;
 pub use planner::{ListEntry, ViewPlanner};
 pub use request::{FrameHistory, Purpose, ViewRequest};
 pub use summary::GpuSceneSummary;

@@ -1,9 +1,11 @@
 use crate::geometry::View;
-use crate::scene::Settings;
-use glam::UVec2;
+use crate::scene::{Settings, ViewMode};
+use glam::{UVec2, Vec2};
 
 /// The fog volume has at most this many columns each way, however large the picture.
 const MAX_FOG_COLUMNS: u32 = 512;
+/// Temporal anti-aliasing samples this many places in a pixel, in turn.
+pub const JITTER_COUNT: u32 = 17;
 
 /// What a view is drawn for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +28,16 @@ pub struct FrameHistory {
     pub previous_view: Option<View>,
 }
 
+impl FrameHistory {
+    /// How many frames of this very picture count toward its final mean. After a change, the first few only let what is
+    /// left of the old picture fade, or that would stay in the mean for good.
+    pub fn frames_at_rest(&self) -> u32 {
+        const FADING_FRAMES: u32 = 20;
+        let follows_another_picture = self.frames_since_cut != self.frames_since_change;
+        self.frames_since_change.saturating_sub(if follows_another_picture { FADING_FRAMES } else { 0 })
+    }
+}
+
 /// One view to draw.
 #[derive(Clone, Copy, Debug)]
 pub struct ViewRequest {
@@ -46,6 +58,22 @@ impl ViewRequest {
     /// What radiance is multiplied by before it is stored.
     pub fn exposure(&self) -> f32 {
         self.exposure_stops.exp2()
+    }
+
+    pub fn has_taa(&self) -> bool {
+        self.settings.taa && self.settings.view == ViewMode::Lit && self.purpose == Purpose::Picture
+    }
+
+    /// Where in each pixel this frame samples, from its centre. The places form a lattice that has one in each row and
+    /// column of the pixel, and is symmetric about the first, which is the centre itself.
+    pub fn jitter_pixels(&self) -> Vec2 {
+        const STEP: UVec2 = UVec2::new(7, 11);
+        if !self.has_taa() {
+            return Vec2::ZERO;
+        }
+        let place =
+            (STEP * (self.history.frames_since_cut % JITTER_COUNT) % JITTER_COUNT).as_vec2() / JITTER_COUNT as f32;
+        place - place.round()
     }
 
     pub fn culling_view(&self) -> &View {

@@ -35,6 +35,7 @@ pub fn view_features(scene: &Scene, summary: &GpuSceneSummary, request: &ViewReq
     features.set(Features::SHADOWS, summary.shadow_atlas_side.is_some());
     features.set(Features::PROJECTORS, settings.projectors && summary.has_projectors);
     features.set(Features::LIGHT_SHAPES, summary.has_light_shapes);
+    features.set(Features::LIGHT_PROFILES, summary.has_light_profiles);
     features.set(Features::FOG, is_lit && settings.fog_density > 0.0);
     features.set(Features::MSAA, settings.msaa > 1);
     features.set(Features::SPECULAR_AA, settings.specular_aa);
@@ -80,9 +81,9 @@ pub fn shading_record(
         fog_near: fog_depths.start,
         fog_far: fog_depths.end,
         frames_since_cut: request.history.frames_since_cut,
-        frames_since_change: request.history.frames_since_change,
+        frames_at_rest: request.history.frames_at_rest(),
         shadow_rays: settings.shadow_rays,
-        padding: 0,
+        has_taa: request.has_taa().into(),
     }
 }
 

@@ -9,6 +9,7 @@ pub struct GpuSceneSummary {
     pub probe_count: u32,
     pub has_projectors: bool,
     pub has_light_shapes: bool,
+    pub has_light_profiles: bool,
     pub has_decal_textures: bool,
     /// The side of the shadow atlas in texels, or None if no light has a shadow map.
     pub shadow_atlas_side: Option<u32>,
@@ -21,4 +22,6 @@ pub struct GpuSceneSummary {
     pub environment_mean: Vec3,
     /// The most that the buffer of cluster lists can hold on this device.
     pub max_cluster_words: u64,
+    /// How many paths the path tracer follows in a frame on this device.
+    pub paths_per_frame: u32,
 }

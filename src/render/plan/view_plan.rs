@@ -1,5 +1,6 @@
 //! Which passes a view needs, and with what features.
 
+use super::gathered_frames::frames_to_gather;
 use super::refined_layout::RefinedLayout;
 use super::request::{Purpose, ViewRequest};
 use super::shading::{shading_record, view_features};
@@ -37,6 +38,8 @@ pub struct ViewPlan {
     /// Whether traced shadows are gathered over frames and filtered.
     pub has_shadow_noise: bool,
     pub shading: records::Shading,
+    /// How many frames of this picture it takes to settle it.
+    pub frames_to_gather: u32,
     /// The size of the buffer of lists, with the refine pass's part.
     pub cluster_words: usize,
     /// More than one if a light list may be too long for a single pass.
@@ -67,6 +70,7 @@ impl ViewPlan {
             has_shadow_noise: features.contains(Features::PIXEL_SHADOWS)
                 && has_shadow_noise(&request.settings, summary),
             shading: shading_record(live, summary, request, lists.grid, refined.unwrap_or_default(), batch_size),
+            frames_to_gather: frames_to_gather(&request.settings, summary, request.size),
             cluster_words: refined.map_or(lists.max_words, |refined| refined.pool_end as usize),
             light_batches: batch_count(scene, request, lists, batch_size),
             has_background: match request.purpose {

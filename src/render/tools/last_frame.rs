@@ -3,9 +3,11 @@
 use crate::render::frame::CameraView;
 use crate::render::gpu_scene::GpuScene;
 use crate::render::interface::Context;
+use crate::render::plan::PathWaves;
 use crate::render::stats::FrameStats;
 use crate::render::view::ViewInputs;
 use crate::render::world::World;
+use crate::scene::ViewMode;
 use crate::visibility::{Draw, LiveScene};
 
 #[derive(Clone, Copy)]
@@ -59,6 +61,10 @@ impl<'a> LastFrame<'a> {
         stats.shadow_views_drawn = self.world.shadows.tiles_drawn();
         stats.shadowed_lights = self.world.shadows.plan().shadowed_count() + self.world.shadows.plan().traced_count();
         stats.unshadowed_lights = self.world.shadows.plan().unshadowed_count();
+        if view.settings().view == ViewMode::PathTraced {
+            let waves = PathWaves::new(view.settings(), &view.gpu_scene.summary(&self.context.gpu), stats.size);
+            stats.path_samples = waves.samples_after(view.plan.request.history.frames_since_change);
+        }
         stats.probes_pending = self.world.probes_pending() as usize;
         stats
     }
@@ -76,7 +82,7 @@ impl<'a> LastFrame<'a> {
             ("shadows", scene.shadow_atlas.bytes() + scene.rays.bytes() + self.camera.state.shadow_bytes()),
             ("probes and sky", sky_bytes + self.world.probes.bytes()),
             ("cluster lists", self.camera.state.list_bytes()),
-            ("pictures", self.camera.state.target_bytes() + self.camera.bloom.bytes()),
+            ("pictures", self.camera.target_bytes()),
         ]
     }
 }

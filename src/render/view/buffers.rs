@@ -40,7 +40,8 @@ impl ViewBuffers {
         // A pipeline that is not specialised serves every material, and so runs the code for all of them.
         let ViewRequest { view, size, history, .. } = &plan.request;
         let camera = records::Camera::new(view, *size, plan.features | Features::MATERIAL);
-        self.camera.write(gpu, &[camera.following(history.previous_view.as_ref().unwrap_or(view))])?;
+        let camera = camera.following(history.previous_view.as_ref().unwrap_or(view));
+        self.camera.write(gpu, &[camera.jittered(plan.request.jitter_pixels())])?;
         self.shading.write(gpu, &[plan.shading])?;
         self.cluster_words.reserve(gpu, (plan.cluster_words * size_of::<u32>()) as u64)?;
         self.cluster_words.write_at(gpu, 0, planner.clusters().lists().words());
@@ -67,7 +68,8 @@ impl ViewBuffers {
             shading: self.shading.binding(),
             cluster_words: self.cluster_words.binding(),
             lights: gpu_scene.lights.records(),
-            light_shapes: gpu_scene.lights.shapes(),
+            light_shapes: gpu_scene.lights.shapes().records(),
+            light_profiles: gpu_scene.lights.shapes().profile_layers().unwrap_or(context.placeholder_array()).binding(),
             decals: gpu_scene.decals.records(),
             probes: gpu_scene.probes.records(),
             shadow_tiles: gpu_scene.shadow_atlas.tiles(),

@@ -4,21 +4,24 @@ use crate::gpu::bindings::BindGroup;
 use crate::render::gpu_scene::GpuScene;
 use crate::render::plan::ViewPlan;
 use crate::scene::{Scene, Settings};
-use crate::visibility::Draw;
+use crate::visibility::{Draw, LiveScene};
 use std::ops::Range;
 
 /// All that a pass is given of a view that has been planned and uploaded.
 ///
-/// The lists and the objects to draw are only in the buffers, so no pass can tell which processor put them there.
+/// The cluster lists are only in the buffers, so no pass can tell which processor put them there.
 #[derive(Clone, Copy)]
 pub struct ViewInputs<'a> {
     pub plan: &'a ViewPlan,
+    pub live: &'a LiveScene,
     pub scene: &'a Scene,
     pub gpu_scene: &'a GpuScene,
     pub buffers: &'a ViewBuffers,
     pub targets: &'a Targets,
     pub camera_group: &'a BindGroup,
     pub lighting_group: &'a BindGroup,
+    /// The object of each instance that the draws name.
+    pub drawn_objects: &'a [u32],
     /// Opaque draws, and then alpha-masked ones.
     pub opaque_draws: &'a [Draw],
     /// From far to near.

@@ -152,12 +152,14 @@ impl History {
     ) -> ViewInputs<'a> {
         ViewInputs {
             plan: &self.plan,
+            live,
             scene: live.scene(),
             gpu_scene,
             buffers,
             targets: &self.targets,
             camera_group: &self.camera_group,
             lighting_group: &self.lighting_group,
+            drawn_objects: planner.draws().objects(),
             opaque_draws: planner.draws().opaque(),
             transparent_draws: planner.draws().transparent(),
             sorted_ranges: planner.triangle_order().ranges(),

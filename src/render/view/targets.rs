@@ -92,7 +92,8 @@ impl TargetCache {
             if is_depth_unreadable { depth.multisampled(samples) } else { TextureSpec { samples, ..depth } };
 
         // The next batch of lights is tested against the same depth.
-        let is_depth_read_later = plan.light_batches > 1 || later.keeps_depth && !is_depth_unreadable;
+        let is_depth_wanted = later.keeps_depth || plan.request.has_taa();
+        let is_depth_read_later = plan.light_batches > 1 || is_depth_wanted && !is_depth_unreadable;
 
         self.has_stored_samples |= samples > 1 && (later.has_transparent_pass || !plan.request.settings.discard);
         let mut multisampled_color = color.multisampled(samples);
@@ -116,7 +117,7 @@ impl TargetCache {
             depth: self.depth.get(gpu, tested_depth)?,
             is_depth_read_later,
             single_sample_depth: self.single_sample_depth.get_if(is_depth_unreadable, gpu, depth)?,
-            hdr_color: self.hdr_color.get(gpu, color.readable())?,
+            hdr_color: self.hdr_color.get(gpu, color.readable().with_usage(TextureUsages::COPY_DST))?,
             multisampled_color: self.multisampled_color.get_if(samples > 1, gpu, multisampled_color)?,
             pixel_shadows: self.pixel_shadows_for(gpu, plan)?,
             fog_cells: self.fog_cells.get_if(plan.has(Features::FOG), gpu, fog)?,

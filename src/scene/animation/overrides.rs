@@ -26,6 +26,11 @@ impl Overrides {
             hold(&mut light.color, rest.color, changed.color);
             hold(&mut light.intensity, rest.intensity, changed.intensity);
             hold(&mut light.range, rest.range, changed.range);
+            hold(&mut light.up, rest.up, changed.up);
+            hold(&mut light.radius, rest.radius, changed.radius);
+            hold(&mut light.angle_degrees, rest.angle_degrees, changed.angle_degrees);
+            hold(&mut light.profile, rest.profile, changed.profile);
+            hold(&mut light.visible, rest.visible, changed.visible);
             light.is_shadow_stated = changed.is_shadow_stated;
         }
     }

@@ -58,6 +58,7 @@ choices! {
         /// By rays through the scene's BVH.
         Traced = "traced",
     }
+
     /// Which lights, decals and probes a pixel visits.
     Lighting {
         /// Those listed for its cluster.
@@ -288,10 +289,18 @@ choices! {
         Overdraw = "overdraw",
         /// BVH nodes visited by a ray through each pixel.
         Traversal = "traversal",
+        /// The true picture, by path tracing.
+        PathTraced = "path-traced",
     }
 }
 
 impl ViewMode {
+    /// Whether the picture is light, which is exposed and tone-mapped.
+    #[cfg(feature = "render")]
+    pub(crate) fn is_radiance(self) -> bool {
+        matches!(self, Self::Lit | Self::PathTraced)
+    }
+
     /// Whether the picture is a count, shown through the heat palette.
     pub(crate) fn is_heat_map(self) -> bool {
         matches!(self, Self::Lights | Self::Decals | Self::Probes | Self::Overdraw | Self::Traversal)

@@ -6,6 +6,13 @@ impl Settings {
         self.entries().zip(other.entries()).filter(|(own, others)| own != others).map(|(own, _)| own)
     }
 
+    /// Without what only decides how a finished picture is shown.
+    #[cfg(feature = "render")]
+    pub(crate) fn without_presentation(self) -> Self {
+        let Self { tonemap, bloom, dither, compare, compare_split, panel, pixel_x, pixel_y, .. } = Self::default();
+        Self { tonemap, bloom, dither, compare, compare_split, panel, pixel_x, pixel_y, ..self }
+    }
+
     /// With nothing drawn over the picture, and nothing frozen.
     pub(crate) fn without_drawings(mut self) -> Self {
         for definition in DEFINITIONS.iter().filter(|definition| definition.key.starts_with("draw.")) {

@@ -53,7 +53,7 @@ macro_rules! settings {
 
 settings! {
     "Inspect" {
-        /// What the picture shows: the shaded scene, a debug view or a heat map.
+        /// What the picture shows: the shaded scene, the path-traced truth, a debug view or a heat map.
         "view" view: ViewMode = ViewMode::Lit, ViewMode::DOMAIN;
         /// The count at the top of the heat maps' scale.
         "heat_max" heat_max: u32 = 64, Count(1, 16_384);
@@ -221,6 +221,8 @@ settings! {
         "transparency" transparency: bool = true, Switch;
         /// Applies the images of spot lights that have one.
         "projectors" projectors: bool = true, Switch;
+        /// Gives the lamps of `foundry` their shapes, glowing bodies, profiles and shadows.
+        "fixtures" fixtures: bool = false, Switch;
         /// Lets the environment light the scene and show behind it.
         "environment" environment: bool = true, Switch;
         /// Applies reflection probes.
@@ -262,6 +264,12 @@ settings! {
         /// The width of a cell of the fog volume, in pixels.
         "fog.cell_size" fog_cell_size: u32 = 10, Count(2, 64);
     }
+    "Path tracer" {
+        /// How many paths the path tracer follows through each pixel.
+        "path.samples" path_samples: u32 = 256, Count(1, 1 << 16);
+        /// How often a path may bounce on after the first surface. With 0 there is only direct light.
+        "path.bounces" path_bounces: u32 = 12, Count(0, 128);
+    }
     "Textures" {
         /// Keeps KTX2 textures compressed, as BC, ASTC or ETC2, where the device can.
         "textures.compressed" textures_compressed: bool = true, Switch;
@@ -281,6 +289,8 @@ settings! {
         "dither" dither: bool = true, Switch;
         /// Samples for each pixel.
         "msaa" msaa: u32 = 1, OneOf(&[1, 4]);
+        /// Temporal anti-aliasing: samples another place in each pixel in every frame, and blends the frames.
+        "taa" taa: bool = false, Switch;
         /// Roughens sharply curved surfaces, so that their highlights do not sparkle.
         "specular_aa" specular_aa: bool = true, Switch;
         /// The most samples that a material's texture takes on a slanted surface.

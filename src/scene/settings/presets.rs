@@ -16,6 +16,8 @@ pub const PRESETS: &[PresetRow] = &[
     PresetRow { key: "fog.cell_size", medium: "10", high: "8" },
     PresetRow { key: "shadow.method", medium: "maps", high: "traced" },
     PresetRow { key: "shadow.rays", medium: "0", high: "4" },
+    PresetRow { key: "taa", medium: "false", high: "true" },
+    PresetRow { key: "fixtures", medium: "false", high: "true" },
 ];
 
 /// Where the values of the presets' keys came from.

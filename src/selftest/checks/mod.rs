@@ -14,8 +14,11 @@ mod finite;
 mod fog;
 mod furnace;
 mod masks;
+mod paths;
 mod radiance;
 mod shadows;
+mod shapes;
+mod taa;
 mod texture_color;
 mod timestamps;
 mod wgsl_bvh;
@@ -29,6 +32,7 @@ pub const CHECKS: &[Check] = &[
     radiance::POINT,
     radiance::SPOT,
     radiance::SUN,
+    shapes::RECTANGLE,
     texture_color::ROUND_TRIP,
     furnace::COLOR,
     furnace::MAP,
@@ -46,6 +50,8 @@ pub const CHECKS: &[Check] = &[
     shadows::SPOT,
     shadows::SUN,
     shadows::TRACED,
+    taa::EDGES,
+    paths::FURNACE,
     finite::SURFACES,
     finite::FOG,
     finite::OVERFLOW,

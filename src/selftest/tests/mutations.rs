@@ -105,6 +105,16 @@ const MUTATIONS: &[Mutation] = &[
         statement: "return camera.eye + offset + 0.03 * normal;",
         fails: &["shadow.traced"],
     },
+    // An edge's angle is taken for its sine.
+    Mutation { function: "edge_term", statement: "return cross(start, end);", fails: &["radiance.rect"] },
+    // Objects have no motion vectors.
+    Mutation { function: "previous_instance", statement: "return instance;", fails: &["taa.edges"] },
+    // A bounce loses the light that has met several microfacets.
+    Mutation {
+        function: "evaluate_conserving",
+        statement: "return layered(scatterer.brdf, lobes_toward(scatterer.brdf, to_light));",
+        fails: &["path.furnace"],
+    },
     // A vector with no length is normalised all the same.
     Mutation {
         function: "normalize_or",

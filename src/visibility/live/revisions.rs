@@ -15,6 +15,8 @@ pub struct Revisions {
     pub pose: u64,
     /// One object was replaced.
     pub object_edits: u64,
+    /// One material was replaced by one with other textures.
+    pub texture_edits: u64,
     /// One light was replaced.
     pub light_edits: u64,
     /// One light was replaced by one that casts its shadow by other rules, or none.

@@ -98,7 +98,7 @@ impl LiveScene {
             self.objects.sync_structure(&self.scene);
         }
         let reach_changed = settings.light_cutoff != old.light_cutoff || settings.light_scale != old.light_scale;
-        if clips_changed || scattered.is_some() || reach_changed {
+        if clips_changed || scattered.is_some() || reach_changed || settings.fixtures != old.fixtures {
             self.collect_volumes();
         }
         if settings.exposure != old.exposure {
@@ -119,8 +119,10 @@ impl LiveScene {
     pub(crate) fn replace_light(&mut self, index: usize, light: Light) -> Result<Light, SceneError> {
         let old = self.scene.replace_light(index, light)?;
         let is_directional = |light: &Light| light.kind == LightKind::Directional;
-        if is_directional(&light) != is_directional(&old) || light.texture != old.texture {
-            // Directional lights and projected images are kept in lists of their own.
+        let extras =
+            |light: &Light| (light.texture, light.profile, light.fixture, light.has_extent(), light.has_body());
+        if is_directional(&light) != is_directional(&old) || extras(&light) != extras(&old) {
+            // Directional lights, projected images, profiles, shapes and bodies are kept in lists of their own.
             self.collect_volumes();
         } else {
             self.volumes.sync_light(&self.scene, index as u32, self.seconds);
@@ -166,6 +168,9 @@ impl LiveScene {
     /// A material that a model's clip animates is refused, and so is one that would make a level's walls see-through.
     pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<Material, SceneError> {
         let old = self.scene.replace_material(id, material)?;
+        if material.textures.bindings() != old.textures.bindings() || material.is_masked() != old.is_masked() {
+            self.revisions.texture_edits += 1;
+        }
         if !shares_batches_with(&material, &old) {
             self.objects.sync_materials(&self.scene);
         }
@@ -389,7 +394,7 @@ impl LiveScene {
         self.objects.glass()
     }
 
-    /// A light as it is shaded: scaled by `light.scale`, and with a range.
+    /// A light as it is shaded: in its fixture, scaled by `light.scale`, and with a range.
     pub(crate) fn light(&self, id: u32) -> Light {
         self.volumes.light(&self.scene, id)
     }

@@ -38,7 +38,7 @@ impl LiveVolumes {
             if turns {
                 live.turning.push(id);
             } else if let Some(motion) = light.motion {
-                live.travelling.push(TravellingLight { id, origin: light.position, motion });
+                live.travelling.push(TravellingLight { id, origin: scene.fitted(light).position, motion });
             }
             let mobility = if turns || light.motion.is_some() { Mobility::Moving } else { Mobility::Still };
             let volume = live.light_volume(scene, id, seconds);
@@ -107,7 +107,7 @@ impl LiveVolumes {
 
     /// Takes up one light that has been replaced, and that no clip animates.
     pub fn sync_light(&mut self, scene: &Scene, id: u32, seconds: f64) {
-        let light = &scene.lights[id as usize];
+        let light = scene.fitted(&scene.lights[id as usize]);
         set_membership(&mut self.turning, id, light.motion.is_some_and(|motion| motion.turns()));
         let travel = light.motion.filter(|motion| !motion.turns());
         let entry = travel.map(|motion| TravellingLight { id, origin: light.position, motion });

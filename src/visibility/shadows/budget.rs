@@ -87,7 +87,7 @@ fn requests(
 
     let mut requests = Vec::new();
     for &light in lights {
-        let view_count = view_count(&scene.lights[light as usize], cascades);
+        let view_count = view_count(&live.light(light), cascades);
         // A directional light has no volume: it is always in view, and no tile is too large for it.
         let bounds = live.light_volume(light).map(|volume| volume.bounds());
         let is_in_view = bounds.is_none_or(|bounds| frustum.overlaps(&bounds));

@@ -1,7 +1,8 @@
 //! The view from which each of a light's shadow tiles is drawn.
 //!
-//! A narrow spot light has one perspective view. A point light or a wide spot light has the six faces of a cube map.
-//! A directional light has several orthographic *cascades*, each of which covers more of the camera's view than the last.
+//! A narrow spot light has one perspective view. A point light, a wide spot light or a rectangle has the six faces of a
+//! cube map. A directional light has several orthographic *cascades*, each of which covers more of the camera's view
+//! than the last.
 
 use super::cascades::{Cascades, DepthSpan, rounded_up};
 use crate::geometry::{Aabb, Projection, Sphere, View};

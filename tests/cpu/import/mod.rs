@@ -6,6 +6,7 @@ mod codecs;
 mod faults;
 mod files;
 mod geometry;
+mod ies;
 mod materials;
 mod mtl;
 mod mutation;

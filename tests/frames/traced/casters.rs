@@ -1,6 +1,7 @@
 //! What casts a traced shadow, and what receives one.
 
 use super::{TRACERS, traced};
+use crate::sliding_skin::write_sliding_skin;
 use crate::support::*;
 use froxel::capture::Offscreen;
 use froxel::glam::{Affine3A, Vec3, vec3};
@@ -94,12 +95,47 @@ fn a_shadow_follows_what_moves_and_a_frame_uploads_only_that() {
         assert!(is_dark(&later, -2.0, 2.0) && !is_dark(&later, 0.0, 0.0));
 
         // Only the first move by hand lays the trees out again.
-        for (z, max_bytes) in [(-1.0, u64::MAX), (-3.0, still_bytes + 2048)] {
-            let mut dragged = renderer.scene().objects[500];
-            dragged.world_from_mesh = Affine3A::from_translation(OVERHEAD.with_z(z));
-            renderer.set_object(500, dragged).unwrap();
+        for (z, max_bytes) in [(-1.0, u64::MAX), (-3.0, still_bytes + 4096)] {
+            for object in 500..505 {
+                let mut dragged = renderer.scene().objects[object];
+                dragged.world_from_mesh = Affine3A::from_translation(OVERHEAD.with_z(z));
+                renderer.set_object(object, dragged).unwrap();
+            }
             assert!(renderer.render(target.texture()).unwrap().uploaded_bytes < max_bytes);
             assert!(is_dark(&Radiance::from_frame(&mut renderer, SQUARE), 0.0, z));
+        }
+    }
+}
+
+#[test]
+fn laying_the_objects_out_again_leaves_the_meshes_where_they_are() {
+    for tracer in TRACERS {
+        let mut renderer = renderer_of(sunlit("[[object]]\nshape = 'sphere'\nposition = [-5, 2, 3]", tracer));
+        let target = Offscreen::new(renderer.gpu(), SQUARE).unwrap();
+        let first_bytes = renderer.render(target.texture()).unwrap().uploaded_bytes;
+        let mut ball = renderer.scene().objects[1];
+        ball.world_from_mesh = Affine3A::from_translation(OVERHEAD);
+        renderer.set_object(1, ball).unwrap();
+        let triangle_bytes = 16 * renderer.scene().meshes()[ball.mesh.index()].indices().len() as u64;
+        let bytes = renderer.render(target.texture()).unwrap().uploaded_bytes;
+        assert!(first_bytes > triangle_bytes && bytes < triangle_bytes / 4, "{first_bytes} and {bytes} bytes");
+        let picture = Radiance::from_frame(&mut renderer, SQUARE);
+        assert!(is_dark(&picture, 0.0, 0.0) && !is_dark(&picture, 0.0, 3.0), "{tracer}");
+    }
+}
+
+#[test]
+fn a_shadow_follows_a_skin() {
+    let folder = Folder::new();
+    write_sliding_skin(&folder);
+    let scene =
+        folder.scene(&format!("{FROM_ABOVE}{FLOOR}{SUN}[[object]]\nmodel = 'skin.gltf'\nposition = [-13, 4, 0]"));
+    for tracer in TRACERS {
+        let mut renderer = renderer_of(traced(scene.clone(), tracer));
+        for (seconds, expected) in [(0.0, [true, false]), (3.0, [false, true])] {
+            renderer.set_time(seconds);
+            let picture = Radiance::from_frame(&mut renderer, SQUARE);
+            assert_eq!([-3.0, 0.0].map(|x| is_dark(&picture, x, 0.0)), expected, "{tracer}");
         }
     }
 }
@@ -108,7 +144,7 @@ fn a_shadow_follows_what_moves_and_a_frame_uploads_only_that() {
 fn glass_and_fog_lie_in_shadow_too() {
     let roof = "[[object]]\nshape = 'plane'\nposition = [-150, 60, -200]\nscale = [400, 1, 400]\n";
     let pane = "[[object]]\nshape = 'plane'\nposition = [0, 1, 0]\nscale = [9, 1, 9]\nmaterial = { alpha = 0.5 }\n";
-    for (receiver, assignments) in [(pane, ""), ("", "fog.density=0.05 shadow.rays=1")] {
+    for (receiver, assignments) in [(pane, ""), (pane, "specialize=false"), ("", "fog.density=0.05 shadow.rays=1")] {
         let scene = traced(scene(&format!("{FROM_ABOVE}{SUN}{roof}{receiver}")), assignments);
         let picture = Radiance::of(scene, SQUARE);
         assert!(is_dark(&picture, 0.0, -3.0) && picture.over(0.0, 3.0).y > 0.05, "{receiver}{assignments}");
@@ -119,8 +155,9 @@ fn glass_and_fog_lie_in_shadow_too() {
 fn with_msaa_each_surface_of_a_pixel_keeps_its_own_shadow() {
     let camera = "camera = { position = [2, 3, 5], look_at = [0, 0.5, 0], fov_y = 30 }\n";
     let block = "[[object]]\nshape = 'box'\nposition = [0, 0.5, 0]\nrotation = [10, 25, 5]\nscale = [1.5, 1.5, 1.5]\n";
+    let wire = "[[object]]\nshape = 'box'\nposition = [0, 1.7, 0]\nrotation = [0, 0, 7]\nscale = [3, 0.005, 0.005]\nshadow = false\n";
     // A convex object shadows only those of its faces that are dark anyway.
-    let mut renderer = renderer_of(traced(scene(&format!("{camera}{SUN}{block}")), "msaa=4"));
+    let mut renderer = renderer_of(traced(scene(&format!("{camera}{SUN}{block}{wire}")), "msaa=4"));
     let unshadowed = picture_with(&mut renderer, SQUARE, "shadows=false");
     for rays in ["shadow.rays=0", "shadow.rays=1"] {
         assert_within(rays, &unshadowed, &picture_with(&mut renderer, SQUARE, rays), 1.0, 4);

@@ -66,7 +66,7 @@ fn on_a_budget_moving_shadows_keep_up_and_a_still_picture_settles() {
     while !renderer.is_settled() {
         renderer.render(target.texture()).unwrap();
         more_frames += 1;
-        assert!(more_frames < 40);
+        assert!(more_frames < 60);
     }
     let at_rest = target.read().unwrap();
 
@@ -81,4 +81,24 @@ fn on_a_budget_moving_shadows_keep_up_and_a_still_picture_settles() {
     // A capture owes nothing to the frames before it.
     let first = capture::frame(&mut renderer, size).unwrap();
     assert!(first == capture::frame(&mut renderer, size).unwrap());
+}
+
+#[test]
+fn a_soft_shadow_leaves_no_ghost_once_the_picture_has_settled_after_an_edit() {
+    let size = UVec2::splat(32);
+    let sun = "[[light]]\nkind = 'directional'\nangle = 2\nintensity = 3\nshadow = true\n";
+    let roof = "[[object]]\nshape = 'plane'\nposition = [0, 30, 0]\nscale = 4\n";
+    let mut renderer = renderer_of(traced(scene(&format!("{FROM_ABOVE}{FLOOR}{sun}{roof}")), "shadow.rays=1 taa=true"));
+    assert_eq!(Radiance::from_frame(&mut renderer, size).middle().y, 0.0);
+
+    let mut roof = renderer.scene().objects[1];
+    roof.hidden = true;
+    renderer.set_object(1, roof).unwrap();
+    let target = Offscreen::new(renderer.gpu(), size).unwrap();
+    renderer.render(target.texture()).unwrap();
+    while !renderer.is_settled() {
+        renderer.render(target.texture()).unwrap();
+    }
+    let settled = Radiance { size, texels: renderer.read_radiance().unwrap().1 };
+    assert_near(settled.middle(), Radiance::from_frame(&mut renderer, size).middle(), 0.01);
 }

@@ -26,8 +26,9 @@ pub struct HardwareTrees {
 }
 
 impl HardwareTrees {
-    /// None if the device has no ray queries, or the scene is beyond their limits.
-    pub fn new(gpu: &Gpu, meshes: &[MeshPlace], instance_count: usize) -> Option<Self> {
+    /// None if the device has no ray queries, or the scene is beyond their limits. `earlier` must be of the same meshes, and
+    /// hands on their trees.
+    pub fn new(gpu: &Gpu, meshes: &[MeshPlace], instance_count: usize, earlier: Option<Self>) -> Option<Self> {
         let limits = gpu.device().limits();
         let fits = instance_count <= MAX_INSTANCES.min(limits.max_tlas_instance_count as usize)
             && meshes.len() <= MAX_MESHES
@@ -41,6 +42,9 @@ impl HardwareTrees {
             flags: AccelerationStructureFlags::PREFER_FAST_TRACE,
             update_mode: AccelerationStructureUpdateMode::Build,
         });
+        if let Some(earlier) = earlier {
+            return Some(Self { top, is_top_stale: true, ..earlier });
+        }
         Some(Self {
             meshes: meshes.iter().map(|mesh| (mesh.triangle_count > 0).then(|| create_tree(gpu, mesh))).collect(),
             top,

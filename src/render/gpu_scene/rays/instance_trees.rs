@@ -6,8 +6,8 @@ use super::mesh_trees::MeshPlace;
 use super::rows::{FlatTree, Row, row_of, row_of_floats};
 use crate::geometry::Aabb;
 use crate::render::interface::constants::{
-    RAY_CASTS_SHADOW, RAY_INSTANCE_ROWS, RAY_IS_DOUBLE_SIDED, RAY_IS_DRAWN, RAY_MAY_BE_BULB, RAY_NODE_ROWS,
-    RAY_ONLY_FRONT_BLOCKS,
+    RAY_BLOCKS_PATHS, RAY_CASTS_SHADOW, RAY_INSTANCE_ROWS, RAY_IS_DOUBLE_SIDED, RAY_IS_DRAWN, RAY_MAY_BE_BULB,
+    RAY_NODE_ROWS, RAY_ONLY_FRONT_BLOCKS,
 };
 use crate::spatial::{Bvh, BvhBuilder, BvhOptions, Instance};
 use crate::visibility::LiveScene;
@@ -143,6 +143,9 @@ fn flags_of(sources: InstanceSources, object: u32) -> u32 {
     }
     if casts_shadow(sources.live, object) {
         flags |= RAY_CASTS_SHADOW;
+    }
+    if scene.objects[object as usize].shadow && material.transmission == 0.0 {
+        flags |= RAY_BLOCKS_PATHS;
     }
     match blocking_near_lamp(sources.live, sources.rooms_entered, object) {
         Blocking::BothSides => flags,

@@ -37,9 +37,14 @@ impl MaskImage {
 
 impl Masks {
     /// Also returns the row after the last.
-    pub fn lay_out(scene: &Scene, textures: &Materials, first_row: u64) -> (Self, u64) {
+    pub fn lay_out(
+        scene: &Scene,
+        textures: &Materials,
+        has_mask: impl Fn(&Material) -> bool,
+        first_row: u64,
+    ) -> (Self, u64) {
         let numbered = (0..).map(MaterialId).zip(scene.materials());
-        let masked: Vec<_> = numbered.filter(|(_, material)| material.is_masked()).collect();
+        let masked: Vec<_> = numbered.filter(|(_, material)| has_mask(material)).collect();
         let mut masks = Self { first_row: first_row as u32, ..Self::default() };
         let mut next_row = first_row + masked.len() as u64 * u64::from(RAY_MASK_ROWS);
         let mut positions = HashMap::new();
@@ -89,8 +94,9 @@ fn mask_rows(material: &Material, image: &MaskImage) -> [Row; RAY_MASK_ROWS as u
     let sampler = texture.map(|texture| texture.sampler).unwrap_or_default();
     let uses_second_set = texture.is_some_and(|texture| texture.second_uv);
     let cutoff = match material.alpha_mode {
-        AlphaMode::Mask(cutoff) => cutoff,
-        AlphaMode::Opaque | AlphaMode::Blend => 0.0,
+        AlphaMode::Mask(cutoff) => cutoff.max(0.0),
+        AlphaMode::Opaque => 0.0,
+        AlphaMode::Blend => -1.0,
     };
     [
         row_of_floats(Vec4::from_array(image_from_uv.matrix2.to_cols_array())),

@@ -3,7 +3,7 @@
 use super::rows::{FlatTree, Row, row_of, row_of_floats};
 use crate::geometry::{Aabb, Triangle};
 use crate::render::interface::constants::RAY_TRIANGLE_ROWS;
-use crate::scene::{Mesh, MeshId, Scene, Vertex};
+use crate::scene::{Material, Mesh, MeshId, Scene, Vertex};
 use crate::spatial::{Bvh, BvhOptions, MeshBvh};
 use glam::Vec4;
 use std::collections::HashMap;
@@ -16,6 +16,9 @@ pub struct MeshTrees {
     /// Copies of the trees of the meshes that skins and morph targets move, fitted to the present pose.
     posed: HashMap<MeshId, Bvh>,
     places: Vec<MeshPlace>,
+    digests: Vec<u64>,
+    /// Zero until they have been laid out.
+    end_row: u64,
 }
 
 /// Where a mesh lies in the buffer.
@@ -38,20 +41,34 @@ impl MeshPlace {
 }
 
 impl MeshTrees {
-    /// Builds the trees of the meshes that have changed, and lays all out from `first_row`. Returns the row after them.
-    pub fn lay_out(&mut self, scene: &Scene, options: BvhOptions, first_row: u64) -> u64 {
+    /// Builds the trees of the meshes that have changed, and lays all out from `first_row`. Returns false if they lie just as
+    /// they did, as after an edit to an object. `digests` tell the meshes apart.
+    pub fn lay_out(
+        &mut self,
+        scene: &Scene,
+        digests: &[u64],
+        options: BvhOptions,
+        has_mask: impl Fn(&Material) -> bool,
+        first_row: u64,
+    ) -> bool {
+        let mut is_masked = vec![false; scene.meshes().len()];
+        for object in &scene.objects {
+            is_masked[object.mesh.index()] |= has_mask(&scene.materials()[object.material.index()]);
+        }
+        let has_same_masks = self.places.iter().map(|place| &place.has_coordinates).eq(&is_masked);
+        let has_same_poses = self.posed.len() == scene.animation.meshes.len();
+        if self.end_row > 0 && self.digests == digests && self.options == options && has_same_masks && has_same_poses {
+            return false;
+        }
+
         let mut earlier = std::mem::take(&mut self.trees);
         if self.options != options {
             earlier.clear();
         }
         self.options = options;
+        self.digests = digests.to_vec();
         self.trees = scene.mesh_trees(options, earlier);
         self.posed = scene.animation.meshes.iter().map(|&id| (id, self.trees[id.index()].tree().clone())).collect();
-
-        let mut is_masked = vec![false; self.trees.len()];
-        for object in &scene.objects {
-            is_masked[object.mesh.index()] |= scene.materials()[object.material.index()].is_masked();
-        }
         self.places.clear();
         let mut next_row = first_row;
         for (tree, has_coordinates) in self.trees.iter().zip(is_masked) {
@@ -67,7 +84,13 @@ impl MeshTrees {
             let triangle_rows = flat.items.len() as u64 * u64::from(RAY_TRIANGLE_ROWS);
             next_row = first_triangle_row + triangle_rows * if has_coordinates { 2 } else { 1 };
         }
-        next_row
+        self.end_row = next_row;
+        true
+    }
+
+    /// The row after the last mesh's.
+    pub fn end_row(&self) -> u64 {
+        self.end_row
     }
 
     /// Fits a moving mesh's tree to its present pose. Its shape stays, and so does its place in the buffer.

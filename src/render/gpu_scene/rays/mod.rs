@@ -13,4 +13,5 @@ mod mesh_trees;
 mod rows;
 mod scene;
 
-pub use scene::RayScene;
+pub use rows::{Row, row_of};
+pub use scene::{RayScene, RayUse, Uploaded};

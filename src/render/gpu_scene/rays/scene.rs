@@ -8,8 +8,9 @@ use super::rows::Row;
 use crate::gpu::buffer::GrowingBuffer;
 use crate::gpu::{Gpu, GpuError};
 use crate::render::gpu_scene::materials::Materials;
+use crate::render::gpu_scene::meshes::Meshes;
 use crate::render::interface::constants::{RAY_INSTANCE_ROWS, RAY_LEAF};
-use crate::scene::MeshId;
+use crate::scene::{AlphaMode, Material, MeshId};
 use crate::spatial::BvhOptions;
 use crate::visibility::LiveScene;
 use crate::visibility::structure::bvh_options;
@@ -25,6 +26,7 @@ const ROWS_PER_WRITE: usize = 1 << 16;
 pub struct RayScene {
     rows: GrowingBuffer,
     meshes: MeshTrees,
+    are_meshes_uploaded: bool,
     masks: Masks,
     moving: InstanceTree,
     top_level: TopLevel,
@@ -34,10 +36,25 @@ pub struct RayScene {
     rooms_entered: Vec<u32>,
     /// The time, the pose and the edits of objects that the buffer shows.
     moment: Moment,
-    /// Objects that have been placed by hand. They count as moving from then on, so that dragging one is cheap.
+    /// Objects that have been placed by hand. They count as moving from then on, so that the next move is cheap.
     edited_objects: BTreeSet<u32>,
     /// Whether the `ray_masks` pass has yet to copy the masks' texels.
     are_masks_pending: bool,
+}
+
+/// The parts of the GPU's scene that the ray scene draws on.
+#[derive(Clone, Copy)]
+pub struct Uploaded<'a> {
+    pub meshes: &'a Meshes,
+    pub materials: &'a Materials,
+}
+
+/// What the rays are for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RayUse {
+    pub wants_hardware: bool,
+    /// Paths test blended materials as they do masks.
+    pub is_for_paths: bool,
 }
 
 /// While these stay the same, refitting is enough.
@@ -47,7 +64,7 @@ struct Assumptions {
     objects_revision: u64,
     options: BvhOptions,
     has_compressed_textures: bool,
-    wants_hardware: bool,
+    usage: RayUse,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -72,6 +89,7 @@ impl RayScene {
         Self {
             rows: GrowingBuffer::new(gpu, "triangles for rays", BufferUsages::STORAGE | for_hardware),
             meshes: MeshTrees::default(),
+            are_meshes_uploaded: false,
             masks: Masks::default(),
             moving: InstanceTree::default(),
             top_level: TopLevel::default(),
@@ -96,9 +114,15 @@ impl RayScene {
         self.assumptions = None;
     }
 
+    /// For when a frame was lost, and with it perhaps the building of the driver's trees.
+    pub fn forget_rows(&mut self) {
+        self.are_meshes_uploaded = false;
+        self.forget_layout();
+    }
+
     /// For an object that has been given another place, and has kept its mesh and its material.
     pub fn note_placed(&mut self, object: u32) {
-        if self.assumptions.is_some() && self.edited_objects.insert(object) {
+        if !self.meshes.places().is_empty() && self.edited_objects.insert(object) {
             self.forget_layout();
         }
     }
@@ -108,9 +132,9 @@ impl RayScene {
         &mut self,
         gpu: &Gpu,
         live: &LiveScene,
-        materials: &Materials,
+        uploaded: Uploaded,
         rooms_entered: &[u32],
-        wants_hardware: bool,
+        usage: RayUse,
     ) -> Result<(), GpuError> {
         let revisions = live.revisions();
         let assumptions = Assumptions {
@@ -118,14 +142,14 @@ impl RayScene {
             objects_revision: revisions.objects,
             options: bvh_options(&live.scene().settings),
             has_compressed_textures: live.scene().settings.textures_compressed,
-            wants_hardware,
+            usage,
         };
         let moment =
             Moment { seconds: live.seconds(), pose_revision: revisions.pose, object_edits: revisions.object_edits };
         if self.assumptions != Some(assumptions) || self.rooms_entered != rooms_entered {
             self.assumptions = None;
             self.rooms_entered = rooms_entered.to_vec();
-            self.upload_all(gpu, live, materials, assumptions)?;
+            self.upload_all(gpu, live, uploaded, assumptions)?;
             self.assumptions = Some(assumptions);
         } else if self.moment != moment {
             if self.moment.pose_revision != moment.pose_revision {
@@ -166,20 +190,29 @@ impl RayScene {
 
     /// Without the driver's trees, whose size it does not tell.
     pub fn bytes(&self) -> u64 {
-        self.rows.bytes()
+        if self.are_meshes_uploaded { self.rows.bytes() } else { 0 }
     }
 
     fn upload_all(
         &mut self,
         gpu: &Gpu,
         live: &LiveScene,
-        materials: &Materials,
+        uploaded: Uploaded,
         assumptions: Assumptions,
     ) -> Result<(), GpuError> {
         let scene = live.scene();
-        let masks_row = self.meshes.lay_out(scene, assumptions.options, HEADER_ROWS);
-        let (masks, still_nodes_row) = Masks::lay_out(scene, materials, masks_row);
+        let has_mask = |material: &Material| {
+            material.is_masked() || assumptions.usage.is_for_paths && material.alpha_mode == AlphaMode::Blend
+        };
+        let are_meshes_new =
+            self.meshes.lay_out(scene, uploaded.meshes.digests(), assumptions.options, has_mask, HEADER_ROWS);
+        // Taken first, so that after a failure nothing is believed to be in place.
+        let are_meshes_in_place = std::mem::take(&mut self.are_meshes_uploaded) && !are_meshes_new;
+        let (masks, still_nodes_row) = Masks::lay_out(scene, uploaded.materials, has_mask, self.meshes.end_row());
         self.masks = masks;
+        for &mesh in &scene.animation.meshes {
+            self.meshes.refit(scene, mesh);
+        }
 
         let (still_objects, moving_objects) = self.still_and_moving_objects(live);
         let still = InstanceTree::build(self.sources(live), &still_objects, assumptions.options);
@@ -188,9 +221,16 @@ impl RayScene {
         let instance_count = still.instance_count() + self.moving.instance_count();
         let row_count = records_row + instance_count as u64 * u64::from(RAY_INSTANCE_ROWS);
         crate::gpu::within_limit(|| "the rows of triangles for rays".into(), row_count, RAY_LEAF.into())?;
+        let bytes_before = self.rows.bytes();
         self.rows.reserve_exact(gpu, row_count * size_of::<Row>() as u64)?;
 
-        self.upload_meshes(gpu, live);
+        if are_meshes_in_place && self.rows.bytes() == bytes_before {
+            self.upload_pose(gpu, live);
+        } else {
+            self.upload_meshes(gpu, live);
+            self.hardware = None;
+        }
+        self.are_meshes_uploaded = true;
         self.rows.write_at(gpu, self.masks.first_row() as usize, &self.masks.rows(scene));
         self.are_masks_pending = true;
 
@@ -203,9 +243,9 @@ impl RayScene {
             records_row: records_row as u32,
             still_count: still.instance_count(),
         };
-        self.hardware = None;
-        if assumptions.wants_hardware {
-            self.hardware = HardwareTrees::new(gpu, self.meshes.places(), instance_count);
+        let earlier_trees = self.hardware.take();
+        if assumptions.usage.wants_hardware {
+            self.hardware = HardwareTrees::new(gpu, self.meshes.places(), instance_count, earlier_trees);
         }
         if let Some(hardware) = &mut self.hardware {
             hardware.set_instances(0, &still_rows.instances);

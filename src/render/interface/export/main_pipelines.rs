@@ -48,7 +48,7 @@ pub fn all() -> Vec<MainPipeline> {
     // Untextured surfaces under point and spot lights, with the default settings.
     let plain = Features::REFINED | Features::SPECULAR_AA;
     let textured = plain | Features::CORE_TEXTURES | Features::AMBIENT | Features::DIRECTIONAL | Features::SHADOWS;
-    let everything = every_lit_feature() - Features::TRACING;
+    let everything = every_lit_feature() - Features::TRACING - Features::LIGHT_SHAPES;
     let filtered_rays = Features::TRACED_SHADOWS | Features::PIXEL_SHADOWS;
     let tracing = Features::REFINED | Features::DIRECTIONAL | Features::RAY_MASKS | Features::LIGHT_SHAPES;
     let core_materials = (everything - Features::MATERIAL) | Features::CORE_TEXTURES;
@@ -80,6 +80,8 @@ pub fn all() -> Vec<MainPipeline> {
         Pipeline::meshes("forward-plain-ray-budget", Shader::Opaque, "shade").with_features(plain | filtered_rays),
         Pipeline::meshes("forward-plain-every-ray", Shader::Opaque, "shade")
             .with_features(plain | filtered_rays | Features::INLINE_RAYS),
+        Pipeline::meshes("forward-shapes", Shader::Opaque, "shade")
+            .with_features(core_materials | filtered_rays | Features::LIGHT_SHAPES),
         Pipeline::meshes("forward-textured", Shader::Opaque, "shade").with_features(textured),
         Pipeline::meshes("forward-no-extensions", Shader::Opaque, "shade").with_features(core_materials),
         Pipeline::meshes("forward-all", Shader::Opaque, "shade").with_features(everything),
@@ -90,6 +92,7 @@ pub fn all() -> Vec<MainPipeline> {
         Pipeline::meshes("transparent-all", Shader::Transparent, "shade").with_features(everything - Features::REFINED),
         Pipeline::screen("background", Shader::Background, "background")
             .with_features(Features::ENVIRONMENT_MAP | Features::FOG),
+        Pipeline::compute("taa", Shader::Taa, "blend_frames"),
         Pipeline::screen("bloom", Shader::Bloom, "downsample"),
         Pipeline::screen("post", Shader::Post, "post")
             .with("TONE_CURVE", Tonemap::Neutral as u32)

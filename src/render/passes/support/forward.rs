@@ -40,7 +40,7 @@ pub fn set_inputs(pass: &mut wgpu::RenderPass, view: &ViewInputs) {
 
 /// Fixes a pipeline's features, unless the `specialize` setting is off.
 pub fn specialized_for(view: &ViewInputs, features: Features) -> Features {
-    if view.settings().specialize { features } else { Features::UNSPECIALIZED }
+    if view.settings().specialize { features } else { Features::UNSPECIALIZED | (features & Features::ALWAYS_FIXED) }
 }
 
 /// How a pass shades its surfaces.

@@ -1,10 +1,10 @@
 //! The outlines of the lights, decals and probes.
 
 use super::line_list::{LineList, MAX_BOXES, nearest_in_view};
-use crate::geometry::{Aabb, View, Volume};
-use crate::scene::Light;
+use crate::geometry::{Aabb, OrientedBox, Sphere, View, Volume};
+use crate::scene::{Light, LightKind};
 use crate::visibility::LiveScene;
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 const MAX_LIGHTS: usize = 1024;
 pub const DECAL_COLOR: Vec3 = Vec3::new(1.0, 0.35, 0.8);
@@ -12,18 +12,30 @@ pub const PROBE_COLOR: Vec3 = Vec3::new(0.3, 0.9, 1.0);
 
 struct Outline {
     volume: Volume,
+    /// A light's own sphere or rectangle.
+    body: Option<Volume>,
     color: Vec3,
 }
 
 fn with_bounds(volume: Volume, color: Vec3) -> (Aabb, Outline) {
-    (volume.bounds(), Outline { volume, color })
+    (volume.bounds(), Outline { volume, body: None, color })
+}
+
+fn body_of(light: &Light, seconds: f64) -> Option<Volume> {
+    let center = light.position_at(seconds);
+    if let LightKind::Rect { size } = light.kind {
+        let rotation = Quat::from_mat3(&light.axes_at(seconds));
+        return Some(Volume::Box(OrientedBox { center, rotation, size: size.extend(0.0) }));
+    }
+    (light.radius > 0.0).then_some(Volume::Sphere(Sphere { center, radius: light.radius }))
 }
 
 pub fn draw(live: &LiveScene, view: &View, lines: &mut LineList) {
     let scene = live.scene();
     let of_light = |(id, light): (u32, &Light)| {
         let hue = light.color / light.color.max_element().max(1e-9);
-        Some(with_bounds(live.light_volume(id)?, hue))
+        let (bounds, outline) = with_bounds(live.light_volume(id)?, hue);
+        Some((bounds, Outline { body: body_of(&live.light(id), live.seconds()), ..outline }))
     };
     let lights = (0..).zip(&scene.lights).filter_map(of_light);
     let probes = scene.probes.iter().map(|probe| with_bounds(Volume::Box(probe.volume), PROBE_COLOR));
@@ -31,8 +43,11 @@ pub fn draw(live: &LiveScene, view: &View, lines: &mut LineList) {
 
     let nearest_lights = nearest_in_view(lights, view, MAX_LIGHTS);
     let nearest_boxes = nearest_in_view(probes.chain(decals), view, MAX_BOXES);
-    for Outline { volume, color } in nearest_lights.chain(nearest_boxes) {
+    for Outline { volume, body, color } in nearest_lights.chain(nearest_boxes) {
         lines.set_color(color, 0.55);
         lines.volume(volume, view);
+        if let Some(body) = body {
+            lines.volume(body, view);
+        }
     }
 }

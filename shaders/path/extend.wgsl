@@ -1,0 +1,123 @@
+// Follows each path's segment to the surface that it meets. One that meets none gathers the sky, and ends.
+
+import package::bindings::lighting::shading;
+import package::bindings::paths::{paths, wave};
+import package::feature;
+import package::lib::features::has;
+import package::lib::guarded::positive;
+import package::lib::light_shapes::SKY_DISTANCE;
+import package::lib::path::direct_light::{SUNS, sample_lights_in_fog, shadow_ray};
+import package::lib::path::lamps::nearest_body;
+import package::lib::path::scattering::share_of_sample;
+import package::lib::path::sky::{sky_density, sky_radiance};
+import package::lib::path::state::{ENDED, Landing, Segment, TO_EXTEND, TO_READ_MATERIAL};
+import package::lib::path::tables::table_row;
+import package::lib::random::{random_bits, random_float, seed_random};
+import package::lib::rays::any_hit::is_ray_blocked;
+import package::lib::rays::closest_hit::closest_hit;
+import package::lib::rays::hits::{Hit, Ray, hit_normal};
+import package::lib::rays::intersect::MISS;
+import package::lib::rays::rows::{instance_box, instance_ids, mesh_from_world, triangle_at, triangle_number};
+
+/// A rectangle that lies in the very plane of a wall is seen, and not the wall.
+const BODY_LEAD: f32 = 1.0002;
+
+fn ray_along(segment: Segment) -> Ray {
+    var ray: Ray;
+    ray.origin = segment.origin;
+    ray.direction = segment.direction;
+    ray.reach = segment.reach;
+    ray.open_side = segment.open_side;
+    ray.slack = segment.slack;
+    ray.key = random_bits();
+    return ray;
+}
+
+fn landing_of(hit: Hit, direction: vec3f) -> Landing {
+    let ids = instance_ids(hit.instance);
+    let mesh = table_row(wave.meshes_row + ids.mesh);
+    let triangle = triangle_at(hit.triangle);
+    let normal = hit_normal(hit);
+    let is_front = dot(normal, direction) < 0.0;
+
+    var landing: Landing;
+    landing.mesh_from_world = mesh_from_world(hit.instance);
+    landing.corners = mat3x3f(triangle.a, triangle.b, triangle.c);
+    landing.weights = hit.weights;
+    landing.distance = hit.distance;
+    landing.face_normal = select(-normal, normal, is_front);
+    landing.is_front = u32(is_front);
+    landing.first_index = mesh.x + 3u * triangle_number(hit.triangle);
+    landing.first_vertex = mesh.y;
+    landing.material = ids.material;
+    landing.flags = instance_box(hit.instance).flags;
+    return landing;
+}
+
+/// What the fog scatters toward the eye along the camera's segment, from one point that is drawn by how much of it is seen.
+fn light_in_fog(segment: Segment, transmittance: f32) -> vec3f {
+    let distance = -log(positive(1.0 - random_float() * (1.0 - transmittance))) / positive(shading.fog_density);
+    let position = segment.origin + distance * segment.direction;
+    var radiance = shading.environment_mean;
+    for (var kind = 0u; kind <= SUNS; kind++) {
+        let sample = sample_lights_in_fog(kind, position, segment.direction);
+        if any(sample.radiance > vec3f(0.0)) && !is_ray_blocked(shadow_ray(kind, position, sample)) {
+            radiance += sample.radiance;
+        }
+    }
+    return radiance * (1.0 - transmittance);
+}
+
+/// Only the camera's own segment sees the lights' bodies, the fog and the background. Returns whether the path goes on.
+fn look_from_camera(number: u32, segment: Segment, hit: Hit) -> bool {
+    let is_on_surface = hit.instance != 0u;
+    let body = nearest_body(segment.origin, segment.direction, select(2.0 * SKY_DISTANCE, BODY_LEAD * hit.distance, is_on_surface));
+    let is_on_body = body.distance < MISS;
+    if !is_on_surface && !is_on_body && wave.has_background == 0u {
+        return false;
+    }
+    var radiance = body.luminance;
+    if !is_on_surface && !is_on_body {
+        radiance = sky_radiance(segment.direction);
+    }
+    if has(feature::FOG) {
+        let transmittance = exp(-shading.fog_density * min(hit.distance, body.distance));
+        radiance = radiance * transmittance + light_in_fog(segment, transmittance);
+        paths[number].throughput = vec3f(transmittance);
+    }
+    // A disc in the sky belongs to the background, if there is one.
+    let is_covered = is_on_surface || body.distance < SKY_DISTANCE || wave.has_background == 0u;
+    paths[number].gathered = vec4f(radiance, f32(is_covered));
+    return is_on_surface && !is_on_body;
+}
+
+fn gather_sky(number: u32, segment: Segment) {
+    let share = select(share_of_sample(segment.density, sky_density(segment.direction)), 1.0, segment.density == 0.0);
+    paths[number].gathered += vec4f(paths[number].throughput * share * sky_radiance(segment.direction), 0.0);
+}
+
+@compute @workgroup_size(64)
+fn extend_paths(@builtin(global_invocation_id) id: vec3u) {
+    let number = id.x;
+    if number >= wave.path_count || paths[number].stage != TO_EXTEND {
+        return;
+    }
+    let segment = paths[number].segment;
+    let is_from_camera = paths[number].bounces == 0u;
+    seed_random(paths[number].key + 2u * paths[number].bounces);
+
+    // As in the real-time picture, the camera looks through the back of a one-sided surface. Light does not.
+    let hit = closest_hit(ray_along(segment), is_from_camera);
+    var goes_on = hit.instance != 0u;
+    if is_from_camera {
+        goes_on = look_from_camera(number, segment, hit);
+    } else if !goes_on {
+        gather_sky(number, segment);
+    }
+    paths[number].stage = ENDED;
+    if goes_on {
+        let landing = landing_of(hit, segment.direction);
+        paths[number].landing = landing;
+        paths[number].stage = TO_READ_MATERIAL + table_row(wave.materials_row + landing.material).x;
+    }
+}
