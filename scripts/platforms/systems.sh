@@ -19,7 +19,6 @@ check_for() {
     use_rust 1.96.0 x86_64-pc-windows-msvc aarch64-apple-darwin
     local variable_suffix=${1//-/_}
     export "CC_$variable_suffix=true" "AR_$variable_suffix=$sources/empty-archive"
-    # Optimising the dependencies' macros would take longer than the check.
     cargo clippy --quiet --locked --all-targets --target "$1" -- -D warnings
 }
 
@@ -50,7 +49,7 @@ step_neon() {
 
     # Cargo builds every dev-dependency for any test. These tests need none, so they get a manifest without them.
     mkdir -p "$output/neon"
-    ln -sf "$PWD"/{assets,benches,docs,examples,shaders,src,tests,README.md} "$output/neon"
+    ln -sf "$PWD"/{assets,benches,docs,examples,shaders,src,tests,tools,README.md} "$output/neon"
     cp Cargo.lock "$output/neon"
     sed '/^\[dev-dependencies\]/,/^$/d' Cargo.toml >"$output/neon/Cargo.toml"
     cd "$output/neon" || exit
