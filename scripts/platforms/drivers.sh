@@ -29,8 +29,8 @@ use_debians_mesa() {
 
 use_mesa_26() {
     debian libvulkan1
-    conda_forge mesa 'mesa-lavapipe=26'
-    use_vulkan_driver "$cache/mesa/share/vulkan/icd.d/lvp_icd.x86_64.json"
+    install_mesa_26
+    use_vulkan_driver "$mesa_26_driver"
 }
 
 # selftest NAME ADAPTER runs it, and leaves its report in the output folder.

@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # Installs what a step needs, unless it is there already.
 
+# Where the tools are installed.
+cache=${FROXEL_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/froxel-platforms}
+
 fail() {
     echo "$*" >&2
     exit 1
@@ -33,6 +36,13 @@ conda_forge() {
     rm -rf "$folder"
     micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@"
     echo "$*" >"$folder/asked-for"
+}
+
+# Sets `mesa_26_driver` to the manifest of its software driver for Vulkan.
+install_mesa_26() {
+    conda_forge mesa 'mesa-lavapipe=26'
+    # shellcheck disable=SC2034 # The caller reads it.
+    mesa_26_driver=$cache/mesa/share/vulkan/icd.d/lvp_icd.x86_64.json
 }
 
 # Microsoft ships DXC 1.8.2502, the oldest that wgpu takes, in its ONNX runtime for Node.js. None of the rest is kept.
