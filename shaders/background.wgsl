@@ -9,16 +9,18 @@ import package::lib::clusters::is_first_batch;
 import package::lib::color::{clamp_radiance, unpack_radiance};
 import package::lib::cube_atlas::sample_specular;
 import package::lib::features::has;
-import package::lib::fog::apply_fog;
+import package::lib::fog::seen_through_haze;
 import package::lib::guarded::positive;
+import package::lib::haze::haze_before;
 import package::lib::math::panorama_uv;
+import package::lib::smoke::march::{smoke_before, smoke_steps};
 import package::vertex::screen::ScreenPoint;
 
 /// The exposed radiance that reaches the eye, given the value of the environment's map.
 fn shade_background(map_radiance: vec3f, offset: vec3f) -> vec4f {
     let radiance = map_radiance * shading.environment_tint * f32(is_first_batch());
     let exposed = clamp_radiance(radiance * shading.exposure);
-    return vec4f(clamp_radiance(apply_fog(exposed, offset)), 1.0);
+    return vec4f(clamp_radiance(seen_through_haze(exposed, haze_before(offset))), 1.0);
 }
 
 @fragment
@@ -30,6 +32,20 @@ fn background(point: ScreenPoint) -> @location(0) vec4f {
         map_radiance = unpack_radiance(textureSampleLevel(panorama, panorama_sampler, uv, 0.0));
     }
     return shade_background(map_radiance, offset);
+}
+
+/// Without a background, the smoke still covers some of each pixel.
+@fragment
+fn smoke_alone(point: ScreenPoint) -> @location(0) vec4f {
+    let smoke = smoke_before(unproject(point.uv + camera.jitter_pixels / camera.size_pixels, camera.far));
+    return vec4f(clamp_radiance(smoke.scattered), 1.0 - smoke.transmittance);
+}
+
+/// For `view = "smoke-steps"`.
+@fragment
+fn count_smoke_steps(point: ScreenPoint) -> @location(0) vec4f {
+    _ = smoke_before(unproject(point.uv, camera.far));
+    return vec4f(clamp_radiance(vec3f(f32(smoke_steps))), 1.0);
 }
 
 /// A probe's pixel may be wider than the sun, which one sample of the panorama would then miss or magnify. So this

@@ -6,16 +6,17 @@ import package::bindings::fog_scatter::cells;
 import package::bindings::lighting::{lights, shading};
 import package::constants::FOG_SLICES;
 import package::feature;
+import package::lib::beams::{BeamSearch, beam_part_count, is_narrow_beam, may_meet_beam};
 import package::lib::camera::{depth_of, half_extent_at, unproject, view_ray};
 import package::lib::clusters::{in_batch, is_first_batch, listed_item, lists_at};
 import package::lib::color::clamp_radiance;
 import package::lib::features::has;
-import package::lib::fog::{fog_depth_of_slice, phase};
+import package::lib::fog::{depth_of_slice, fog_transmittance, phase};
 import package::lib::guarded::{normalize_or, positive, safe_atan2};
 import package::lib::light_shapes::{extent_of, foreshortening};
 import package::lib::lights::{cone_attenuation, directional_light_color, local_light_color, range_attenuation};
 import package::lib::math::{max_component, square};
-import package::lib::random::{hash, unit_float};
+import package::lib::random::{even_point, hash, unit_float};
 import package::lib::shadow_rays::has_traced_shadow;
 import package::lib::shadows::Receiver;
 
@@ -59,8 +60,8 @@ fn mean_inverse_square(cell: Cell, to_position: vec3f, distance_squared: f32, ex
     return subtended_angle / positive(twice_area);
 }
 
-/// The fog is lit from the same cluster lists as surfaces are.
-fn from_local_lights(cell: Cell) -> vec3f {
+/// The fog is lit from the same cluster lists as surfaces are. This takes either the narrow beams, or all the others.
+fn from_local_lights(cell: Cell, takes_beams: bool) -> vec3f {
     let position = camera.eye + cell.middle;
     let list = in_batch(lists_at(cell.middle).lights);
     var radiance = vec3f(0.0);
@@ -68,7 +69,7 @@ fn from_local_lights(cell: Cell) -> vec3f {
         let light = listed_item(entry);
         let to_position = lights[light].position - position;
         let distance_squared = dot(to_position, to_position);
-        if distance_squared >= lights[light].range_squared {
+        if distance_squared >= lights[light].range_squared || is_narrow_beam(light) != takes_beams {
             continue;
         }
         let to_light = normalize_or(to_position, cell.direction);
@@ -101,6 +102,19 @@ fn from_directional_lights(cell: Cell) -> vec3f {
     return radiance;
 }
 
+/// The piece of the view ray under `uv` that runs between two places among the slices.
+fn cell_between(uv: vec2f, start_slice: f32, end_slice: f32) -> Cell {
+    var cell: Cell;
+    cell.entry = unproject(uv, depth_of_slice(start_slice, shading.fog_near, shading.fog_far));
+    cell.exit = unproject(uv, depth_of_slice(end_slice, shading.fog_near, shading.fog_far));
+    cell.middle = 0.5 * (cell.entry + cell.exit);
+    cell.direction = view_ray(cell.middle).direction;
+    cell.half_length = 0.5 * distance(cell.entry, cell.exit);
+    cell.half_width = half_extent_at(depth_of(cell.middle)).x / f32(textureDimensions(cells).x);
+    cell.scattered_share = max(fog_transmittance(cell.entry) - fog_transmittance(cell.exit), 0.0);
+    return cell;
+}
+
 /// Stores the exposed light that each cell scatters toward the eye, dimmed by the fog in front of it.
 @compute @workgroup_size(8, 8, 1)
 fn scatter(@builtin(global_invocation_id) id: vec3u) {
@@ -108,22 +122,29 @@ fn scatter(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= columns) {
         return;
     }
-    let uv = (vec2f(id.xy) + 0.5) / vec2f(columns);
-    var cell: Cell;
-    cell.entry = unproject(uv, fog_depth_of_slice(f32(id.z)));
-    cell.exit = unproject(uv, fog_depth_of_slice(f32(id.z) + 1.0));
-    cell.middle = 0.5 * (cell.entry + cell.exit);
-    let ray = view_ray(cell.middle);
-    cell.direction = ray.direction;
-    cell.half_length = 0.5 * distance(cell.entry, cell.exit);
-    cell.half_width = half_extent_at(depth_of(cell.middle)).x / f32(columns.x);
+    let key = hash(id.x + hash(id.y + hash(id.z + FOG_SLICES * shading.frames_since_cut * shading.has_taa)));
+    var cell = cell_between((vec2f(id.xy) + 0.5) / vec2f(columns), f32(id.z), f32(id.z + 1u));
+    var scattered = from_directional_lights(cell) * cell.scattered_share;
 
-    let transmittance_at_entry = exp(-shading.fog_density * (ray.distance - cell.half_length));
-    let transmittance_at_exit = exp(-shading.fog_density * (ray.distance + cell.half_length));
-    cell.scattered_share = transmittance_at_entry - transmittance_at_exit;
-    cell.key = hash(id.x + hash(id.y + hash(id.z + FOG_SLICES * shading.frames_since_cut * shading.has_taa)));
-
-    let scattered = (from_local_lights(cell) + from_directional_lights(cell)) * cell.scattered_share;
+    // A beam may be thinner than the cell, and would show its blocks. So after the whole cell has had the other lights,
+    // beams are tested in shorter parts of it, each somewhere else across its width.
+    let part_count = beam_part_count();
+    let far_width = 2.0 * half_extent_at(depth_of(cell.exit)) / vec2f(columns);
+    var search = BeamSearch(camera.eye + cell.middle, 1.01 * cell.half_length + length(far_width), 0u, 0u, false);
+    for (var part = 0u; part <= part_count; part++) {
+        if part > 0u {
+            let uv = (vec2f(id.xy) + even_point(id.z * part_count + part, vec2u(0u))) / vec2f(columns);
+            let start = f32(id.z) + f32(part - 1u) / f32(part_count);
+            let end = start + 1.0 / f32(part_count);
+            let depths = vec2f(depth_of_slice(start, shading.fog_near, shading.fog_far), depth_of_slice(end, shading.fog_near, shading.fog_far));
+            if !may_meet_beam(&search, unproject(uv, 0.5 * (depths.x + depths.y))) {
+                continue;
+            }
+            cell = cell_between(uv, start, end);
+        }
+        cell.key = key + part;
+        scattered += from_local_lights(cell, part > 0u) * cell.scattered_share;
+    }
     textureStore(cells, id.xy, id.z, vec4f(clamp_radiance(scattered * shading.exposure), 1.0));
 }
 

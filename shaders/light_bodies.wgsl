@@ -5,8 +5,9 @@ import package::bindings::lighting::{light_shapes, lights, shading};
 import package::lib::camera::{depth_of, is_orthographic, pixel_metres_at, unproject, view_ray};
 import package::lib::clusters::is_first_batch;
 import package::lib::color::clamp_radiance;
-import package::lib::fog::apply_fog;
+import package::lib::fog::seen_through_haze;
 import package::lib::guarded::{positive, safe_sqrt};
+import package::lib::haze::haze_before;
 import package::lib::light_shapes::{area_of, forward_of, half_axes_of, is_directional, is_rectangle};
 import package::lib::math::{basis_around, square};
 
@@ -99,6 +100,6 @@ fn shade_body(fragment: BodyFragment) -> BodyOutput {
     }
     let luminance = lights[light].color / area_of(light) * f32(is_first_batch());
     // The light of a body that covers little of its pixel must not be clamped as if it covered all.
-    let exposed = apply_fog(min(luminance * shading.exposure, vec3f(1e30)), glimpse.offset);
+    let exposed = seen_through_haze(min(luminance * shading.exposure, vec3f(1e30)), haze_before(glimpse.offset));
     return BodyOutput(vec4f(clamp_radiance(exposed * glimpse.coverage), glimpse.coverage), saturate(stored_depth));
 }

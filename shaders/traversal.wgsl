@@ -1,6 +1,7 @@
 // `view = "traversal"`: one ray a pixel through the two-level BVH, counting the nodes that it visits.
 
 import package::bindings::camera::camera;
+import package::constants::RAY_IS_DRAWN;
 import package::lib::camera::{unproject, view_ray};
 import package::lib::color::MAX_STORED_RADIANCE;
 import package::lib::rays::closest_hit::{closest_hit, nodes_visited};
@@ -15,6 +16,7 @@ fn count_nodes(point: ScreenPoint) -> @location(0) vec4f {
     ray.origin = camera.eye + near;
     ray.direction = view_ray(far).direction;
     ray.reach = distance(near, far);
+    ray.heeded_flags = RAY_IS_DRAWN;
     _ = closest_hit(ray, false);
     return vec4f(vec3f(min(f32(nodes_visited), MAX_STORED_RADIANCE)), 1.0);
 }

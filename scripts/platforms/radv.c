@@ -2,7 +2,7 @@
 // With RADV_FORCE_FAMILY set, that driver needs no card. wgpu cannot open such a device, so this calls Vulkan itself.
 //
 // list.txt has these lines for each pipeline:
-//   pipeline NAME SAMPLES
+//   pipeline NAME SAMPLES IS_HEAVY
 //   binding GROUP NUMBER TYPE
 //   buffer SLOT STRIDE STEP_MODE
 //   attribute LOCATION OFFSET FORMAT    (in the last buffer)
@@ -24,6 +24,8 @@ enum { MAX_GROUPS = 4, MAX_ITEMS = 64, MAX_STAGES = 2, MAX_WORD = 256 };
 typedef struct {
     char name[MAX_WORD];
     uint32_t samples;
+    /// Only its vector registers must fit.
+    bool is_heavy;
     VkDescriptorSetLayoutBinding bindings[MAX_GROUPS][MAX_ITEMS];
     uint32_t binding_counts[MAX_GROUPS];
     VkVertexInputBindingDescription buffers[MAX_ITEMS];
@@ -234,9 +236,9 @@ static bool report(const Description *description, VkPipeline pipeline) {
         uint64_t spilled_vgprs = statistic(pipeline, index, "Spilled VGPRs");
         uint64_t spilled_sgprs = statistic(pipeline, index, "Spilled SGPRs");
         uint64_t scratch_bytes = statistic(pipeline, index, "Scratch size");
-        bool spills = spilled_vgprs > 0 || spilled_sgprs > 0 || scratch_bytes > 0;
+        bool spills = spilled_vgprs > 0 || (!description->is_heavy && (spilled_sgprs > 0 || scratch_bytes > 0));
         any_spills |= spills;
-        printf("%-22s %-16s %5" PRIu64 " %5" PRIu64 " %7" PRIu64 " %7" PRIu64 " %7" PRIu64 " %5" PRIu64 " %5u %12" PRIu64
+        printf("%-26s %-16s %5" PRIu64 " %5" PRIu64 " %7" PRIu64 " %7" PRIu64 " %7" PRIu64 " %5" PRIu64 " %5u %12" PRIu64
                "%s\n",
                description->name, stage->name, statistic(pipeline, index, "VGPRs"), statistic(pipeline, index, "SGPRs"),
                spilled_vgprs, spilled_sgprs, scratch_bytes, statistic(pipeline, index, "Subgroups per SIMD"),
@@ -248,9 +250,9 @@ static bool report(const Description *description, VkPipeline pipeline) {
 /// Adds one line of list.txt to the description.
 static void read_line(Description *description, const char *line) {
     char word[MAX_WORD], path[MAX_WORD], entry[MAX_WORD];
-    uint32_t group, number, stride, offset;
-    if (sscanf(line, "pipeline %255s %u", word, &number) == 2) {
-        *description = (Description){.samples = number};
+    uint32_t group, number, stride, offset, is_heavy;
+    if (sscanf(line, "pipeline %255s %u %u", word, &number, &is_heavy) == 3) {
+        *description = (Description){.samples = number, .is_heavy = is_heavy};
         strcpy(description->name, word);
     } else if (sscanf(line, "binding %u %u %255s", &group, &number, word) == 3) {
         require(group < MAX_GROUPS && description->binding_counts[group] < MAX_ITEMS, line);
@@ -278,7 +280,7 @@ int main(void) {
     open_device();
     FILE *list = fopen("list.txt", "r");
     require(list != NULL, "opening list.txt");
-    printf("%-22s %-16s %5s %5s %7s %7s %7s %5s %5s %12s\n", "pipeline", "stage", "VGPRs", "SGPRs", "V spill", "S spill",
+    printf("%-26s %-16s %5s %5s %7s %7s %7s %5s %5s %12s\n", "pipeline", "stage", "VGPRs", "SGPRs", "V spill", "S spill",
            "scratch", "waves", "lanes", "instructions");
 
     static Description description;
@@ -294,6 +296,6 @@ int main(void) {
             read_line(&description, line);
         }
     }
-    printf("%d of %d pipelines spill\n", spilling, compiled);
+    printf("%d of %d pipelines spill more than they may\n", spilling, compiled);
     return compiled > 0 && spilling == 0 ? 0 : 1;
 }

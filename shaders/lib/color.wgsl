@@ -6,6 +6,11 @@ import package::lib::math::max_component;
 /// Just under the largest half float, so that a stored colour is never infinite.
 const MAX_STORED_RADIANCE: f32 = 60000.0;
 
+/// The mean of the three channels.
+fn brightness(color: vec3f) -> f32 {
+    return dot(color, vec3f(1.0 / 3.0));
+}
+
 /// Replaces NaN by zero and clamps the rest, so that no pixel can poison the filters that follow.
 fn clamp_radiance(radiance: vec3f) -> vec3f {
     // A compiler may assume that no float is NaN, so the test is on the bits. NaNs and negatives lie above infinity.

@@ -2,14 +2,20 @@
 
 import package::bindings::lighting::shading;
 import package::constants::{COUNT_RADIX, VIEW_LIGHT_COUNTS};
+import package::feature;
+import package::lib::camera::depth_of;
 import package::lib::clusters::{in_batch, listed_item};
 import package::lib::color::MAX_STORED_RADIANCE;
+import package::lib::features::has;
 import package::lib::lights::light_reaches;
+import package::lib::screen::light::{screen_diffuse, screen_visibility};
+import package::lib::smoke::march::{smoke_before, smoke_steps};
 import package::lib::surface::Surface;
 import package::standalone::cluster_lists::{ClusterList, ClusterLists, cluster_slice, cluster_slice_position};
 import package::view_mode;
 
-fn debug_color(surface: Surface, depth: f32, lists: ClusterLists) -> vec3f {
+fn debug_color(surface: Surface, offset: vec3f, lists: ClusterLists) -> vec3f {
+    let depth = depth_of(offset);
     switch shading.view_mode {
         case view_mode::DEPTH: {
             let share_of_grid = saturate(cluster_slice_position(shading.grid, depth) / f32(shading.grid.size.z));
@@ -31,6 +37,18 @@ fn debug_color(surface: Surface, depth: f32, lists: ClusterLists) -> vec3f {
         }
         case view_mode::PROBES: {
             return vec3f(f32(lists.probes.end - lists.probes.start));
+        }
+        case view_mode::AO: {
+            return vec3f(screen_visibility());
+        }
+        case view_mode::VOXELS: {
+            return screen_diffuse().rgb;
+        }
+        case view_mode::SMOKE_STEPS: {
+            if has(feature::SMOKE) {
+                _ = smoke_before(offset);
+            }
+            return vec3f(min(f32(smoke_steps), MAX_STORED_RADIANCE));
         }
         case VIEW_LIGHT_COUNTS: {
             return light_counts(surface.position, in_batch(lists.lights));

@@ -3,20 +3,21 @@
 
 import package::bindings::lighting::{lights, shading};
 import package::feature;
-import package::lib::ambient::{Ambient, ambient_at, bent_normal, reflected_ambient};
+import package::lib::ambient::{Ambient, base_ambient, reflected_ambient};
 import package::lib::area_lights::reflected_from_shape;
 import package::lib::brdf::{Brdf, brdf_of, can_reflect, evaluate_brdf};
-import package::lib::camera::depth_of;
 import package::lib::clusters::{in_batch, is_first_batch, listed_item, refined_lists_at};
 import package::lib::color::clamp_radiance;
 import package::lib::debug_views::debug_color;
 import package::lib::features::has;
-import package::lib::fog::apply_fog;
+import package::lib::fog::seen_through_haze;
 import package::lib::fragment::{surface_of, without_extrapolation};
+import package::lib::haze::haze_before;
 import package::lib::light_shapes::has_extent;
 import package::lib::lights::{cone_attenuation, directional_light_color, local_light_color, range_attenuation};
 import package::lib::mask::{is_masked_out, masked_samples};
-import package::lib::material::{base_color_of, opacity};
+import package::lib::material::{alpha_cutoff, base_color_of, opacity};
+import package::lib::screen::light::find_screen_light;
 import package::lib::shadows::Receiver;
 import package::lib::surface::Surface;
 import package::lib::traced_shadows::load_pixel_shadows;
@@ -68,27 +69,38 @@ fn directional_light(surface: Surface, brdf: Brdf, index: u32) -> vec3f {
     return color * evaluate_brdf(brdf, to_light);
 }
 
-/// The exposed radiance that reaches the eye from a surface.
-fn shade_surface(surface: Surface, offset: vec3f, lists: ClusterLists) -> vec3f {
-    if surface.is_unlit != 0u {
-        return apply_fog(clamp_radiance(surface.base_color * shading.exposure * f32(is_first_batch())), offset);
-    }
-    let brdf = brdf_of(surface);
-    var radiance = local_lights(surface, brdf, in_batch(lists.lights));
-    var ambient = Ambient();
+/// The radiance toward the eye from the lights, and from the surface's own glow.
+fn direct_light(surface: Surface, brdf: Brdf, list: ClusterList) -> vec3f {
+    var radiance = local_lights(surface, brdf, in_batch(list));
     if is_first_batch() {
         for (var index = 0u; has(feature::DIRECTIONAL) && index < shading.directional_count; index++) {
             radiance += directional_light(surface, brdf, index);
         }
         radiance += surface.emissive * (1.0 - brdf.clearcoat_share);
-        if has(feature::AMBIENT) {
-            ambient = ambient_at(surface, bent_normal(surface, brdf), surface.roughness, lists.probes);
-            radiance += reflected_ambient(surface, brdf, ambient, lists.probes);
+    }
+    return radiance;
+}
+
+/// The exposed radiance that reaches the eye from a surface.
+fn shade_surface(surface: Surface, offset: vec3f, lists: ClusterLists) -> vec3f {
+    let brdf = brdf_of(surface);
+    let is_lit = surface.is_unlit == 0u;
+    var radiance = vec3f(0.0);
+    if !has(feature::ONLY_INDIRECT) {
+        radiance = surface.base_color * f32(is_first_batch());
+        if is_lit {
+            radiance = direct_light(surface, brdf, lists.lights);
         }
     }
-    var exposed = apply_fog(clamp_radiance(radiance * shading.exposure), offset);
-    if has(feature::TRANSMISSION) && surface.transmission > 0.0 {
-        exposed += transmitted_light(surface, brdf, offset, ambient.diffuse * shading.exposure);
+    var ambient = Ambient();
+    if has(feature::AMBIENT) && is_lit && is_first_batch() {
+        ambient = base_ambient(surface, brdf, lists.probes);
+        radiance += reflected_ambient(surface, brdf, ambient, lists.probes);
+    }
+    let haze = haze_before(offset);
+    var exposed = seen_through_haze(clamp_radiance(radiance * shading.exposure), haze);
+    if has(feature::TRANSMISSION) && is_lit && surface.transmission > 0.0 {
+        exposed += transmitted_light(surface, brdf, offset, haze, ambient.diffuse * shading.exposure);
     }
     return exposed;
 }
@@ -96,11 +108,12 @@ fn shade_surface(surface: Surface, offset: vec3f, lists: ClusterLists) -> vec3f 
 /// Exposed radiance, premultiplied by alpha.
 fn shade_fragment(at_center: Fragment, is_front: bool, base_color: vec4f) -> vec4f {
     load_pixel_shadows(at_center.clip);
+    find_screen_light(at_center.clip, alpha_cutoff(at_center) < 0.0, base_color.a);
     let fragment = without_extrapolation(at_center);
     let lists = refined_lists_at(fragment.offset);
     let surface = surface_of(fragment, at_center.offset, is_front, base_color.rgb, lists.decals);
     if has(feature::DEBUG_VIEW) {
-        return vec4f(debug_color(surface, depth_of(fragment.offset), lists), 1.0);
+        return vec4f(debug_color(surface, fragment.offset, lists), 1.0);
     }
     let exposed = clamp_radiance(shade_surface(surface, fragment.offset, lists));
     return vec4f(exposed, 1.0) * opacity(fragment, base_color.a);

@@ -1,7 +1,7 @@
 // The structs in the renderer's buffers. src/render/interface/records.rs has the same layouts, and a test holds the
 // two together. Scalars fill the gaps that a vec3f leaves, which is why unrelated fields stand side by side.
 
-import package::constants::{TEXTURE_SLOT_COUNT, MAX_CAPTURED_PROBES};
+import package::constants::{MAX_CAPTURED_PROBES, MAX_SMOKE_BOXES, MAX_VOXEL_LEVELS, TEXTURE_SLOT_COUNT};
 import package::standalone::cluster_lists::ClusterGrid;
 
 struct Camera {
@@ -69,7 +69,87 @@ struct Shading {
     shadow_rays: u32,
     /// 1 if temporal anti-aliasing will smooth noise that changes from frame to frame.
     has_taa: u32,
+    fog_color: vec3f,
+    /// The fog has `fog_density` at `fog_height`, and thins by this many factors of e for each metre above.
+    fog_falloff: f32,
+    fog_height: f32,
+    /// How many parts of a fog cell test a narrow beam. It is 1 if there is none.
+    beam_samples: u32,
+    /// Where the smoke's lists start in `cluster_words`.
+    smoke_start: u32,
+    smoke_count: u32,
+    /// That of the smoke's lists. It is all zeros while none is in view.
+    smoke_grid: ClusterGrid,
+    /// The runs of depth in which the smoke in view lies. The last one is repeated to make four.
+    smoke_run_starts: vec4f,
+    smoke_run_ends: vec4f,
+    smoke_run_count: u32,
+    skips_empty_smoke: u32,
+    /// For diffuse light, in each cell and frame.
+    ///
+    /// This and the next belong with `Screen`. But Mesa 22's software driver crashes if a branch depends on a shader's
+    /// fourth uniform buffer alone, which that is.
+    cone_count: u32,
+    /// 1 once the picture has had all the frames that it is gathered over.
+    is_gathered: u32,
 }
+
+/// What the effects on the screen are told.
+struct Screen {
+    /// This frame's exposure divided by the last one's, or 0 if nothing of that frame may be used.
+    history_gain: f32,
+    ao_radius: f32,
+    /// The side of the square of pixels that shares one set of cones.
+    cell_pixels: u32,
+    padding: u32,
+}
+
+/// A cube of VOXELS_ACROSS voxels each way.
+struct VoxelLevel {
+    /// Of its lowest voxel.
+    first_center: vec3f,
+    voxel_metres: f32,
+    /// Where its sides start in `voxel_rows`.
+    first_row: u32,
+    /// 0 until it has been voxelized.
+    is_lit: u32,
+    padding: vec2u,
+}
+
+struct Voxels {
+    /// From the finest to the coarsest, which holds the whole scene.
+    levels: array<VoxelLevel, MAX_VOXEL_LEVELS>,
+    /// The level that is being voxelized. It has rows of its own, so the others stay as they are meanwhile.
+    updated: VoxelLevel,
+    level_count: u32,
+    /// Chooses the random numbers. It is 0 while the picture changes, so that the noise does not flicker.
+    round: u32,
+    /// Rows of `voxel_rows`; see lib/voxels/cones.wgsl.
+    materials_row: u32,
+    meshes_row: u32,
+}
+
+/// Each axis is divided by the box's size along it.
+struct SmokeBox {
+    center: vec3f,
+    /// Extinction per metre, which the grid's value multiplies.
+    density: f32,
+    x_axis: vec3f,
+    /// Where its grid starts in `smoke_words`, or 0 if it is uniform.
+    root_word: u32,
+    y_axis: vec3f,
+    /// The greatest value of its grid.
+    max_value: f32,
+    z_axis: vec3f,
+    padding: u32,
+    color: vec3f,
+    more_padding: u32,
+    /// In voxels.
+    grid_size: vec3u,
+    last_padding: u32,
+}
+
+alias SmokeBoxes = array<SmokeBox, MAX_SMOKE_BOXES>;
 
 /// A mesh with a material in a place. The three axes and the origin are the columns of `world_from_mesh`.
 struct Object {

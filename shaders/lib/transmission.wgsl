@@ -6,7 +6,7 @@ import package::feature;
 import package::lib::brdf::{Brdf, dielectric_albedo, transmission_roughness};
 import package::lib::camera::{depth_of, project};
 import package::lib::features::has;
-import package::lib::fog::apply_fog;
+import package::lib::fog::Haze;
 import package::lib::guarded::positive;
 import package::lib::math::max_component;
 import package::lib::split_sum::{split_sum, total_albedo};
@@ -34,7 +34,7 @@ fn seen_through(surface: Surface, ior: f32, offset: vec3f, fallback: vec3f) -> v
 }
 
 /// The exposed radiance that the surface lets through. `fallback` stands in where the picture has no background.
-fn transmitted_light(surface: Surface, brdf: Brdf, offset: vec3f, fallback: vec3f) -> vec3f {
+fn transmitted_light(surface: Surface, brdf: Brdf, offset: vec3f, haze: Haze, fallback: vec3f) -> vec3f {
     var behind = seen_through(surface, surface.ior, offset, fallback);
     if has(feature::DISPERSION) && surface.dispersion > 0.0 {
         // Blue's index exceeds red's by (ior - 1) / the Abbe number, and green lies halfway.
@@ -43,8 +43,8 @@ fn transmitted_light(surface: Surface, brdf: Brdf, offset: vec3f, fallback: vec3
         behind.b = seen_through(surface, surface.ior + 0.5 * ior_spread, offset, fallback).b;
     }
 
-    // The fog in front of the glass is in the backdrop, and is added again over the glass, so it comes off here.
-    let arriving = behind - apply_fog(vec3f(0.0), offset);
+    // The haze in front of the glass is in the backdrop, and is added again over the glass, so it comes off here.
+    let arriving = behind - haze.scattered;
 
     let table = split_sum(brdf.base.n_dot_v, surface.roughness);
     let reflectance = max_component(total_albedo(dielectric_albedo(surface, brdf, table)));

@@ -2,14 +2,17 @@
 
 import package::bindings::lighting::shading;
 import package::bindings::paths::{paths, wave};
+import package::constants::RAY_IS_DRAWN;
 import package::feature;
 import package::lib::features::has;
+import package::lib::fog::{fog_distance_for, fog_optical_depth};
 import package::lib::guarded::positive;
 import package::lib::light_shapes::SKY_DISTANCE;
 import package::lib::path::direct_light::{SUNS, sample_lights_in_fog, shadow_ray};
 import package::lib::path::lamps::nearest_body;
 import package::lib::path::scattering::share_of_sample;
 import package::lib::path::sky::{sky_density, sky_radiance};
+import package::lib::path::smoke::first_collision;
 import package::lib::path::state::{ENDED, Landing, Segment, TO_EXTEND, TO_READ_MATERIAL};
 import package::lib::path::tables::table_row;
 import package::lib::random::{random_bits, random_float, seed_random};
@@ -29,6 +32,7 @@ fn ray_along(segment: Segment) -> Ray {
     ray.reach = segment.reach;
     ray.open_side = segment.open_side;
     ray.slack = segment.slack;
+    ray.heeded_flags = RAY_IS_DRAWN;
     ray.key = random_bits();
     return ray;
 }
@@ -54,24 +58,38 @@ fn landing_of(hit: Hit, direction: vec3f) -> Landing {
     return landing;
 }
 
-/// What the fog scatters toward the eye along the camera's segment, from one point that is drawn by how much of it is seen.
-fn light_in_fog(segment: Segment, transmittance: f32) -> vec3f {
-    let distance = -log(positive(1.0 - random_float() * (1.0 - transmittance))) / positive(shading.fog_density);
+/// What white fog or smoke scatters back along a segment, from a point of it. Smoke shadows only itself.
+fn light_in_air(segment: Segment, distance: f32, is_in_smoke: bool) -> vec3f {
     let position = segment.origin + distance * segment.direction;
     var radiance = shading.environment_mean;
     for (var kind = 0u; kind <= SUNS; kind++) {
         let sample = sample_lights_in_fog(kind, position, segment.direction);
         if any(sample.radiance > vec3f(0.0)) && !is_ray_blocked(shadow_ray(kind, position, sample)) {
-            radiance += sample.radiance;
+            let is_dimmed = is_in_smoke && first_collision(position, sample.aim.direction, sample.aim.distance).distance < MISS;
+            radiance += select(sample.radiance, vec3f(0.0), is_dimmed);
         }
     }
-    return radiance * (1.0 - transmittance);
+    return radiance;
 }
 
-/// Only the camera's own segment sees the lights' bodies, the fog and the background. Returns whether the path goes on.
+/// What the fog scatters toward the eye along the camera's segment, from one point that is drawn by how much of it is seen.
+fn light_in_fog(segment: Segment, transmittance: f32) -> vec3f {
+    let optical_depth = -log(positive(1.0 - random_float() * (1.0 - transmittance)));
+    let distance = fog_distance_for(optical_depth, segment.origin.y, segment.direction.y);
+    return shading.fog_color * light_in_air(segment, min(distance, segment.reach), false) * (1.0 - transmittance);
+}
+
+/// Only the camera's own segment sees the lights' bodies, the smoke, the fog and the background. Returns whether the path
+/// goes on.
 fn look_from_camera(number: u32, segment: Segment, hit: Hit) -> bool {
     let is_on_surface = hit.instance != 0u;
-    let body = nearest_body(segment.origin, segment.direction, select(2.0 * SKY_DISTANCE, BODY_LEAD * hit.distance, is_on_surface));
+    var body = nearest_body(segment.origin, segment.direction, select(2.0 * SKY_DISTANCE, BODY_LEAD * hit.distance, is_on_surface));
+    let smoke = first_collision(segment.origin, segment.direction, min(hit.distance, body.distance));
+    if has(feature::SMOKE) && smoke.distance < MISS {
+        // The path ends there, as it does on a light.
+        body.distance = smoke.distance;
+        body.luminance = smoke.color * light_in_air(segment, smoke.distance, true);
+    }
     let is_on_body = body.distance < MISS;
     if !is_on_surface && !is_on_body && wave.has_background == 0u {
         return false;
@@ -81,7 +99,8 @@ fn look_from_camera(number: u32, segment: Segment, hit: Hit) -> bool {
         radiance = sky_radiance(segment.direction);
     }
     if has(feature::FOG) {
-        let transmittance = exp(-shading.fog_density * min(hit.distance, body.distance));
+        let metres = min(hit.distance, body.distance);
+        let transmittance = exp(-fog_optical_depth(segment.origin.y, segment.origin.y + metres * segment.direction.y, metres));
         radiance = radiance * transmittance + light_in_fog(segment, transmittance);
         paths[number].throughput = vec3f(transmittance);
     }

@@ -76,6 +76,7 @@ fn scene(common: &Common) -> Result<Vec<String>, Failure> {
         ("lights", lights(scene)),
         ("decals", scene.decals.len().to_string()),
         ("probes", scene.probes.len().to_string()),
+        ("volumes", scene.smoke.len().to_string()),
         ("cameras", joined(scene.named_cameras.iter().map(|(name, _)| name.clone()), ", ")),
         ("clips", numbered(clips)),
         ("scenes", numbered(record.scene_names.iter().cloned())),

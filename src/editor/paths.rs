@@ -4,7 +4,7 @@ use super::document::{Document, set_whole_key};
 use std::path::{Component, Path, PathBuf};
 use toml_edit::visit_mut::{VisitMut, visit_table_like_mut};
 
-const PATH_KEYS: [&str; 6] = ["base", "model", "map", "texture", "normal_map", "ies"];
+const PATH_KEYS: [&str; 7] = ["base", "model", "map", "texture", "normal_map", "ies", "grid"];
 
 struct Rebase([PathBuf; 2]);
 
@@ -24,7 +24,7 @@ impl VisitMut for Rebase {
     fn visit_table_like_mut(&mut self, table: &mut dyn toml_edit::TableLike) {
         for key in PATH_KEYS {
             let path = table.get(key).and_then(|item| item.as_str()).map(|name| PathBuf::from(name.replace('\\', "/")));
-            // The names of built-in scenes, skies and stamps have no ending.
+            // The names of built-in scenes, skies, stamps and generated grids have no ending.
             if let Some(path) = path.filter(|path| path.is_relative() && path.extension().is_some()) {
                 set_whole_key(table, key, Some(relative(&self.0[0], &path, &self.0[1]).into()));
             }

@@ -22,6 +22,10 @@ pub const IES_FILE_BYTES: u64 = 32 << 20;
 /// Of each kind: vertical, horizontal or of tilt.
 pub const IES_ANGLES: u64 = 1 << 13;
 pub const IES_VALUES: u64 = 1 << 21;
+/// Of 8 by 8 by 8 voxels each, in the grid that is read from an OpenVDB file.
+pub const VDB_BRICKS: u64 = 80_000;
+/// This many fit in the 256 MB that a scene has on the GPU for its grids.
+pub const VDB_BLOCKS_TO_DRAW: usize = 60_000;
 /// More warnings than this would bury the first few, which usually name the cause.
 pub const WARNINGS_PER_MODEL: usize = 100;
 

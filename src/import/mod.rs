@@ -18,6 +18,7 @@ mod placeholders;
 mod reading;
 mod scene_file;
 mod text;
+mod vdb;
 
 pub use error::ImportError;
 pub(crate) use folder::NamedFiles;
@@ -34,6 +35,7 @@ pub(crate) use scene_file::Source;
 pub(crate) use scene_file::{Address, ItemKind};
 
 use crate::scene::{LightProfile, Scene};
+use crate::spatial::BrickMap;
 use error::Fault;
 use file::File;
 use loader::{Loader, ModelFile};
@@ -147,6 +149,11 @@ pub fn load_bytes(
 /// Loads an IES file of type C photometry, for [`Scene::add_profile`].
 pub fn load_profile(path: &Path) -> Result<LightProfile, ImportError> {
     Ok(ies::read(path)?.profile)
+}
+
+/// Loads the density of an OpenVDB file, for [`Scene::add_grid`].
+pub fn load_grid(path: &Path) -> Result<BrickMap, ImportError> {
+    vdb::read(path, &mut limits::Budget::new(limits::DECODED_BYTES))
 }
 
 /// Opens a scene of the catalog, or a lesson, as a scene file that has not been saved yet. None for any other name.

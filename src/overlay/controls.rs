@@ -7,7 +7,7 @@ use egui::{ComboBox, DragValue, Response, RichText, Slider, SliderClamping, Ui};
 use std::ops::RangeInclusive;
 
 /// Where a slider ends short of its setting's limit, which can still be typed: the key, and the slider's two ends.
-const SLIDER_RANGES: [(&str, f64, f64); 11] = [
+const SLIDER_RANGES: [(&str, f64, f64); 13] = [
     ("scatter.lights", 0.0, 65_536.0),
     ("scatter.objects", 0.0, 262_144.0),
     ("scatter.decals", 0.0, 4096.0),
@@ -15,6 +15,8 @@ const SLIDER_RANGES: [(&str, f64, f64); 11] = [
     ("threads", 0.0, 32.0),
     ("heat_max", 1.0, 4096.0),
     ("fog.density", 0.0, 0.2),
+    ("fog.falloff", 0.0, 2.0),
+    ("fog.height", -50.0, 50.0),
     ("light.scale", 1e-4, 1e3),
     ("light.cutoff", 1e-4, 1e3),
     ("bvh.margin", 0.0, 4.0),
@@ -98,6 +100,7 @@ fn control(ui: &mut Ui, key: &str, domain: Domain, value: &mut Value) -> Respons
         (Domain::Grid, Value::List(sides)) => {
             drags(ui, sides, |side| DragValue::new(side).range(1..=MAX_GRID_SIDE).max_decimals(0).speed(0.1))
         }
+        (Domain::Color, Value::List(color)) => drags(ui, color, |share| drag(share, 0.005).range(0.0..=1.0)),
         (_, Value::List(numbers)) => drags(ui, numbers, |number| coordinate(number, 0.05)),
         _ => ui.label(value.to_string()),
     }

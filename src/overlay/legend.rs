@@ -8,6 +8,7 @@ pub fn show(ui: &mut egui::Ui, settings: &Settings) {
     ui.label(match settings.view {
         ViewMode::Overdraw => "Surfaces drawn at each pixel",
         ViewMode::Traversal => "BVH nodes visited by the ray through each pixel",
+        ViewMode::SmokeSteps => "Steps taken through smoke at each pixel",
         ViewMode::Lights => "Lights visited at each pixel",
         ViewMode::Decals => "Decals visited at each pixel",
         ViewMode::Probes => "Probes visited at each pixel",

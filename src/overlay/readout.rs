@@ -2,7 +2,7 @@
 
 use super::widgets::{ACCENT, CPU_COLOR, GPU_COLOR, compact, pair, pair_with_bar, pairs};
 use crate::render::{CpuStage, GpuStage, Renderer};
-use crate::scene::{Settings, ViewMode};
+use crate::scene::{Scene, ViewMode};
 use crate::visibility::VolumeKind;
 use crate::workbench::{History, Sample, Workbench};
 use egui::{Color32, RichText, Ui};
@@ -23,13 +23,14 @@ pub fn show(ui: &mut Ui, bench: &Workbench) {
     }
 
     if let Some(total_ms) = total(ui, "CPU", CPU_COLOR, history.mean(Sample::cpu_ms)) {
-        for &stage in CpuStage::ALL {
+        for &stage in CpuStage::ALL.iter().filter(|&&stage| stage != CpuStage::Voxels || bench.settings().has_voxels())
+        {
             let ms = |sample: &Sample| Some(sample.stats.cpu_ms(stage));
             stage_row(ui, history, stage.name(), ms, total_ms, CPU_COLOR);
         }
     }
     if let Some(total_ms) = total(ui, "GPU", GPU_COLOR, history.mean(Sample::gpu_ms)) {
-        for &stage in GpuStage::ALL.iter().filter(|&&stage| is_switched_on(stage, &bench.settings())) {
+        for &stage in GpuStage::ALL.iter().filter(|&&stage| is_switched_on(stage, renderer.scene())) {
             let ms = |sample: &Sample| sample.gpu?.measured_ms(stage);
             stage_row(ui, history, stage.name(), ms, total_ms, GPU_COLOR);
         }
@@ -39,10 +40,16 @@ pub fn show(ui: &mut Ui, bench: &Workbench) {
 }
 
 /// The stages of the costlier options take no room while those are off.
-fn is_switched_on(stage: GpuStage, settings: &Settings) -> bool {
+fn is_switched_on(stage: GpuStage, scene: &Scene) -> bool {
+    let settings = &scene.settings;
     match stage {
         GpuStage::Denoise => settings.traces_shadows(),
         GpuStage::Paths => settings.view == ViewMode::PathTraced,
+        GpuStage::Voxels | GpuStage::Cones => settings.has_voxels(),
+        GpuStage::Surfaces => settings.ao || settings.ssr || settings.has_voxels(),
+        GpuStage::Ao => settings.ao,
+        GpuStage::Ssr => settings.ssr,
+        GpuStage::Smoke => scene.shown_smoke().next().is_some(),
         GpuStage::Taa => settings.taa,
         _ => true,
     }

@@ -10,8 +10,8 @@ use super::passes::bloom::Bloom;
 use super::passes::post::Post;
 use super::passes::taa::Taa;
 use super::passes::{
-    backdrop, denoise_shadows, depth, fog, gather, move_lights, move_objects, opaque, prefilter, ray_masks, refine,
-    trace_shadows, transparent, traversal,
+    ao, backdrop, cones, denoise_shadows, depth, fog, gather, move_lights, move_objects, opaque, prefilter, ray_masks,
+    refine, smoke, spread_cones, ssr, surfaces, trace_shadows, transparent, traversal,
 };
 use super::path_tracer::PathTracer;
 use super::plan::ViewRequest;
@@ -59,6 +59,8 @@ fn draw_steps(
 
     let history = camera.gathering.count_frame(world.changes.number(), request, world.live.seconds());
     let request = ViewRequest { history, ..*request };
+    light_voxels(recorder, world, &request)?;
+    clock.lap(CpuStage::Voxels);
     let view = draw_view(recorder, &mut world.live, &world.gpu_scene, &mut camera.state, &request, clock)?;
     camera.path_tracer.record(recorder, &view)?;
     camera.taa.record(recorder, &view)?;
@@ -96,7 +98,13 @@ pub fn record_view(recorder: &mut Recorder, view: &ViewInputs) {
     refine::record(recorder, view);
     trace_shadows::record(recorder, view);
     denoise_shadows::record(recorder, view);
+    surfaces::record(recorder, view);
+    ao::record(recorder, view);
+    ssr::record(recorder, view);
+    cones::record(recorder, view);
+    spread_cones::record(recorder, view);
     fog::record(recorder, view);
+    smoke::record(recorder, view);
     opaque::record(recorder, view);
     backdrop::record(recorder, view);
     transparent::record(recorder, view);
@@ -183,6 +191,14 @@ pub fn capture_probes(
         }
         Ok(())
     })
+}
+
+/// Lights one level of the voxels, unless the picture has had all its frames.
+pub fn light_voxels(recorder: &mut Recorder, world: &mut World, camera: &ViewRequest) -> Result<(), RenderError> {
+    if camera.history.frames_at_rest() >= world.frames_to_gather(recorder.gpu(), camera.size) {
+        return Ok(());
+    }
+    world.voxel_lighting.update_next_level(recorder, &mut world.live, &mut world.gpu_scene, camera)
 }
 
 /// A whole probe, except on a software adapter, where that would stall the window.

@@ -6,7 +6,7 @@
 //! and then nothing here runs.
 
 use super::interface::{Recorder, records};
-use super::passes::{accumulate, backdrop, depth, fog, opaque, transparent};
+use super::passes::{accumulate, backdrop, depth, fog, opaque, smoke, transparent};
 use super::view::ViewInputs;
 
 /// The picture of the first batch must have been recorded.
@@ -23,6 +23,7 @@ pub fn record_remaining(recorder: &mut Recorder, view: &ViewInputs) {
             depth::record(recorder, view);
         }
         fog::record(recorder, view);
+        smoke::record(recorder, view);
         opaque::record(recorder, view);
         backdrop::record(recorder, view);
         transparent::record(recorder, view);

@@ -9,14 +9,14 @@
 //! | `renderer` | The public face. |
 //! | `rehearsal` | Finds the pipelines that a scene needs, so that they can be compiled ahead. |
 //! | `tools` | Debug drawing, the pixel inspector, previews and counting. They borrow a frame's outputs. |
-//! | `settle` | Finds the exposure and captures the probes ahead of a frame. |
+//! | `settle` | Lights the voxels, finds the exposure and captures the probes ahead of a frame. |
 //! | `frame` | The whole frame, as a list of passes. |
 //! | `world` | A scene with all that its views share. |
-//! | `shadow_maps`, `probe_capture`, `exposure`, `light_batches`, `timing`, `changes`, `gathering` | Work that spans several passes or frames. |
+//! | `shadow_maps`, `probe_capture`, `voxel_lighting`, `exposure`, `light_batches`, `timing`, `changes`, `gathering` | Work that spans several passes or frames. |
 //! | `path_tracer` | The true picture, in place of the passes that shade. |
 //! | `passes` | One file for each pass, named as its shader in `shaders/` is. |
 //! | `view` | One view's buffers, targets and history. |
-//! | `gpu_scene` | Meshes, objects, materials, lights, decals and probes on the GPU. |
+//! | `gpu_scene` | Meshes, objects, materials, lights, decals, probes, smoke and voxels on the GPU. |
 //! | `plan` | What one view is to draw, as plain data. |
 //! | `interface` | What Rust and WGSL share: bindings, records, constants, and the pipelines made from them. |
 
@@ -50,6 +50,7 @@ pub(crate) mod tools;
 #[cfg(feature = "app")]
 pub(crate) mod versus;
 mod view;
+mod voxel_lighting;
 mod world;
 
 pub use error::RenderError;

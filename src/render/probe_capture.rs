@@ -151,6 +151,7 @@ pub fn face_settings(scene_settings: &Settings) -> Settings {
         transparency,
         projectors,
         probes: false,
+        volumes: false,
         // A face is small and square, and so is its grid.
         cluster_grid: [8, 8, 16],
         cluster_refine: false,

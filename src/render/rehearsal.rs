@@ -11,10 +11,11 @@ use super::interface::{Context, PipelineState, Recorder};
 use super::passes::light_tree::{self, LightTree};
 use super::passes::lines::{LineVertex, Lines};
 use super::passes::shadows::{self, ShadowInputs, TileDraws, TileJob};
-use super::passes::{move_lights, move_objects, prefilter, ray_masks};
-use super::plan::{FrameHistory, Purpose, ViewPlan, ViewRequest};
+use super::passes::{move_lights, move_objects, prefilter, ray_masks, voxels};
+use super::plan::{FrameHistory, LevelPlace, Purpose, ViewPlan, ViewRequest};
 use super::probe_capture::face_settings;
 use super::view::{ViewInputs, ViewState};
+use super::voxel_lighting::level_request;
 use super::world::World;
 use crate::gpu::GpuError;
 use crate::gpu::texture::TextureSpec;
@@ -58,6 +59,7 @@ fn rehearse_camera(
     let mut camera = CameraView::new(gpu);
     let view = rehearse_view(recorder, world, draws, &mut camera.state, *world.settings(), Purpose::Picture)?;
     rehearse_shadows(recorder, &view);
+    rehearse_voxels(recorder, world, &view.plan.request)?;
     camera.path_tracer.record(recorder, &view)?;
     camera.taa.record(recorder, &view)?;
     Exposure::new(gpu, &world.live).record_metering(recorder, &view, world.changes.number());
@@ -84,6 +86,16 @@ fn rehearse_probes(recorder: &mut Recorder, world: &World, draws: &PossibleDraws
     let view = rehearse_view(recorder, world, draws, &mut state, face_settings(world.settings()), Purpose::Probe)?;
     light_tree::record_face(recorder, &view.targets.hdr_color, &CubeTexels::new(recorder.gpu(), SIDE), 0);
     rehearse_filtering(recorder, world, atlas.probe_slot(0));
+    Ok(())
+}
+
+fn rehearse_voxels(recorder: &mut Recorder, world: &World, camera: &ViewRequest) -> Result<(), GpuError> {
+    let World { live, gpu_scene, .. } = world;
+    if gpu_scene.voxels.is_some() {
+        let request = level_request(LevelPlace::of(live, 0, camera.view.eye), camera);
+        let plan = ViewPlan::for_rehearsal(live, &gpu_scene.summary(recorder.gpu()), &request, &[]);
+        voxels::record(recorder, &ViewState::new(recorder.gpu()).upload(recorder.context(), plan, live, gpu_scene)?);
+    }
     Ok(())
 }
 

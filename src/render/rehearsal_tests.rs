@@ -167,6 +167,7 @@ fn scene_of_everything() -> Scene {
     let volume = OrientedBox { center: -5.0 * Vec3::Z, rotation: Quat::IDENTITY, size: Vec3::splat(2.0) };
     scene.decals.push(Decal { texture: Some(image), ..Decal::new(volume, Vec4::ONE) });
     scene.probes.push(Probe::new(volume));
+    scene.smoke.push(Smoke::new(volume, 0.5));
     scene.settings.shadow_atlas_size = 1024;
     scene.settings.probe_resolution = 32;
     scene
@@ -194,6 +195,8 @@ fn no_view_of_a_scene_with_everything_needs_another_pipeline_under_any_setting()
         "view=overdraw probes=false",
         "shadow.method=traced fog.density=0.1 shadow.hardware=false",
         "shadow.method=traced shadow.rays=2 msaa=4 taa=true",
+        "indirect=voxels ao=true ssr=true msaa=4",
+        "view=voxels",
         "view=path-traced path.bounces=0 probes=false",
         "view=traversal shadows=false environment=false",
         "lighting=brute-force scatter.lights=17000 probes=false shadows=false",

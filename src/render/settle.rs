@@ -1,16 +1,16 @@
-//! Does at once what frames do little by little: it finds the exposure, captures the probes, and draws the frames
-//! that an effect gathers over. It waits for the GPU.
+//! Does at once what frames do little by little: it lights the voxels, finds the exposure, captures the probes, and
+//! draws the frames that an effect gathers over. It waits for the GPU.
 
 use super::error::RenderError;
 use super::exposure::Reading;
-use super::frame::{CameraView, capture_probes, draw_frame, draw_shadows, draw_view, upload_scene};
+use super::frame::{CameraView, capture_probes, draw_frame, draw_shadows, draw_view, light_voxels, upload_scene};
 use super::interface::constants::FACE_COUNT;
 use super::interface::{Context, Recorder};
 use super::plan::ViewRequest;
 use super::stats::CpuClock;
 use super::view::ViewState;
 use super::world::World;
-use crate::scene::{Auto, Settings, ViewMode};
+use crate::scene::{Auto, Indirect, Settings, ViewMode};
 use crate::visibility::MAX_EXPOSURE_STOPS;
 use glam::UVec2;
 
@@ -26,12 +26,19 @@ const TRUSTED_GAP_STOPS: f32 = 8.0;
 pub fn settle(context: &Context, world: &mut World, camera: &ViewRequest) -> Result<(), RenderError> {
     upload_scene(&mut Recorder::untimed(context), world)?;
     world.sync_rooms(&camera.view);
+    world.voxel_lighting.restart(&mut world.gpu_scene);
+    if world.settings().has_voxels() && world.settings().exposure == Auto::Auto {
+        start_from_estimate(context, world);
+    }
+    light_all_voxels(context, world, camera)?;
     find_exposure(context, world, camera)?;
     if world.probes_pending() > 0 {
         capture_all_probes(context, world, camera)?;
         // The probes have added their light.
         find_exposure(context, world, camera)?;
     }
+    // The ranges of some lights follow the exposure.
+    light_all_voxels(context, world, camera)?;
     world.changes.look_at(camera, &world.live);
     if world.settings().exposure == Auto::Auto {
         world.exposure.accept_for(world.changes.number());
@@ -60,6 +67,20 @@ pub fn gather_frames(
     Ok(())
 }
 
+fn light_all_voxels(context: &Context, world: &mut World, camera: &ViewRequest) -> Result<(), RenderError> {
+    let camera = &ViewRequest { exposure_stops: world.exposure.stops(world.settings()), ..*camera };
+    world.voxel_lighting.look_at(&world.live, &world.gpu_scene, &camera.view);
+    while !world.voxel_lighting.is_settled() {
+        let mut recorder = Recorder::untimed(context);
+        upload_scene(&mut recorder, world)?;
+        draw_shadows(&mut recorder, world, camera)?;
+        light_voxels(&mut recorder, world, camera)?;
+        drop(recorder);
+        context.gpu.wait()?;
+    }
+    Ok(())
+}
+
 fn capture_all_probes(context: &Context, world: &mut World, camera: &ViewRequest) -> Result<(), RenderError> {
     let camera = ViewRequest { exposure_stops: world.exposure.stops(world.settings()), ..*camera };
     while world.probes_pending() > 0 {
@@ -73,16 +94,21 @@ fn capture_all_probes(context: &Context, world: &mut World, camera: &ViewRequest
     Ok(())
 }
 
+/// Forgets the exposure and the readings of earlier frames, so that the result depends on this moment alone.
+fn start_from_estimate(context: &Context, world: &mut World) -> f32 {
+    world.exposure.drop_reading(&context.gpu);
+    let estimate = world.live.estimated_exposure_stops();
+    world.live.tie_cutoff_to(estimate);
+    world.exposure.jump_to(&mut world.live, estimate);
+    estimate
+}
+
 /// Meters small pictures until one is neither black nor clipped, and the ranges that follow it have settled.
 fn find_exposure(context: &Context, world: &mut World, camera: &ViewRequest) -> Result<(), RenderError> {
     if world.settings().exposure != Auto::Auto {
         return Ok(());
     }
-    // A reading of an earlier frame is dropped, so that the result depends on this moment alone.
-    world.exposure.drop_reading(&context.gpu);
-    let estimate = world.live.estimated_exposure_stops();
-    world.live.tie_cutoff_to(estimate);
-    world.exposure.jump_to(&mut world.live, estimate);
+    let estimate = start_from_estimate(context, world);
 
     let mut metered_view = ViewState::new(&context.gpu);
     for _attempt in 0..MAX_METERINGS {
@@ -111,9 +137,11 @@ fn meter(
     state: &mut ViewState,
     camera: &ViewRequest,
 ) -> Result<Reading, RenderError> {
+    // Under most other views, there are no voxels to take light from.
+    let indirect = if world.settings().has_voxels() { camera.settings.indirect } else { Indirect::Off };
     let small = ViewRequest {
         size: camera.size.min(UVec2::splat(METERED_SIDE)),
-        settings: Settings { view: ViewMode::Lit, msaa: 1, taa: false, ..camera.settings },
+        settings: Settings { view: ViewMode::Lit, msaa: 1, taa: false, indirect, ..camera.settings },
         exposure_stops: world.exposure.stops(world.settings()),
         ..*camera
     };

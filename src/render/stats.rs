@@ -32,6 +32,8 @@ stages! {
         Shadows = "shadows",
         /// All the work on probe captures.
         Probes = "probes",
+        /// Listing the lights of a level of voxels.
+        Voxels = "voxels",
         /// Culling and sorting objects.
         Cull = "cull",
         /// Building the cluster lists.
@@ -50,14 +52,26 @@ stages! {
         Shadows = "shadows",
         /// Capturing and filtering probes and the environment.
         Probes = "probes",
+        /// Voxelizing and lighting one level.
+        Voxels = "voxels",
         /// The depth pre-pass.
         Prepass = "prepass",
         /// Narrowing the lists.
         Refine = "refine",
         /// Filtering the noise out of traced shadows.
         Denoise = "denoise",
+        /// Storing the shape of each pixel's surface, for the next three.
+        Surfaces = "surfaces",
+        /// Ambient occlusion.
+        Ao = "ao",
+        /// Screen-space reflections.
+        Ssr = "ssr",
+        /// Tracing cones, and filtering their light.
+        Cones = "cones",
         /// Lighting the fog volume.
         Fog = "fog",
+        /// Lighting the smoke. Marching through it is a part of shading.
+        Smoke = "smoke",
         /// Shading opaque surfaces and the background.
         Forward = "forward",
         /// Shading blended surfaces.

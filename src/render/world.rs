@@ -8,6 +8,7 @@ use super::interface::Context;
 use super::plan::{ViewRequest, frames_to_gather};
 use super::probe_capture::{ProbeCapture, settings_change_probes};
 use super::shadow_maps::ShadowMaps;
+use super::voxel_lighting::VoxelLighting;
 use crate::geometry::View;
 use crate::gpu::{Gpu, GpuError};
 use crate::scene::{Light, Material, MaterialId, Object, Scene, Settings, ViewMode};
@@ -23,6 +24,7 @@ pub struct World {
     pub gpu_scene: GpuScene,
     pub shadows: ShadowMaps,
     pub probes: ProbeCapture,
+    pub voxel_lighting: VoxelLighting,
     pub exposure: Exposure,
     pub changes: PictureChanges,
     warnings: Vec<String>,
@@ -38,6 +40,7 @@ impl World {
             gpu_scene: GpuScene::new(context, &live, &mut warnings)?,
             shadows: ShadowMaps::new(&context.gpu),
             probes: ProbeCapture::new(&context.gpu),
+            voxel_lighting: VoxelLighting::new(&context.gpu),
             exposure: Exposure::new(&context.gpu, &live),
             changes: PictureChanges::default(),
             warnings,
@@ -64,7 +67,9 @@ impl World {
 
     /// Gives the camera's picture a new number if this frame will show something else than the last.
     pub fn number_picture(&mut self, camera: &ViewRequest) {
-        if self.probes_pending() > 0 && camera.settings.view != ViewMode::PathTraced {
+        self.voxel_lighting.look_at(&self.live, &self.gpu_scene, &camera.view);
+        let awaits_probes = self.probes_pending() > 0 && camera.settings.view != ViewMode::PathTraced;
+        if awaits_probes || !self.voxel_lighting.is_settled() {
             self.changes.note_change();
         }
         self.changes.look_at(camera, &self.live);
@@ -83,7 +88,7 @@ impl World {
         let settings = &self.live.scene().settings;
         let GpuScene { rays, meshes, materials, has_traced_shadows, .. } = &mut self.gpu_scene;
         let is_for_paths = settings.view == ViewMode::PathTraced;
-        if !*has_traced_shadows && !is_for_paths && settings.view != ViewMode::Traversal {
+        if !*has_traced_shadows && !is_for_paths && !settings.has_voxels() && settings.view != ViewMode::Traversal {
             rays.release(gpu);
             return Ok(());
         }
@@ -160,6 +165,10 @@ impl World {
         let old = self.live.set_material(id, material)?;
         if old != material {
             self.changes.note_change();
+            self.voxel_lighting.note_change();
+            if let Some(voxels) = &mut self.gpu_scene.voxels {
+                voxels.forget_paints();
+            }
         }
         let uploaded = self.gpu_scene.materials.upload_edited(context, self.live.scene(), id, &old, &mut self.warnings);
         if uploaded.is_err() {
@@ -180,6 +189,7 @@ impl World {
         self.gpu_scene.forget_results();
         self.shadows.forget_tiles();
         self.probes.restart();
+        self.voxel_lighting.note_change();
         self.exposure.drop_reading(gpu);
         self.changes.note_change();
     }
@@ -196,6 +206,7 @@ impl World {
     pub fn sync_rooms(&mut self, camera: &View) {
         if self.shadows.sync_rooms(&self.live, camera) {
             self.probes.restart();
+            self.voxel_lighting.note_change();
         }
     }
 

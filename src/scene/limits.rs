@@ -5,6 +5,8 @@ pub const LIGHTS: u32 = 1 << 21;
 pub const DECALS: u32 = 1 << 15;
 pub const PROBES: u32 = 1 << 12;
 pub const DIRECTIONAL_LIGHTS: u32 = 1 << 10;
+/// Their records are one uniform, whose length is fixed.
+pub const SMOKE: u32 = 1 << 9;
 pub const BRUSHES: u32 = 1 << 14;
 pub const OBJECTS: u32 = 1 << 24;
 /// Squares and products of lengths up to this stay finite in an `f32`.

@@ -22,6 +22,7 @@ mod replace;
 mod scatter;
 pub(crate) mod settings;
 mod shapes;
+mod smoke;
 pub(crate) mod tangent_space;
 mod texture;
 mod validate;
@@ -42,9 +43,11 @@ pub use motion::Motion;
 pub use profile::{LightProfile, ProfileId};
 pub use settings::public::*;
 pub use shapes::Shape;
+pub use smoke::{GridId, Smoke};
 pub use texture::{ImageId, Sampler, Texture, UvTransform, Wrap};
 
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, Volume};
+use crate::spatial::BrickMap;
 use glam::{Affine3A, EulerRot, Quat, Vec3, Vec3A};
 
 /// Everything that a picture is made from.
@@ -59,6 +62,8 @@ pub struct Scene {
     pub decals: Vec<Decal>,
     /// A smaller probe wins over a larger.
     pub probes: Vec<Probe>,
+    /// Boxes of smoke.
+    pub smoke: Vec<Smoke>,
     /// The steps that build the level, in order.
     pub brushes: Vec<Brush>,
     /// The view when there is no tour.
@@ -76,6 +81,8 @@ pub struct Scene {
     pub(crate) materials: Vec<Material>,
     pub(crate) images: Vec<Image>,
     profiles: Vec<LightProfile>,
+    /// They may be large, so copies of the scene share them.
+    grids: Vec<std::sync::Arc<BrickMap>>,
     fixtures: Vec<fixture::Fixture>,
     pub(crate) animation: animation::Animation,
     /// The nodes of every placed model, which objects and lights refer to.
@@ -149,6 +156,29 @@ impl Scene {
     pub fn add_profile(&mut self, profile: LightProfile) -> ProfileId {
         self.profiles.push(profile);
         ProfileId(self.profiles.len() as u32 - 1)
+    }
+
+    /// Stores a grid of density for boxes of smoke to share.
+    pub fn add_grid(&mut self, grid: BrickMap) -> GridId {
+        self.grids.push(grid.into());
+        GridId(self.grids.len() as u32 - 1)
+    }
+
+    /// The scene must have been checked.
+    #[cfg(feature = "render")]
+    pub(crate) fn grid(&self, id: GridId) -> &BrickMap {
+        &self.grids[id.0 as usize]
+    }
+
+    /// The smoke that the settings leave in the picture. The cluster lists number it in this order.
+    pub(crate) fn shown_smoke(&self) -> impl Iterator<Item = &Smoke> + Clone {
+        let is_switched_on = |smoke: &Smoke| self.settings.volumes && (self.settings.fixtures || !smoke.is_fixture);
+        self.smoke.iter().filter(move |smoke| is_switched_on(smoke) && smoke.has_substance())
+    }
+
+    /// A box around the smoke that is shown. Empty when there is none.
+    pub(crate) fn smoke_bounds(&self) -> Aabb {
+        self.shown_smoke().map(|smoke| Volume::Box(smoke.volume).bounds()).collect()
     }
 
     /// The point of the scene's file that all of the scene's positions are measured from.

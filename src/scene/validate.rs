@@ -144,6 +144,7 @@ impl Scene {
             ("directional lights", directional, limits::DIRECTIONAL_LIGHTS),
             ("decals", self.decals.len(), limits::DECALS),
             ("probes", self.probes.len(), limits::PROBES),
+            ("volumes", self.smoke.len(), limits::SMOKE),
         ] {
             if count > limit as usize {
                 return Err(SceneError::TooMany { kind, count, limit });
@@ -154,6 +155,10 @@ impl Scene {
         each("light", &self.lights, |light| self.check_light(light))?;
         each("decal", &self.decals, |decal| decal.check().and(self.check_images([decal.texture, decal.normal_map])))?;
         each("probe", &self.probes, |probe| check_box(&probe.volume))?;
+        each("volume", &self.smoke, |smoke| {
+            let is_known = smoke.grid.is_none_or(|grid| (grid.0 as usize) < self.grids.len());
+            smoke.check().and(require(is_known, "its grid belongs to another scene"))
+        })?;
         self.check_brushes()
     }
 

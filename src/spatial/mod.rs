@@ -11,7 +11,7 @@
 //!
 //! All of them answer the queries of [`SpatialIndex`]. Each query takes an [`Observer`]: `()` costs nothing, and
 //! [`QueryCost`] counts the work. [`MeshBvh`] and [`TwoLevelBvh`] test triangles, and [`PackedNode`] takes a tree to
-//! the GPU.
+//! the GPU. [`VoxelOctree`] and [`BrickMap`] store voxels in place of boxes.
 //!
 //! ```
 //! use froxel::geometry::{Aabb, Ray};
@@ -42,6 +42,7 @@ mod orthtree;
 mod region;
 pub mod rooms;
 mod sah;
+mod voxels;
 mod walk;
 
 pub use any::{AnyIndex, IndexKind};
@@ -60,6 +61,10 @@ pub use orthtree::{
     Quadtree, Straddlers,
 };
 pub use region::{Region, TriangleRegion};
+#[cfg(feature = "import")]
+pub(crate) use voxels::cells_of;
+pub use voxels::{BrickMap, Voxel, VoxelHit, VoxelOctree};
+pub(crate) use voxels::{Lattice, walk_cells};
 pub use walk::NodeInfo;
 
 use crate::geometry::Aabb;

@@ -48,7 +48,8 @@ impl LiveScene {
     }
 
     fn far_plane_for(&self, view: &View) -> f32 {
-        let Some(to_farthest) = self.reach_from(view.eye) else { return view.far };
+        let with_smoke = self.bounds().union(&self.scene().smoke_bounds());
+        let Some(to_farthest) = Self::reach_of(with_smoke, view.eye) else { return view.far };
         // A power of two, so that it seldom changes as the camera moves.
         let beyond_scene = (1.01 * to_farthest).log2().ceil().exp2().min(MAX_FAR_METRES);
         let far = view.far.max(beyond_scene);

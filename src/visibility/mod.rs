@@ -1,8 +1,8 @@
 //! The front end of a frame: which objects to draw, and which lights, decals and probes each cluster holds.
 //! Plain data goes out, and nothing here needs a GPU.
 
-// Each imports only from those before it in this order: structure, batch_keys, light_reach, clusters, rooms, live,
-// depth_range, draws, shadows, queries, diagrams.
+// Each imports only from those before it in this order: structure, batch_keys, light_reach, clusters, smoke, rooms,
+// live, depth_range, draws, shadows, queries, diagrams.
 mod batch_keys;
 mod clusters;
 mod depth_range;
@@ -14,6 +14,8 @@ pub mod queries;
 mod rooms;
 #[cfg(feature = "render")]
 pub(crate) mod shadows;
+#[cfg(feature = "render")]
+mod smoke;
 pub(crate) mod structure;
 
 pub use clusters::{
@@ -28,4 +30,5 @@ pub(crate) use {
     draws::{PossibleDraws, Side, TriangleOrder},
     light_reach::{MAX_EXPOSURE_STOPS, TARGET_LUMINANCE},
     live::{Edited, Revisions},
+    smoke::{SmokeLayout, SmokeLists},
 };

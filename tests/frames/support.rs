@@ -14,13 +14,16 @@ pub const FLOOR: &str =
     "[[object]]\nshape = 'plane'\nscale = [10, 1, 10]\nmaterial = { base_color = [0.5, 0.5, 0.5], roughness = 1 }\n";
 pub const SQUARE: UVec2 = UVec2::splat(128);
 
-/// One renderer serves all tests in turn, because compiling pipelines is most of a small frame's cost.
+/// Two renderers serve all tests in turn, because compiling pipelines is most of a small frame's cost. A driver compiles on
+/// one thread, so with a single renderer the other cores would mostly wait.
 pub fn renderer_of(scene: Scene) -> MutexGuard<'static, Renderer> {
-    static SHARED: LazyLock<Mutex<Renderer>> = LazyLock::new(|| {
+    fn open() -> Mutex<Renderer> {
         let gpu = Gpu::new(None).expect("these tests need an adapter; scripts/test installs a software one");
         Mutex::new(Renderer::new(&gpu, Scene::default()).unwrap())
-    });
-    let mut renderer = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+    }
+    static SHARED: [LazyLock<Mutex<Renderer>>; 2] = [LazyLock::new(open), LazyLock::new(open)];
+    let mut renderer =
+        SHARED[0].try_lock().unwrap_or_else(|_| SHARED[1].lock().unwrap_or_else(PoisonError::into_inner));
     renderer.set_time(0.0);
     renderer.set_camera(None);
     renderer.omit_list_entry(None);
@@ -79,6 +82,13 @@ pub fn with(mut settings: Settings, assignments: &str) -> Settings {
     settings
 }
 
+/// A scene from the text of a scene file and assignments such as `"prepass=false msaa=4"`.
+pub fn scene_with(text: &str, assignments: &str) -> Scene {
+    let mut scene = scene(text);
+    scene.settings = with(scene.settings, assignments);
+    scene
+}
+
 /// A frame under other settings, which are then taken back. Its probes are captured under those settings too, so that
 /// a brute-force reference owes nothing to the cluster lists.
 pub fn picture_with(renderer: &mut Renderer, size: UVec2, assignments: &str) -> Image {
@@ -131,6 +141,13 @@ impl Radiance {
         capture::frame(renderer, size).unwrap();
         let (size, texels) = renderer.read_radiance().unwrap();
         assert!(texels.iter().all(|texel| texel.is_finite() && texel.min_element() >= 0.0));
+        Self { size, texels }
+    }
+
+    /// One more frame, with no settling.
+    pub fn of_next_frame(renderer: &mut Renderer, size: UVec2) -> Self {
+        renderer.render(capture::Offscreen::new(renderer.gpu(), size).unwrap().texture()).unwrap();
+        let (size, texels) = renderer.read_radiance().unwrap();
         Self { size, texels }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::sliding_skin::write_sliding_skin;
 use crate::support::*;
-use froxel::capture::{self, Offscreen};
+use froxel::capture;
 use froxel::glam::{UVec2, Vec3, vec3};
 use froxel::render::Renderer;
 use froxel::scene::{Camera, Material, Motion, Scene, Texture};
@@ -38,11 +38,8 @@ fn with_square(assignments: &str) -> Scene {
     )
 }
 
-/// One more frame, with no settling.
 fn next_frame(renderer: &mut Renderer) -> Radiance {
-    renderer.render(Offscreen::new(renderer.gpu(), SIZE).unwrap().texture()).unwrap();
-    let (size, texels) = renderer.read_radiance().unwrap();
-    Radiance { size, texels }
+    Radiance::of_next_frame(renderer, SIZE)
 }
 
 /// The present moment without temporal anti-aliasing, at this many samples a pixel each way.

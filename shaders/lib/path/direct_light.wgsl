@@ -7,11 +7,11 @@ import package::constants::{RAY_BLOCKS_PATHS, RAY_CASTS_SHADOW, RAY_IS_DRAWN};
 import package::lib::brdf::evaluate_brdf;
 import package::lib::fog::phase;
 import package::lib::guarded::positive;
+import package::lib::light_samples::{intensity_toward, lux_per_sample};
 import package::lib::light_shapes::{
-    SKY_DISTANCE, ToLight, area_of, distance_to_light, has_extent, is_directional, solid_angle_per_sample, to_place_on_light,
+    SKY_DISTANCE, ToLight, area_of, distance_to_light, has_extent, solid_angle_per_sample, to_place_on_light,
 };
-import package::lib::math::square;
-import package::lib::path::lamps::{DrawnLight, draw_directional, draw_lamp, intensity_toward};
+import package::lib::path::lamps::{DrawnLight, draw_directional, draw_lamp};
 import package::lib::path::scattering::{Scatterer, Scattering, evaluate_conserving, scattering_density, share_of_sample};
 import package::lib::path::sky::{draw_sky_direction, is_sky_sampled, sky_density, sky_radiance};
 import package::lib::random::{random_bits, random_float, random_point};
@@ -66,14 +66,6 @@ fn draw_light(kind: u32, draw: u32, position: vec3f) -> DrawnLight {
     }
     let drawn = draw_lamp(position);
     return DrawnLight(drawn.light, drawn.chance * f32(DRAW_COUNT));
-}
-
-/// For a light of intensity 1: the lux that a place from `to_place_on_light` stands for.
-fn lux_per_sample(light: u32, position: vec3f, aim: ToLight) -> f32 {
-    if has_extent(light) {
-        return solid_angle_per_sample(light, position, aim) / area_of(light);
-    }
-    return select(1.0 / max(square(aim.distance), 1e-12), 1.0, is_directional(light));
 }
 
 /// A shape is sampled twice: at a place on it, which suits a matte surface, and along the path's own next direction, which

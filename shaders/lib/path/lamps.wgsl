@@ -9,8 +9,8 @@ import package::constants::PATH_NODE_ROWS;
 import package::feature;
 import package::lib::features::has;
 import package::lib::guarded::positive;
-import package::lib::light_shapes::{area_of, distance_to_light, is_directional, to_light_center};
-import package::lib::lights::{color_toward, cone_attenuation, range_attenuation};
+import package::lib::light_shapes::{area_of, distance_to_light, to_light_center};
+import package::lib::lights::cone_attenuation;
 import package::lib::math::square;
 import package::lib::path::tables::{TreeNode, tree_node};
 import package::lib::random::{random_bits, random_float};
@@ -27,16 +27,6 @@ struct Body {
     luminance: vec3f,
     /// MISS if it meets none.
     distance: f32,
-}
-
-/// A light's colour times its intensity toward a point, within its range and its cone.
-fn intensity_toward(light: u32, position: vec3f) -> vec3f {
-    if is_directional(light) {
-        return lights[light].color;
-    }
-    let center = to_light_center(light, position);
-    let attenuation = range_attenuation(light, square(center.distance)) * cone_attenuation(light, center.direction);
-    return color_toward(light, center.direction) * attenuation;
 }
 
 /// Above zero wherever one of the node's lamps may reach.

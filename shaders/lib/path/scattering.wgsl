@@ -6,18 +6,13 @@
 import package::feature;
 import package::lib::ambient::base_albedos;
 import package::lib::brdf::{Brdf, dielectric_albedo, layered, lobes_toward, transmission_roughness};
+import package::lib::directions::{Microfacets, draw_cosine, draw_visible_normal};
 import package::lib::features::has;
-import package::lib::guarded::{TINY, normalize_or, positive, safe_normalize, safe_sqrt};
+import package::lib::guarded::{TINY, normalize_or, positive};
 import package::lib::math::{PI, basis_around, max_component, square};
 import package::lib::random::{random_float, random_point};
 import package::lib::split_sum::{split_sum, total_albedo};
 import package::lib::surface::Surface;
-
-/// GGX microfacets. The frame holds the directions of their two alphas, and the normal.
-struct Microfacets {
-    frame: mat3x3f,
-    alphas: vec2f,
-}
 
 /// How a surface scatters a path.
 struct Scatterer {
@@ -70,18 +65,7 @@ fn scatterer_of(surface: Surface, brdf: Brdf, is_leaving_solid: bool) -> Scatter
     return scatterer;
 }
 
-/// Draws one of the microfacet normals that the eye sees. Stretched to an alpha of one, they are the halfway vectors to
-/// the points of a spherical cap, as Dupuy and Benyoub showed.
-fn draw_visible_normal(facets: Microfacets, to_eye: vec3f) -> vec3f {
-    let stretch = vec3f(facets.alphas, 1.0);
-    let eye = safe_normalize(to_eye * facets.frame * stretch);
-    let random = random_point();
-    let height = 1.0 - random.x * (1.0 + eye.z);
-    let on_cap = vec3f(safe_sqrt(1.0 - square(height)) * vec2f(cos(2.0 * PI * random.y), sin(2.0 * PI * random.y)), height);
-    return facets.frame * normalize_or((on_cap + eye) * stretch, vec3f(0.0, 0.0, 1.0));
-}
-
-/// The density of the direction that such a normal reflects the eye into.
+/// The density of the direction that `draw_visible_normal` reflects the eye into.
 fn reflection_density(facets: Microfacets, to_eye: vec3f, direction: vec3f) -> f32 {
     let stretch = vec3f(max(facets.alphas, vec2f(TINY)), 1.0);
     let eye = to_eye * facets.frame;
@@ -110,17 +94,11 @@ fn evaluate_conserving(scatterer: Scatterer, to_light: vec3f) -> vec3f {
     return layered(scatterer.brdf, lobes);
 }
 
-fn draw_cosine(normal: vec3f) -> vec3f {
-    let random = random_point();
-    let around = vec2f(cos(2.0 * PI * random.y), sin(2.0 * PI * random.y));
-    return basis_around(normal) * vec3f(safe_sqrt(random.x) * around, safe_sqrt(1.0 - random.x));
-}
-
 /// `ior_ratio` is the index of refraction on the eye's side, divided by that beyond.
 fn draw_way_through(surface: Surface, ior_ratio: f32) -> vec3f {
     let is_thin = surface.thickness_metres == 0.0;
     let alpha = square(select(surface.roughness, transmission_roughness(surface), is_thin));
-    let facet = draw_visible_normal(Microfacets(basis_around(surface.normal), vec2f(alpha)), surface.to_eye);
+    let facet = draw_visible_normal(Microfacets(basis_around(surface.normal), vec2f(alpha)), surface.to_eye, random_point());
     let reflected = reflect(-surface.to_eye, facet);
     if is_thin {
         // A thin wall bends a ray back as it was, and only blurs it.
@@ -139,13 +117,13 @@ fn draw_scattering(scatterer: Scatterer, surface: Surface, ior_ratio: f32) -> Sc
     }
     var direction: vec3f;
     if drawn < chances.x {
-        direction = draw_cosine(surface.normal);
+        direction = draw_cosine(surface.normal, random_point());
     } else {
         var facets = scatterer.base;
         if has(feature::CLEARCOAT) && drawn > chances.x + chances.y {
             facets = scatterer.clearcoat;
         }
-        direction = reflect(-surface.to_eye, draw_visible_normal(facets, surface.to_eye));
+        direction = reflect(-surface.to_eye, draw_visible_normal(facets, surface.to_eye, random_point()));
     }
     let density = scattering_density(scatterer, direction);
     return Scattering(direction, evaluate_conserving(scatterer, direction) / max(density, 1e-12), density);

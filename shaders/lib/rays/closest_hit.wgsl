@@ -1,6 +1,6 @@
 // Finds the first surface along a ray. Nodes are visited from front to back, since a near hit spares those behind it.
 
-import package::constants::{RAY_INSTANCE_ROWS, RAY_IS_DRAWN, RAY_NODE_ROWS, RAY_TRIANGLE_ROWS};
+import package::constants::{RAY_INSTANCE_ROWS, RAY_NODE_ROWS, RAY_TRIANGLE_ROWS};
 import package::lib::rays::hits::{Hit, Ray, is_seen};
 import package::lib::rays::intersect::{Line, MISS, box_entry, cross_triangle, line_in_mesh, line_of};
 import package::lib::rays::rows::{Rows, instance_box, mesh_nodes, node_at, top_level, triangle_at};
@@ -76,7 +76,7 @@ fn closest_hit(ray: Ray, culls_back_faces: bool) -> Hit {
         let leaf = next_leaf(0u, line, closest.distance);
         for (var instance = leaf.start; instance < leaf.end; instance += RAY_INSTANCE_ROWS) {
             let bounds = instance_box(instance);
-            if (bounds.flags & RAY_IS_DRAWN) != 0u && box_entry(line, bounds.low, bounds.high, closest.distance) < MISS {
+            if (bounds.flags & ray.heeded_flags) != 0u && box_entry(line, bounds.low, bounds.high, closest.distance) < MISS {
                 search_instance(&closest, ray, line_in_mesh(line, instance), instance, culls_back_faces);
             }
         }

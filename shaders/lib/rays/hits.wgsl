@@ -26,7 +26,7 @@ struct Ray {
     slack: f32,
     /// For a ray that ends at a lamp: the radius of its bulb. Otherwise zero.
     bulb_metres: f32,
-    /// For a ray toward a light: the RAY_ flag of the instances that can block it, and those of the exceptions that hold.
+    /// The RAY_ flag of the instances that can stop it. For a ray toward a light, also those of the exceptions that hold.
     heeded_flags: u32,
     /// Decides which blended surfaces it passes through.
     key: u32,

@@ -7,6 +7,7 @@ mod lighting;
 mod markings;
 mod plan;
 mod plant;
+mod smoke;
 mod surfaces;
 
 use crate::geometry::{OrientedBox, Projection};
@@ -24,6 +25,7 @@ pub fn foundry() -> Scene {
 
     let mut scene = kit.scene;
     scene.probes = probes();
+    smoke::build(&mut scene);
     let stops = vec![
         (vec3(4.4, 2.1, 15.0), vec3(-1.4, 3.7, 0.0)),
         (vec3(3.6, 1.7, 6.0), vec3(-1.0, 2.4, -4.0)),

@@ -8,9 +8,9 @@ use crate::import::loader::{Loader, ModelFile};
 use crate::import::model::Model;
 use crate::import::options::ModelChoice;
 use crate::import::placeholders::Placeholders;
-use crate::import::{ies, images};
-use crate::scene::paint::{Stamp, StampImages};
-use crate::scene::{AlphaMode, ImageId, Material, MaterialId, MeshId, Panorama, ProfileId, Scene, Shape};
+use crate::import::{ies, images, vdb};
+use crate::scene::paint::{Billow, Stamp, StampImages};
+use crate::scene::{AlphaMode, GridId, ImageId, Material, MaterialId, MeshId, Panorama, ProfileId, Scene, Shape};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -27,6 +27,7 @@ pub struct Assets {
     /// None for an image that could not be read.
     images: HashMap<PathBuf, Option<ImageId>>,
     profiles: HashMap<PathBuf, ProfileId>,
+    grids: HashMap<GridKey, GridId>,
     placeholders: Placeholders,
     stamps: StampImages,
     models: HashMap<ModelKey, Arc<Model>>,
@@ -37,6 +38,12 @@ pub struct Assets {
 struct ModelKey {
     file: PathBuf,
     variant: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum GridKey {
+    File(PathBuf),
+    Generated { billow: Billow, seed: u32 },
 }
 
 /// All that a scene file can say of a material. Materials with equal keys are equal.
@@ -164,6 +171,35 @@ impl Assets {
         let profile = loader.scene.add_profile(file.profile);
         self.profiles.insert(identity, profile);
         Ok(Some(profile))
+    }
+
+    /// The grid that the table's `grid` key names, if it has one: a file, or one that is generated from its `seed`.
+    pub fn grid(&mut self, table: Table, loader: &mut Loader) -> Result<Option<GridId>, Fault> {
+        let seed = table.get_or("seed", 0)?;
+        let Some(name) = table.get::<&str>("grid")? else { return Ok(None) };
+        let key = match Path::new(name).extension() {
+            Some(_) => GridKey::File(identity_of(&self.resolve(name))),
+            None => {
+                let billow = table
+                    .choice("grid", &Billow::NAMED)
+                    .map_err(|fault| Fault { problem: format!("{}, or an OpenVDB file", fault.problem), ..fault })?;
+                GridKey::Generated { billow: billow.unwrap_or(Billow::Cloud), seed }
+            }
+        };
+        if let Some(&grid) = self.grids.get(&key) {
+            return Ok(Some(grid));
+        }
+        let grid = match key {
+            GridKey::Generated { billow, seed } => billow.grid(seed),
+            GridKey::File(_) => {
+                let path = self.resolve(name);
+                loader.files.push(path.clone());
+                vdb::read(&path, &mut loader.budget).map_err(|error| table.fault_at("grid", error))?
+            }
+        };
+        let grid = loader.scene.add_grid(grid);
+        self.grids.insert(key, grid);
+        Ok(Some(grid))
     }
 
     /// For something odd in the scene file itself.

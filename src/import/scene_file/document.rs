@@ -10,7 +10,7 @@ use std::ops::Range;
 use toml::de::DeTable;
 
 const VERSION: f32 = 1.0;
-const ROOT_KEYS: [&str; 14] = [
+const ROOT_KEYS: [&str; 15] = [
     "version",
     "base",
     "base_scene",
@@ -25,6 +25,7 @@ const ROOT_KEYS: [&str; 14] = [
     "light",
     "decal",
     "probe",
+    "volume",
 ];
 
 /// A scene file's tables. Those of its items are parsed only as they are needed.
@@ -133,21 +134,25 @@ fn syntax_fault(text: &str, section_start: usize, error: &toml::de::Error) -> Fa
 /// Parsing millions of tables takes seconds, so a file with too many is refused before that.
 fn check_table_counts(text: &str) -> Result<(), Fault> {
     let mut counts = [0; ItemKind::ALL.len()];
-    let mut brush_count = 0;
-    let mut last_brush_line = 0;
+    // These lists stay in the root. Each has its key, its plural and its limit.
+    let other_lists = [("brush", "brushes", limits::BRUSHES), ("volume", "volumes", limits::SMOKE)];
+    let mut other_counts = [0; 2];
+    let mut last_lines = [0; 2];
     for (line_number, line) in (1..).zip(text.lines()) {
         let Some(list) = list_of_header(line) else { continue };
         if let Some(kind) = ItemKind::ALL.into_iter().find(|kind| kind.key() == list) {
             counts[kind as usize] += 1;
             kind.check_count(counts[kind as usize]).map_err(|problem| Fault::on_line(line_number, problem))?;
-        } else if list == "brush" {
-            brush_count += 1;
-            last_brush_line = line_number;
+        } else if let Some(other) = other_lists.iter().position(|&(key, ..)| key == list) {
+            other_counts[other] += 1;
+            last_lines[other] = line_number;
         }
     }
-    if brush_count > limits::BRUSHES as usize {
-        let error = SceneError::TooMany { kind: "brushes", count: brush_count, limit: limits::BRUSHES };
-        return Err(Fault::on_line(last_brush_line, error));
+    for (other, (_, kind, limit)) in other_lists.into_iter().enumerate() {
+        let count = other_counts[other];
+        if count > limit as usize {
+            return Err(Fault::on_line(last_lines[other], SceneError::TooMany { kind, count, limit }));
+        }
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use crate::import::error::Fault;
 use crate::import::loader::Loader;
 use crate::import::model::check_unsettled_camera;
 use crate::scene::check::check_box;
-use crate::scene::{AlphaMode, Camera, Decal, Environment, Light, LightKind, Material, Motion, Probe, Tour};
+use crate::scene::{AlphaMode, Camera, Decal, Environment, Light, LightKind, Material, Motion, Probe, Smoke, Tour};
 use crate::scene::{Value, precise_rotation_from_degrees, rotation_from_degrees};
 use glam::{Affine3A, DAffine3, DVec3, Quat, Vec2, Vec3, Vec4};
 
@@ -264,6 +264,17 @@ pub fn probe_over(table: Table, start: Probe, origin: DVec3) -> Result<Probe, Fa
     let volume = box_over(table, "size", start.volume, origin)?;
     table.check(check_box(&volume))?;
     Ok(Probe::new(volume))
+}
+
+pub fn smoke(table: Table, assets: &mut Assets, loader: &mut Loader) -> Result<Smoke, Fault> {
+    table.allow_only(&["name", "position", "rotation", "size", "density", "color", "grid", "seed"])?;
+    let origin = loader.scene.origin;
+    let uniform = Smoke {
+        color: table.get_or("color", Vec3::ONE)?,
+        ..Smoke::new(box_over(table, "size", unit_box(origin), origin)?, table.get_or("density", 1.0)?)
+    };
+    table.check(uniform.check())?;
+    Ok(Smoke { grid: assets.grid(table, loader)?, ..uniform })
 }
 
 /// Reads `position`, `rotation`, and the extent under `size_key`.

@@ -16,6 +16,7 @@ use crate::import::loader::{Loader, ModelFile};
 use crate::import::model::Placement;
 use crate::import::options::{LoadOptions, ModelChoice};
 use crate::scene::{Camera, Decal, Light, LightKind, Material, Motion, Object, Probe, Scene, Shape, Tour};
+use crate::scene::{SceneError, limits};
 use glam::{Affine3A, DAffine3, Vec4};
 use std::path::Path;
 
@@ -48,6 +49,7 @@ impl Reader<'_, '_> {
         self.read_items(document)?;
         self.loader.files.extend(model_files);
         brushes::read(&root.tables("brush")?, self.assets, self.loader)?;
+        self.read_smoke(&root.tables("volume")?)?;
         if let Some(table) = root.table("environment")? {
             self.loader.scene.environment = items::environment(table, self.assets, self.loader)?;
         }
@@ -151,6 +153,18 @@ impl Reader<'_, '_> {
                 index += 1;
                 Ok(())
             })?;
+        }
+        Ok(())
+    }
+
+    fn read_smoke(&mut self, tables: &[Table]) -> Result<(), Fault> {
+        let count = self.loader.scene.smoke.len() + tables.len();
+        if let Some(last) = tables.last().filter(|_| count > limits::SMOKE as usize) {
+            return Err(last.fault(SceneError::TooMany { kind: "volumes", count, limit: limits::SMOKE }));
+        }
+        for &table in tables {
+            let smoke = items::smoke(table, self.assets, self.loader)?;
+            self.loader.scene.smoke.push(smoke);
         }
         Ok(())
     }
@@ -283,7 +297,7 @@ fn scene_of_lesson(lesson: &Lesson) -> Result<Scene, Fault> {
 
 /// Chooses the scene's camera, and gives each camera whose far plane is infinite one that lies beyond the scene.
 fn settle_cameras(scene: &mut Scene, stated: Option<Camera>, base: Option<&Base>) {
-    let bounds = scene.bounds();
+    let bounds = Some(scene.bounds()).filter(|bounds| bounds.is_valid()).unwrap_or_else(|| scene.smoke_bounds());
     let framed = base.and_then(|base| base.bounds_without_strays(scene)).unwrap_or(bounds);
     let settle = |camera: &mut Camera| {
         if camera.far.is_infinite() {

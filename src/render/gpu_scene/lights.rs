@@ -6,7 +6,7 @@ use crate::gpu::buffer::GrowingBuffer;
 use crate::gpu::{Gpu, GpuError};
 use crate::render::interface::constants::SHADOW_IS_TRACED;
 use crate::render::interface::records::{self, LightMove};
-use crate::scene::{LightKind, Scene, Settings};
+use crate::scene::{Light, LightKind, Scene, Settings};
 use crate::visibility::LiveScene;
 use glam::Vec3;
 use std::collections::HashMap;
@@ -29,6 +29,8 @@ pub struct Lights {
     /// The numbers of the directional lights, in rising order.
     directional: Vec<u32>,
     has_projectors: bool,
+    /// It may stay true after the last of them has been widened.
+    has_narrow_beams: bool,
     /// For each light that has a shadow, the first of its tiles.
     first_shadow_tiles: HashMap<u32, u32>,
     /// The settings that decided which records say that their shadow is traced.
@@ -67,6 +69,7 @@ impl Lights {
             shapes: LightShapes::new(gpu),
             directional: Vec::new(),
             has_projectors: false,
+            has_narrow_beams: false,
             first_shadow_tiles: HashMap::new(),
             shadow_rules: ShadowRules::default(),
             seconds: 0.0,
@@ -82,6 +85,7 @@ impl Lights {
         let directional = (0..).zip(lights).filter(|(_, light)| light.kind == LightKind::Directional);
         self.directional = directional.map(|(id, _)| id).collect();
         self.has_projectors = lights.iter().any(|light| light.texture.is_some());
+        self.has_narrow_beams = lights.iter().any(is_narrow_beam);
         self.shadow_rules = ShadowRules::of(&live.scene().settings);
         self.seconds = live.seconds();
         self.edited.clear();
@@ -114,6 +118,7 @@ impl Lights {
         }
         self.edited.sort_unstable();
         self.edited.dedup();
+        self.has_narrow_beams |= self.edited.iter().any(|&id| is_narrow_beam(&live.scene().lights[id as usize]));
         self.rewrite(gpu, live, layers, &self.edited);
         self.edited.clear();
         self.moves_buffer.write(gpu, &self.moves)
@@ -167,6 +172,10 @@ impl Lights {
 
     pub fn has_projectors(&self) -> bool {
         self.has_projectors
+    }
+
+    pub fn has_narrow_beams(&self) -> bool {
+        self.has_narrow_beams
     }
 
     pub fn bytes(&self) -> u64 {
@@ -247,4 +256,9 @@ impl Lights {
         let is_traced = settings.traces_shadows() && light.casts_shadow(settings);
         layer_plus_one << 16 | if is_traced { SHADOW_IS_TRACED } else { tile_plus_one }
     }
+}
+
+/// True of every light that `is_narrow_beam` in shaders/fog.wgsl is true of.
+fn is_narrow_beam(light: &Light) -> bool {
+    matches!(light.kind, LightKind::Spot { outer_degrees, .. } if outer_degrees < 20.0)
 }

@@ -22,7 +22,11 @@ mod probes;
 mod rays;
 mod scene;
 mod shadow_atlas;
+mod smoke;
+mod smoke_words;
 mod split_sum;
+mod voxel_paints;
+mod voxels;
 
 pub use cube_atlas::AtlasCell;
 pub use cube_texels::CubeTexels;
@@ -33,3 +37,4 @@ pub use objects::Objects;
 pub use probes::Capture;
 pub use rays::{RayScene, RayUse, Row, Uploaded, row_of};
 pub use scene::GpuScene;
+pub use voxels::Voxels;

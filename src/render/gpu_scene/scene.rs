@@ -12,9 +12,11 @@ use super::objects::Objects;
 use super::probes::Probes;
 use super::rays::RayScene;
 use super::shadow_atlas::ShadowAtlas;
+use super::smoke::SmokeBoxes;
+use super::voxels::Voxels;
 use crate::gpu::{Gpu, GpuError};
 use crate::render::interface::Context;
-use crate::render::plan::GpuSceneSummary;
+use crate::render::plan::{GpuSceneSummary, voxel_level_count};
 use crate::visibility::{LiveScene, Revisions};
 
 #[derive(Debug)]
@@ -25,6 +27,9 @@ pub struct GpuScene {
     pub lights: Lights,
     pub decals: Decals,
     pub probes: Probes,
+    pub smoke: SmokeBoxes,
+    /// None while no picture needs them.
+    pub voxels: Option<Voxels>,
     /// The colour images of decals and projectors.
     pub color_layers: ImageLayers,
     /// The normal maps of decals.
@@ -50,6 +55,8 @@ impl GpuScene {
             lights: Lights::new(gpu),
             decals: Decals::new(gpu),
             probes: Probes::new(gpu),
+            smoke: SmokeBoxes::new(gpu)?,
+            voxels: None,
             color_layers: ImageLayers::new(gpu, Encoding::Srgb)?,
             normal_layers: ImageLayers::new(gpu, Encoding::Linear)?,
             cube_atlas: CubeAtlas::new(gpu, live.scene(), environment.cube_side(), warnings)?,
@@ -96,15 +103,26 @@ impl GpuScene {
             self.lights.upload(gpu, live, &self.color_layers)?;
         }
         self.uploaded = new;
-        Ok(())
+        self.smoke.sync(gpu, scene)?;
+        self.sync_voxels(gpu, live)
     }
 
-    /// Has the next frame make again all that passes have written here: the moved records, the environment's cube map
-    /// and the masks for rays.
+    fn sync_voxels(&mut self, gpu: &Gpu, live: &LiveScene) -> Result<(), GpuError> {
+        let level_count = voxel_level_count(live);
+        self.voxels.take_if(|voxels| voxels.level_count() != level_count);
+        if level_count == 0 {
+            return Ok(());
+        }
+        self.voxels.get_or_insert_with(|| Voxels::new(gpu, level_count)).sync(gpu, live)
+    }
+
+    /// Has the next frame make again all that passes have written here: the moved records, the environment's cube map,
+    /// the masks for rays and the voxels.
     pub fn forget_results(&mut self) {
         self.uploaded = Revisions::default();
         self.cube_atlas.set_environment_filled(false);
         self.rays.forget_rows();
+        self.voxels = None;
     }
 
     pub fn summary(&self, gpu: &Gpu) -> GpuSceneSummary {
@@ -112,6 +130,8 @@ impl GpuScene {
             directional_count: self.lights.directional().len() as u32,
             probe_count: self.cube_atlas.probe_count(),
             has_projectors: self.lights.has_projectors(),
+            has_narrow_beams: self.lights.has_narrow_beams(),
+            smoke_count: self.smoke.count(),
             has_light_shapes: self.lights.shapes().has_extents(),
             has_light_profiles: self.lights.shapes().profile_layers().is_some(),
             has_decal_textures: self.decals.has_textures(),

@@ -39,8 +39,14 @@ bind_groups! {
         normal_layers: TextureArray, FRAGMENT | COMPUTE;
         /// The cube maps of the environment and the probes, and the look-up tables.
         cube_atlas: TextureArray, FRAGMENT | COMPUTE;
-        /// For each depth, the exposed light that the fog up to there scatters toward the eye.
+        /// For each depth, the exposed light that the fog up to there scatters toward the eye. As many layers again
+        /// may follow, with the light in the smoke.
         fog_volume: TextureArray, FRAGMENT;
+        smoke_boxes: Uniform("records::SmokeBoxes"), FRAGMENT | COMPUTE;
+        /// The smoke's grids; see lib/smoke/density.wgsl. It is a texture because a shader can have no more buffers.
+        smoke_words: UintTexture, FRAGMENT | COMPUTE;
+        /// See lib/screen/light.wgsl.
+        screen_light: TextureArray, FRAGMENT;
         /// The picture of the opaque surfaces, with mip levels, for glass to show.
         backdrop: Texture2d, FRAGMENT;
         linear_sampler: Sampler, FRAGMENT | COMPUTE;
@@ -132,6 +138,28 @@ bind_groups! {
 
     HardwareRaysBindings: group 3, module "hardware_rays" {
         hardware_tree: AccelerationStructure, COMPUTE;
+    }
+
+    /// For the effects that start from the shape of each pixel's surface.
+    ScreenBindings: group 2, module "screen" {
+        screen: Uniform("records::Screen"), COMPUTE;
+        surfaces: UintTexture, COMPUTE;
+        last_picture: Texture2d, COMPUTE;
+        linear_sampler: Sampler, COMPUTE;
+        /// What the step before has made, and where this one's result goes.
+        source: TextureArray, COMPUTE;
+        destination: WritableTextureArray, COMPUTE;
+    }
+
+    VoxelsBindings: group 3, module "voxels" {
+        voxels: Uniform("records::Voxels"), COMPUTE;
+        /// See lib/voxels/sides.wgsl and lib/voxels/cones.wgsl.
+        voxel_rows: WritableStorage("array<vec4u>"), COMPUTE;
+    }
+
+    TextureMeansBindings: group 0, module "texture_means" {
+        means: WritableStorage("array<vec4f>"), COMPUTE;
+        mean_sampler: Sampler, COMPUTE;
     }
 
     FogScatterBindings: group 2, module "fog_scatter" {

@@ -2,6 +2,7 @@
 
 use super::features::Features;
 use crate::scene::{MaterialTextures, Tonemap, ViewMode, Wrap};
+use crate::spatial::BrickMap;
 use crate::visibility::VolumeKind;
 use bitflags::{Flag, Flags};
 use glam::Vec3;
@@ -33,7 +34,7 @@ shared_constants! {
     RAY_TEXELS_PER_ROW = 16;
     /// Marks a node as a leaf.
     RAY_LEAF = 1 << 31;
-    /// The flags of an instance. The last two are as in `Blocking`.
+    /// The flags of an instance. The fourth and the fifth are as in `Blocking`.
     RAY_IS_DRAWN = 1;
     RAY_CASTS_SHADOW = 2;
     RAY_IS_DOUBLE_SIDED = 4;
@@ -41,8 +42,10 @@ shared_constants! {
     RAY_MAY_BE_BULB = 16;
     /// It shadows the path tracer's lamps. That goes for blended surfaces too, as far as they are opaque.
     RAY_BLOCKS_PATHS = 32;
-    /// A ray toward a light heeds one of these.
-    RAY_BLOCKER_FLAGS = RAY_IS_DRAWN | RAY_CASTS_SHADOW | RAY_BLOCKS_PATHS;
+    /// It is neither blended nor glass, and so stops a cone.
+    RAY_IS_OPAQUE = 64;
+    /// Every ray heeds one of these.
+    RAY_BLOCKER_FLAGS = RAY_IS_DRAWN | RAY_CASTS_SHADOW | RAY_BLOCKS_PATHS | RAY_IS_OPAQUE;
 
     /// The path tracer's tables: how many rows a node of a tree takes, and how many lie side by side in the texture.
     PATH_NODE_ROWS = 3;
@@ -55,6 +58,25 @@ shared_constants! {
     /// Two depths and four offsets.
     SEGMENT_WORDS = 6;
     FOG_SLICES = 64;
+
+    /// The boxes' records are a uniform, whose length is fixed.
+    MAX_SMOKE_BOXES = crate::scene::limits::SMOKE;
+    /// The width of the texture that holds the smoke's grids.
+    SMOKE_WORDS_ACROSS = 8192;
+    SMOKE_BRICK_SIDE = BrickMap::BRICK_SIDE;
+    SMOKE_NODE_SIDE = BrickMap::NODE_SIDE;
+
+    /// Along each side of a level.
+    VOXELS_ACROSS = 32;
+    MAX_VOXEL_LEVELS = 8;
+    /// From this roughness on, the diffuse cones serve the specular lobe too.
+    MATTE_ROUGHNESS_PERCENT = 80;
+    /// The layers of the light that the effects on the screen find; see shaders/lib/screen/light.wgsl.
+    VISIBILITY_LAYER = 0;
+    MIRROR_LAYER = 1;
+    DIFFUSE_LAYER = 2;
+    CONE_LAYER = 3;
+
     /// Automatic exposure samples a grid of this many points each way.
     METER_SIDE = 64;
     /// The side of each table of the GGX lobe, and the layers of the cube atlas that have them.

@@ -55,6 +55,15 @@ bitflags::bitflags! {
         /// Traced shadows are gathered over frames.
         const SHADOW_NOISE = 1 << 52;
 
+        const SMOKE = 1 << 53;
+        const AO = 1 << 54;
+        const SSR = 1 << 55;
+        /// Diffuse light comes from the cones.
+        const INDIRECT = 1 << 56;
+        const CONE_REFLECTIONS = 1 << 57;
+        /// For `view = indirect`.
+        const ONLY_INDIRECT = 1 << 58;
+
         /// The pipeline serves every case, and the camera's uniform says at run time what is on.
         const UNSPECIALIZED = 1 << 63;
 
@@ -73,9 +82,11 @@ bitflags::bitflags! {
             | Self::INLINE_RAYS.bits()
             | Self::RAY_MASKS.bits()
             | Self::SHADOW_NOISE.bits();
+        /// The effects that start from the shape of each pixel's opaque surface.
+        const SCREEN_LIGHT = Self::AO.bits() | Self::SSR.bits() | Self::INDIRECT.bits() | Self::CONE_REFLECTIONS.bits();
         /// Even a pipeline that is not specialised fixes these. They differ from pass to pass, or would not leave it enough
         /// registers.
-        const ALWAYS_FIXED = Self::TRACING.bits() | Self::LIGHT_SHAPES.bits();
+        const ALWAYS_FIXED = Self::TRACING.bits() | Self::LIGHT_SHAPES.bits() | Self::SMOKE.bits() | Self::SCREEN_LIGHT.bits();
         /// The KHR_materials extensions.
         const EXTENSIONS = Self::UNLIT.bits()
             | Self::SPECULAR.bits()

@@ -13,6 +13,9 @@ pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 /// shaders/lib/shadow_slots.wgsl says what its layers hold.
 pub const PIXEL_SHADOWS_FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
 
+/// shaders/surfaces.wgsl says what its channels hold.
+pub const SURFACES_FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
+
 /// The slots of the three vertex buffers that meshes are drawn from.
 pub const POSITION_SLOT: u32 = 0;
 pub const INSTANCE_SLOT: u32 = 1;

@@ -1,11 +1,12 @@
 //! The structs in the renderer's buffers. shaders/lib/records.wgsl explains their fields, and a test holds the two
 //! layouts together.
 
+use super::constants::MAX_VOXEL_LEVELS;
 use super::features::Features;
 use crate::geometry::View;
 use crate::scene::MaterialTextures;
 use crate::visibility::ClusterGridUniform;
-use glam::{Mat4, UVec2, UVec3, Vec2, Vec3};
+use glam::{Mat4, UVec2, UVec3, Vec2, Vec3, Vec4};
 
 /// How a struct lies in memory.
 #[cfg(test)]
@@ -55,6 +56,31 @@ records! {
         environment_mean: Vec3, shadow_texel_uv: f32,
         fog_density: f32, fog_anisotropy: f32, fog_near: f32, fog_far: f32,
         frames_since_cut: u32, frames_at_rest: u32, shadow_rays: u32, has_taa: u32,
+        fog_color: Vec3, fog_falloff: f32,
+        fog_height: f32, beam_samples: u32, smoke_start: u32, smoke_count: u32,
+        smoke_grid: ClusterGridUniform,
+        smoke_run_starts: Vec4, smoke_run_ends: Vec4,
+        smoke_run_count: u32, skips_empty_smoke: u32, cone_count: u32, is_gathered: u32,
+    }
+    Screen {
+        history_gain: f32, ao_radius: f32, cell_pixels: u32, padding: u32,
+    }
+    VoxelLevel {
+        first_center: Vec3, voxel_metres: f32,
+        first_row: u32, is_lit: u32, padding: UVec2,
+    }
+    Voxels {
+        levels: [VoxelLevel; MAX_VOXEL_LEVELS as usize],
+        updated: VoxelLevel,
+        level_count: u32, round: u32, materials_row: u32, meshes_row: u32,
+    }
+    SmokeBox {
+        center: Vec3, density: f32,
+        x_axis: Vec3, root_word: u32,
+        y_axis: Vec3, max_value: f32,
+        z_axis: Vec3, padding: u32,
+        color: Vec3, more_padding: u32,
+        grid_size: UVec3, last_padding: u32,
     }
     Object {
         x_axis: Vec3, id: u32,

@@ -52,6 +52,14 @@ shaders! {
     TraceShadows: "trace_shadows" with [CameraBindings, LightingBindings, PixelShadowsBindings];
     TraceShadowsInHardware: "hardware/trace_shadows" with [CameraBindings, LightingBindings, PixelShadowsBindings, HardwareRaysBindings];
     DenoiseShadows: "denoise_shadows" with [CameraBindings, LightingBindings, PixelShadowsBindings];
+    LightVoxels: "voxels" with [CameraBindings, LightingBindings, VoxelsBindings];
+    AverageTextures: "voxels" with [TextureMeansBindings, MaterialBindings];
+    Surfaces: "surfaces" with [CameraBindings, LightingBindings, MaterialBindings];
+    Ao: "ao" with [CameraBindings, ScreenBindings];
+    Ssr: "ssr" with [CameraBindings, ScreenBindings];
+    Cones: "cones" with [CameraBindings, LightingBindings, ScreenBindings, VoxelsBindings];
+    SpreadCones: "spread_cones" with [CameraBindings, ScreenBindings];
+    Smoke: "smoke" with [CameraBindings, LightingBindings, FogScatterBindings];
     FogScatter: "fog" with [CameraBindings, LightingBindings, FogScatterBindings];
     FogIntegrate: "fog" with [FogIntegrateBindings];
     Opaque: "opaque" with [CameraBindings, LightingBindings, MaterialBindings];
@@ -85,6 +93,7 @@ const VERTEX_FILES: &[(&str, &str)] = embed!["vertex/mesh", "vertex/screen"];
 const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/ambient",
     "lib/area_lights",
+    "lib/beams",
     "lib/blur",
     "lib/brdf",
     "lib/camera",
@@ -94,6 +103,7 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/debug_views",
     "lib/decals",
     "lib/depth_surface",
+    "lib/directions",
     "lib/extensions",
     "lib/features",
     "lib/fog",
@@ -101,18 +111,22 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/forward",
     "lib/fragment",
     "lib/guarded",
+    "lib/haze",
+    "lib/light_samples",
     "lib/light_shapes",
     "lib/lights",
     "lib/mask",
     "lib/material",
     "lib/material_surface",
     "lib/math",
+    "lib/octahedral",
     "lib/overlap",
     "lib/path/direct_light",
     "lib/path/lamps",
     "lib/path/pixels",
     "lib/path/scattering",
     "lib/path/sky",
+    "lib/path/smoke",
     "lib/path/state",
     "lib/path/tables",
     "lib/probe_weight",
@@ -124,17 +138,27 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/rays/masks",
     "lib/rays/rows",
     "lib/records",
+    "lib/screen/cells",
+    "lib/screen/light",
+    "lib/screen/surface",
     "lib/segments",
     "lib/shadow_estimates",
     "lib/shadow_rays",
     "lib/shadow_slots",
     "lib/shadows",
+    "lib/smoke/density",
+    "lib/smoke/lists",
+    "lib/smoke/march",
+    "lib/smoke/slices",
     "lib/split_sum",
     "lib/surface",
     "lib/tangent_frame",
     "lib/thin_film",
     "lib/traced_shadows",
     "lib/transmission",
+    "lib/voxels/cones",
+    "lib/voxels/lookup",
+    "lib/voxels/sides",
     "standalone/bvh",
     "standalone/cluster_lists",
 ];

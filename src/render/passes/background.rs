@@ -8,14 +8,8 @@ use crate::render::plan::Purpose;
 use crate::render::view::ViewInputs;
 
 pub fn draw(pass: &mut wgpu::RenderPass, context: &Context, view: &ViewInputs) {
-    // Without either of these, the clear colour is the background already.
-    let gives_light = view.plan.has(Features::AMBIENT | Features::FOG);
-    if !view.plan.has_background || !gives_light || view.plan.has(Features::DEBUG_VIEW) {
-        return;
-    }
-    let features = view.plan.features & (Features::ENVIRONMENT_MAP | Features::FOG);
-    let is_map_in_probe = view.plan.request.purpose == Purpose::Probe && view.plan.has(Features::ENVIRONMENT_MAP);
-    let entry = if is_map_in_probe { "probe_background" } else { "background" };
+    let Some(entry) = entry_point(view) else { return };
+    let features = view.plan.features & (Features::ENVIRONMENT_MAP | Features::FOG | Features::SMOKE);
     let state = RenderState {
         depth: Some(DepthTest::EQUAL),
         samples: view.settings().msaa,
@@ -28,4 +22,19 @@ pub fn draw(pass: &mut wgpu::RenderPass, context: &Context, view: &ViewInputs) {
     let groups = &[view.camera_group, view.lighting_group, &group];
     ScreenDraw { state: state.with_features(specialized_for(view, features)), groups, parameter: 0 }
         .draw(pass, context);
+}
+
+/// None if the clear colour is the background already.
+fn entry_point(view: &ViewInputs) -> Option<&'static str> {
+    let plan = view.plan;
+    if plan.has(Features::DEBUG_VIEW) {
+        return plan.has(Features::SMOKE).then_some("count_smoke_steps");
+    }
+    if !plan.has_background {
+        return plan.has(Features::SMOKE).then_some("smoke_alone");
+    }
+    if plan.request.purpose == Purpose::Probe && plan.has(Features::ENVIRONMENT_MAP) {
+        return Some("probe_background");
+    }
+    plan.has(Features::AMBIENT | Features::FOG | Features::SMOKE).then_some("background")
 }

@@ -9,6 +9,9 @@ use crate::render::view::ViewInputs;
 
 pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     let (Some(cells), Some(sums)) = (&view.targets.fog_cells, &view.targets.fog_sums) else { return };
+    if !view.plan.has(Features::FOG) {
+        return;
+    }
 
     let features = view.plan.features.without_pixel_shadows() & Features::LIGHTS;
     let scatter = ComputeState::new(Shader::FogScatter, "scatter").with_features(features);

@@ -4,6 +4,7 @@ use crate::render::interface::formats::HDR_FORMAT;
 use crate::render::interface::{Context, DepthTest, Features, RenderState, Shader, VertexStage};
 use crate::render::plan::Purpose;
 use crate::render::view::ViewInputs;
+use crate::scene::ViewMode;
 
 const VERTEX_STAGE: VertexStage = VertexStage {
     file: "light_bodies",
@@ -19,7 +20,7 @@ const VERTEX_STAGE: VertexStage = VertexStage {
 pub fn draw(pass: &mut wgpu::RenderPass, context: &Context, view: &ViewInputs) {
     let shapes = view.gpu_scene.lights.shapes();
     // A probe that saw a body would give each surface that light a second time.
-    let is_lit_picture = view.plan.request.purpose == Purpose::Picture && !view.plan.has(Features::DEBUG_VIEW);
+    let is_lit_picture = view.plan.request.purpose == Purpose::Picture && view.settings().view == ViewMode::Lit;
     if shapes.body_count() == 0 || !is_lit_picture {
         return;
     }
@@ -30,7 +31,7 @@ pub fn draw(pass: &mut wgpu::RenderPass, context: &Context, view: &ViewInputs) {
         samples: view.settings().msaa,
         ..RenderState::screen(Shader::LightBodies, "shade_body", HDR_FORMAT)
     };
-    let features = Features::LIGHT_SHAPES | (view.plan.features & Features::FOG);
+    let features = Features::LIGHT_SHAPES | (view.plan.features & (Features::FOG | Features::SMOKE));
     let state = state.with_blend(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING).with_features(features);
     context.pipelines.set_render(pass, state);
     pass.set_vertex_buffer(0, shapes.bodies().slice(..));

@@ -4,9 +4,11 @@
 //! does not need records nothing.
 
 pub mod accumulate;
+pub mod ao;
 pub mod backdrop;
 pub mod background;
 pub mod bloom;
+pub mod cones;
 pub mod denoise_shadows;
 pub mod depth;
 pub mod fog;
@@ -24,8 +26,13 @@ pub mod prefilter;
 pub mod ray_masks;
 pub mod refine;
 pub mod shadows;
+pub mod smoke;
+pub mod spread_cones;
+pub mod ssr;
 pub mod support;
+pub mod surfaces;
 pub mod taa;
 pub mod trace_shadows;
 pub mod transparent;
 pub mod traversal;
+pub mod voxels;

@@ -198,12 +198,14 @@ impl Steps {
             Features::DIRECTIONAL | Features::PROJECTORS | Features::LIGHT_SHAPES | Features::LIGHT_PROFILES;
         let mut of_scene = view.plan.features & of_lights;
         of_scene.set(Features::RAY_MASKS, view.gpu_scene.rays.has_masks());
-        let fog = if view.settings().fog_density > 0.0 { Features::FOG } else { Features::empty() };
+        let mut haze = Features::empty();
+        haze.set(Features::FOG, view.settings().fog_density > 0.0);
+        haze.set(Features::SMOKE, view.gpu_scene.smoke.count() > 0);
         let decals = view.plan.features & (Features::DECALS | Features::DECAL_TEXTURES);
         let of_materials = view.gpu_scene.materials.all_features();
         let layers = of_materials & (Features::EXTENSIONS - Features::SPECULAR - Features::UNLIT);
         Self {
-            extend: ComputeState::new(Shader::ExtendPaths, "extend_paths").with_features(of_scene | fog),
+            extend: ComputeState::new(Shader::ExtendPaths, "extend_paths").with_features(of_scene | haze),
             read_materials: ComputeState::new(Shader::ReadMaterials, "read_materials").with_features(of_materials),
             shade: ComputeState::new(Shader::ShadePaths, "shade_paths").with_features(of_scene | decals | layers),
         }

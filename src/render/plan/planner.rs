@@ -1,15 +1,17 @@
 //! Runs the front end for one view: culls its objects, and builds its cluster lists.
 
-use super::request::ViewRequest;
-use super::shading::fog_depths;
+use super::request::{Purpose, ViewRequest};
+use super::shading::{fog_depths, view_features};
 use super::summary::GpuSceneSummary;
 use super::traced_shadows::traces_from_lists;
 use super::view_plan::{ListBounds, ViewPlan};
+use crate::render::interface::Features;
 use crate::render::interface::constants::FOG_SLICES;
 use crate::render::stats::{CpuClock, CpuStage};
 use crate::scene::{Lighting, ViewMode};
 use crate::visibility::{
-    ClusterBuilder, ClusterError, ClusterGridUniform, DrawList, LiveScene, Sight, TriangleOrder, VolumeKind, Volumes,
+    ClusterBuilder, ClusterError, ClusterGridUniform, DrawList, LiveScene, Sight, SmokeLists, TriangleOrder,
+    VolumeKind, Volumes,
 };
 
 /// One entry of one cluster's list.
@@ -27,6 +29,7 @@ pub struct ViewPlanner {
     draws: DrawList,
     triangle_order: TriangleOrder,
     clusters: ClusterBuilder,
+    smoke: SmokeLists,
     omitted_entry: Option<ListEntry>,
 }
 
@@ -38,7 +41,9 @@ impl ViewPlanner {
         request: &ViewRequest,
         clock: &mut CpuClock,
     ) -> Result<ViewPlan, ClusterError> {
-        self.cull_objects(live, request);
+        if request.purpose != Purpose::Voxels {
+            self.cull_objects(live, request);
+        }
         clock.lap(CpuStage::Cull);
         let lists = self.build_clusters(live, summary, request)?;
         clock.lap(CpuStage::Clusters);
@@ -60,6 +65,10 @@ impl ViewPlanner {
 
     pub fn clusters(&self) -> &ClusterBuilder {
         &self.clusters
+    }
+
+    pub fn smoke(&self) -> &SmokeLists {
+        &self.smoke
     }
 
     /// The most bytes that the device can hold of cluster lists.
@@ -94,14 +103,19 @@ impl ViewPlanner {
         request: &ViewRequest,
     ) -> Result<ListBounds, ClusterError> {
         let ViewRequest { view, settings, .. } = request;
+        if view_features(live.scene(), summary, request).contains(Features::SMOKE) {
+            self.smoke.build(live.scene(), view, request.fog_columns(), FOG_SLICES)?;
+        } else {
+            self.smoke.clear();
+        }
         let shows_grid =
             settings.draw_grid || settings.draw_bvh || matches!(settings.view, ViewMode::Slices | ViewMode::Depth);
         let traces_from_lists = summary.has_traced_shadows && traces_from_lists(live.scene(), settings);
         if settings.lighting == Lighting::BruteForce && !shows_grid && !traces_from_lists {
             // Brute force reads no list, so the grid is laid out and left empty.
             self.clusters.build(&mut Volumes::default(), view, settings, f32::INFINITY)?;
-        } else if request.frozen_view.is_some() {
-            // The frozen view has culled walls, so from here any room may be seen.
+        } else if request.frozen_view.is_some() || self.smoke.layout().is_some() {
+            // The frozen view has culled walls, so from here any room may be seen. Smoke is lit a little way past them.
             live.build_clusters_in(&Sight::default(), &mut self.clusters, view, settings)?;
         } else {
             live.build_clusters_in(&self.sight, &mut self.clusters, view, settings)?;
@@ -116,6 +130,8 @@ impl ViewPlanner {
             max_words: lists.words().len(),
             max_entries: lists.total_pairs(),
             max_lights_per_cluster: lists.longest(VolumeKind::Light),
+            smoke: self.smoke.layout(),
+            smoke_words: self.smoke.words().len(),
         })
     }
 }

@@ -15,6 +15,8 @@ pub enum Purpose {
     Probe,
     /// Each pixel stores how many lights it evaluated, and not its colour.
     CountingLights,
+    /// A level of voxels, which needs the lists and draws nothing.
+    Voxels,
 }
 
 /// What came before a frame, for the effects that gather their result over several. Only the camera has a history.

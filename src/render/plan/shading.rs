@@ -2,6 +2,7 @@
 
 use super::refined_layout::RefinedLayout;
 use super::request::{Purpose, ViewRequest};
+use super::screen_light::screen_light_features;
 use super::summary::GpuSceneSummary;
 use super::traced_shadows::traced_shadow_features;
 use crate::render::interface::constants::VIEW_LIGHT_COUNTS;
@@ -23,13 +24,17 @@ pub fn view_features(scene: &Scene, summary: &GpuSceneSummary, request: &ViewReq
     let has_local_lights = scene.lights.len() > summary.directional_count as usize;
     let has_lists = settings.lighting == Lighting::Clustered && (has_local_lights || has_decals || has_probes);
 
-    let mut features = Features::empty();
+    let shows_only_indirect = settings.view == ViewMode::Indirect;
+    let shows_smoke = settings.volumes && summary.smoke_count > 0 && (is_lit || settings.view == ViewMode::SmokeSteps);
+
+    let mut features = screen_light_features(request);
+    let has_screen_light = features.intersects(Features::INDIRECT | Features::SSR);
     features.set(Features::BRUTE_FORCE, settings.lighting == Lighting::BruteForce);
     features.set(Features::REFINED, has_lists && settings.cluster_refine && settings.prepass);
     features.set(Features::DECALS, has_decals);
     features.set(Features::DECAL_TEXTURES, has_decals && summary.has_decal_textures);
     features.set(Features::PROBES, has_probes);
-    features.set(Features::AMBIENT, has_probes || scene.environment_tint() != Vec3::ZERO);
+    features.set(Features::AMBIENT, has_probes || has_screen_light || scene.environment_tint() != Vec3::ZERO);
     features.set(Features::ENVIRONMENT_MAP, scene.environment.map.is_some());
     features.set(Features::DIRECTIONAL, summary.directional_count > 0);
     features.set(Features::SHADOWS, summary.shadow_atlas_side.is_some());
@@ -37,16 +42,18 @@ pub fn view_features(scene: &Scene, summary: &GpuSceneSummary, request: &ViewReq
     features.set(Features::LIGHT_SHAPES, summary.has_light_shapes);
     features.set(Features::LIGHT_PROFILES, summary.has_light_profiles);
     features.set(Features::FOG, is_lit && settings.fog_density > 0.0);
+    features.set(Features::SMOKE, shows_smoke);
     features.set(Features::MSAA, settings.msaa > 1);
     features.set(Features::SPECULAR_AA, settings.specular_aa);
-    features.set(Features::DEBUG_VIEW, !is_lit);
+    features.set(Features::ONLY_INDIRECT, shows_only_indirect);
+    features.set(Features::DEBUG_VIEW, !is_lit && !shows_only_indirect);
     if is_lit {
         features |= traced_shadow_features(settings, summary);
     }
     features
 }
 
-/// The record for the first batch of lights.
+/// The record for the first batch of lights. [`ViewPlan`](super::ViewPlan) adds where the smoke in view lies.
 pub fn shading_record(
     live: &LiveScene,
     summary: &GpuSceneSummary,
@@ -84,6 +91,13 @@ pub fn shading_record(
         frames_at_rest: request.history.frames_at_rest(),
         shadow_rays: settings.shadow_rays,
         has_taa: request.has_taa().into(),
+        fog_color: settings.fog_color,
+        fog_falloff: settings.fog_falloff,
+        fog_height: (f64::from(settings.fog_height) - scene.origin().y) as f32,
+        beam_samples: if summary.has_narrow_beams { settings.fog_beam_samples } else { 1 },
+        smoke_count: summary.smoke_count,
+        skips_empty_smoke: settings.volume_skip.into(),
+        ..records::Shading::default()
     }
 }
 
@@ -92,8 +106,8 @@ pub fn shading_record(
 /// They stay put when the near plane makes way for something, because the fog would flicker if its cells moved.
 pub fn fog_depths(live: &LiveScene, request: &ViewRequest) -> Range<f32> {
     let ViewRequest { view, usual_near, settings, .. } = request;
-    // Less than a hundredth of any light gets through five mean free paths.
-    let opaque_depth = usual_near + 5.0 / settings.fog_density;
+    // Less than a hundredth of any light gets through five mean free paths. Fog that thins upward has no such depth.
+    let opaque_depth = if settings.fog_falloff > 0.0 { f32::MAX } else { usual_near + 5.0 / settings.fog_density };
     let well_past_the_scene = live.reach_from(view.eye).map_or(f32::MAX, |reach| 2.0 * reach);
     let far = settings.fog_far.fixed().unwrap_or(opaque_depth.min(well_past_the_scene)).min(view.far);
     let near = usual_near.min(MAX_UNLIT_FOG_SHARE * far).max(view.near);

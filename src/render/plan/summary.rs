@@ -7,7 +7,11 @@ pub struct GpuSceneSummary {
     pub directional_count: u32,
     /// The probes that have a cube map.
     pub probe_count: u32,
+    /// The boxes of smoke that are shown.
+    pub smoke_count: u32,
     pub has_projectors: bool,
+    /// Whether any spot light is so narrow that the fog has to test it several times in each cell.
+    pub has_narrow_beams: bool,
     pub has_light_shapes: bool,
     pub has_light_profiles: bool,
     pub has_decal_textures: bool,

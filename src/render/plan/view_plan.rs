@@ -8,7 +8,7 @@ use super::summary::GpuSceneSummary;
 use super::traced_shadows::has_shadow_noise;
 use crate::render::interface::{Features, records};
 use crate::scene::{Lighting, Scene, ViewMode};
-use crate::visibility::{ClusterGridUniform, Draw, LiveScene};
+use crate::visibility::{ClusterGridUniform, Draw, LiveScene, SmokeLayout};
 
 /// Software adapters silently end a shader's loops after 65,535 iterations in all.
 const MAX_LIGHTS_PER_BATCH: u64 = 16_384;
@@ -18,13 +18,16 @@ const MAX_BRUTE_FORCE_PAIRS: u64 = 1 << 31;
 
 /// All that a plan may know about a view's cluster lists. These are upper bounds and not lengths, so a builder that
 /// cannot know the lengths, such as one on the GPU, can give its capacities.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct ListBounds {
     pub grid: ClusterGridUniform,
     /// Of the offsets and the lists together.
     pub max_words: usize,
     pub max_entries: usize,
     pub max_lights_per_cluster: usize,
+    /// None if no smoke is in view.
+    pub smoke: Option<SmokeLayout>,
+    pub smoke_words: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -40,8 +43,9 @@ pub struct ViewPlan {
     pub shading: records::Shading,
     /// How many frames of this picture it takes to settle it.
     pub frames_to_gather: u32,
-    /// The size of the buffer of lists, with the refine pass's part.
+    /// The size of the buffer of lists, with the refine pass's part and then the smoke's.
     pub cluster_words: usize,
+    pub has_smoke_in_view: bool,
     /// More than one if a light list may be too long for a single pass.
     pub light_batches: u32,
     /// Whether pixels that no surface covers are opaque.
@@ -63,20 +67,34 @@ impl ViewPlan {
         let refined = refined_layout(features, summary, request, lists);
         let batch_size = lights_per_batch(request);
         let is_glass = |draw: &Draw| scene.materials()[draw.material.index()].transmission > 0.0;
+        let smoke_start = refined.map_or(lists.max_words, |refined| refined.pool_end as usize);
+        let smoke = lists.smoke.unwrap_or_default();
+        let frames_to_gather = frames_to_gather(&request.settings, summary, request.size);
+        let shading = records::Shading {
+            cone_count: request.settings.cones_count,
+            is_gathered: (request.history.frames_at_rest() >= frames_to_gather).into(),
+            smoke_start: smoke_start as u32,
+            smoke_grid: smoke.grid,
+            smoke_run_starts: smoke.run_starts,
+            smoke_run_ends: smoke.run_ends,
+            smoke_run_count: smoke.run_count,
+            ..shading_record(live, summary, request, lists.grid, refined.unwrap_or_default(), batch_size)
+        };
         Self {
             request: *request,
             features,
             is_refined: refined.is_some(),
             has_shadow_noise: features.contains(Features::PIXEL_SHADOWS)
                 && has_shadow_noise(&request.settings, summary),
-            shading: shading_record(live, summary, request, lists.grid, refined.unwrap_or_default(), batch_size),
-            frames_to_gather: frames_to_gather(&request.settings, summary, request.size),
-            cluster_words: refined.map_or(lists.max_words, |refined| refined.pool_end as usize),
+            shading,
+            frames_to_gather,
+            cluster_words: smoke_start + lists.smoke_words,
+            has_smoke_in_view: lists.smoke.is_some(),
             light_batches: batch_count(scene, request, lists, batch_size),
             has_background: match request.purpose {
                 Purpose::Picture => scene.environment.background,
                 Purpose::Probe => true,
-                Purpose::CountingLights => false,
+                Purpose::CountingLights | Purpose::Voxels => false,
             },
             has_glass: transparent_draws.iter().any(is_glass),
         }
@@ -89,8 +107,7 @@ impl ViewPlan {
         request: &ViewRequest,
         transparent_draws: &[Draw],
     ) -> Self {
-        let lists =
-            ListBounds { grid: ClusterGridUniform::default(), max_words: 0, max_entries: 1, max_lights_per_cluster: 0 };
+        let lists = ListBounds { max_entries: 1, smoke: Some(SmokeLayout::default()), ..ListBounds::default() };
         let smallest_batch = match request.settings.lighting {
             Lighting::Clustered => MAX_LIGHTS_PER_BATCH,
             Lighting::BruteForce => MIN_LIGHTS_PER_BATCH,
@@ -118,7 +135,8 @@ fn refined_layout(
     if !features.contains(Features::REFINED) || lists.max_entries == 0 {
         return None;
     }
-    RefinedLayout::new(&request.settings, request.size, lists.max_words, summary.max_cluster_words)
+    let max_words = summary.max_cluster_words.saturating_sub(lists.smoke_words as u64);
+    RefinedLayout::new(&request.settings, request.size, lists.max_words, max_words)
 }
 
 fn lights_per_batch(request: &ViewRequest) -> u32 {
@@ -130,7 +148,7 @@ fn lights_per_batch(request: &ViewRequest) -> u32 {
 }
 
 fn batch_count(scene: &Scene, request: &ViewRequest, lists: ListBounds, batch_size: u32) -> u32 {
-    if request.settings.view != ViewMode::Lit {
+    if request.settings.view != ViewMode::Lit || request.purpose == Purpose::Voxels {
         return 1;
     }
     let longest_list = match request.settings.lighting {

@@ -1,7 +1,7 @@
 //! What a tool may see of a renderer: the last frame and its scene, and none of it to change.
 
 use crate::render::frame::CameraView;
-use crate::render::gpu_scene::GpuScene;
+use crate::render::gpu_scene::{GpuScene, Voxels};
 use crate::render::interface::Context;
 use crate::render::plan::PathWaves;
 use crate::render::stats::FrameStats;
@@ -71,9 +71,10 @@ impl<'a> LastFrame<'a> {
 
     /// Bytes on the device, by what they are for. They are counted from the sizes of the buffers and textures, to
     /// which drivers add some padding.
-    pub fn memory_bytes(self) -> [(&'static str, u64); 7] {
+    pub fn memory_bytes(self) -> [(&'static str, u64); 8] {
         let scene = self.gpu_scene();
         let layer_bytes = scene.color_layers.texture().bytes() + scene.normal_layers.texture().bytes();
+        let voxel_bytes = scene.voxels.as_ref().map_or(0, Voxels::bytes);
         let sky_bytes = scene.cube_atlas.texture().bytes() + scene.environment.bytes();
         [
             ("meshes and objects", scene.meshes.bytes() + scene.objects.bytes()),
@@ -81,6 +82,7 @@ impl<'a> LastFrame<'a> {
             ("lights and decals", scene.lights.bytes() + scene.decals.bytes() + layer_bytes),
             ("shadows", scene.shadow_atlas.bytes() + scene.rays.bytes() + self.camera.state.shadow_bytes()),
             ("probes and sky", sky_bytes + self.world.probes.bytes()),
+            ("voxels and smoke", voxel_bytes + scene.smoke.words().bytes()),
             ("cluster lists", self.camera.state.list_bytes()),
             ("pictures", self.camera.target_bytes()),
         ]

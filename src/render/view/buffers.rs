@@ -15,7 +15,8 @@ use wgpu::BufferUsages;
 pub struct ViewBuffers {
     pub camera: GrowingBuffer,
     pub shading: GrowingBuffer,
-    /// The cluster lists, with room after them for the refined lists.
+    pub screen: GrowingBuffer,
+    /// The cluster lists, with room after them for the refined lists, and then the lists of the smoke.
     pub cluster_words: GrowingBuffer,
     /// How many words of that room the refine pass has handed out.
     pub pool_used: GrowingBuffer,
@@ -29,6 +30,7 @@ impl ViewBuffers {
         Self {
             camera: GrowingBuffer::new(gpu, "camera", BufferUsages::UNIFORM),
             shading: GrowingBuffer::new(gpu, "shading settings", BufferUsages::UNIFORM),
+            screen: GrowingBuffer::new(gpu, "settings of the effects on the screen", BufferUsages::UNIFORM),
             cluster_words: GrowingBuffer::new(gpu, "cluster lists", BufferUsages::STORAGE),
             pool_used: GrowingBuffer::new(gpu, "refined pool counter", BufferUsages::STORAGE),
             instances: Instances::new(gpu),
@@ -45,6 +47,7 @@ impl ViewBuffers {
         self.shading.write(gpu, &[plan.shading])?;
         self.cluster_words.reserve(gpu, (plan.cluster_words * size_of::<u32>()) as u64)?;
         self.cluster_words.write_at(gpu, 0, planner.clusters().lists().words());
+        self.cluster_words.write_at(gpu, plan.shading.smoke_start as usize, planner.smoke().words());
         self.sorted_indices.write(gpu, planner.triangle_order().indices())?;
         self.instances.upload(gpu, planner.draws().objects())
     }
@@ -80,6 +83,9 @@ impl ViewBuffers {
             normal_layers: gpu_scene.normal_layers.texture().binding(),
             cube_atlas: gpu_scene.cube_atlas.texture().binding(),
             fog_volume: targets.fog_sums.as_ref().unwrap_or(context.placeholder_array()).binding(),
+            smoke_boxes: gpu_scene.smoke.records(),
+            smoke_words: gpu_scene.smoke.words().binding(),
+            screen_light: targets.screen.as_ref().map_or(context.placeholder_array(), |screen| &screen.light).binding(),
             backdrop: targets.backdrop.as_ref().unwrap_or(context.placeholder()).binding(),
             linear_sampler: context.linear_sampler(),
             shadow_sampler: context.shadow_sampler(),

@@ -3,6 +3,7 @@
 
 mod buffers;
 mod inputs;
+mod screen_targets;
 mod state;
 mod targets;
 

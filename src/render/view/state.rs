@@ -8,7 +8,7 @@ use crate::gpu::{Gpu, GpuError};
 use crate::render::error::RenderError;
 use crate::render::gpu_scene::GpuScene;
 use crate::render::interface::Context;
-use crate::render::plan::{ViewPlan, ViewPlanner, ViewRequest};
+use crate::render::plan::{ViewPlan, ViewPlanner, ViewRequest, screen_record};
 use crate::render::stats::CpuClock;
 use crate::visibility::{ClusterBuilder, ClusterError, LiveScene, Revisions};
 
@@ -84,6 +84,11 @@ impl ViewState {
         let has_transparent_pass = !self.planner.draws().transparent().is_empty();
         let later_uses = LaterUses { has_transparent_pass, keeps_depth: self.keeps_depth };
         let targets = self.target_cache.targets_for(&context.gpu, &plan, later_uses)?;
+        if targets.screen.is_some() {
+            let last = self.last_plan().map(|last| &last.request);
+            let record = screen_record(live, &plan.request, last);
+            self.buffers.screen.write(&context.gpu, &[record])?;
+        }
         let pixel_shadows = targets.pixel_shadows.as_ref().map(PixelShadows::finished);
         let history = self.history.insert(History {
             plan,

@@ -1,5 +1,6 @@
 //! The textures that a view draws to.
 
+use super::screen_targets::{ScreenTargetCache, ScreenTargets};
 use crate::gpu::texture::{CachedTexture, Texture, TextureSpec};
 use crate::gpu::{Gpu, GpuError};
 use crate::render::interface::Features;
@@ -23,7 +24,9 @@ pub struct Targets {
     /// second time there, into this.
     pub single_sample_depth: Option<Texture>,
     pub pixel_shadows: Option<PixelShadows>,
-    /// The light that each cell of the fog scatters, and the sums of that from the eye outward.
+    pub screen: Option<ScreenTargets>,
+    /// The light that each cell of the fog scatters, and the sums of that from the eye outward. With smoke, both have as
+    /// many layers again, for the light in that.
     pub fog_cells: Option<Texture>,
     pub fog_sums: Option<Texture>,
     /// A copy of the picture of the opaque surfaces, with mip levels, for glass to show.
@@ -64,6 +67,7 @@ pub struct TargetCache {
     depth: CachedTexture,
     single_sample_depth: CachedTexture,
     pixel_shadows: [CachedTexture; 2],
+    screen: ScreenTargetCache,
     fog_cells: CachedTexture,
     fog_sums: CachedTexture,
     backdrop: CachedTexture,
@@ -103,10 +107,10 @@ impl TargetCache {
         }
 
         // An array and not a 3D texture, since on OpenGL wgpu lets a shader write only the first slice of those.
-        let fog = TextureSpec {
-            usage: TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING,
-            ..TextureSpec::target("fog volume", plan.request.fog_columns(), HDR_FORMAT).array(FOG_SLICES)
-        };
+        let fog_layers = if plan.has(Features::SMOKE) { 2 * FOG_SLICES } else { FOG_SLICES };
+        let fog = TextureSpec::uploaded("fog volume", plan.request.fog_columns(), HDR_FORMAT).array(fog_layers);
+        let fog = fog.readable().with_usage(TextureUsages::STORAGE_BINDING);
+        let has_haze = plan.has(Features::FOG | Features::SMOKE);
         let backdrop =
             TextureSpec::target("backdrop", size, HDR_FORMAT).mipmapped().with_usage(TextureUsages::COPY_DST);
         let sum = TextureSpec::target("sum of light batches", size, TextureFormat::Rgba32Uint).readable();
@@ -120,8 +124,9 @@ impl TargetCache {
             hdr_color: self.hdr_color.get(gpu, color.readable().with_usage(TextureUsages::COPY_DST))?,
             multisampled_color: self.multisampled_color.get_if(samples > 1, gpu, multisampled_color)?,
             pixel_shadows: self.pixel_shadows_for(gpu, plan)?,
-            fog_cells: self.fog_cells.get_if(plan.has(Features::FOG), gpu, fog)?,
-            fog_sums: self.fog_sums.get_if(plan.has(Features::FOG), gpu, fog)?,
+            screen: self.screen.targets_for(gpu, plan)?,
+            fog_cells: self.fog_cells.get_if(has_haze, gpu, fog)?,
+            fog_sums: self.fog_sums.get_if(has_haze, gpu, fog)?,
             backdrop: self.backdrop.get_if(plan.has_glass, gpu, backdrop)?,
             batch_sums: even_sum.zip(odd_sum).map(<[Texture; 2]>::from),
         })
@@ -157,6 +162,7 @@ impl TargetCache {
     pub fn bytes(&self) -> u64 {
         let surfaces = [&self.hdr_color, &self.multisampled_color, &self.depth, &self.single_sample_depth];
         let effects = [&self.fog_cells, &self.fog_sums, &self.backdrop];
-        surfaces.into_iter().chain(effects).chain(&self.batch_sums).map(CachedTexture::bytes).sum()
+        let textures = surfaces.into_iter().chain(effects).chain(&self.batch_sums);
+        textures.map(CachedTexture::bytes).sum::<u64>() + self.screen.bytes()
     }
 }

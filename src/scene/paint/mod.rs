@@ -1,9 +1,11 @@
 //! Images made by code, so that built-in scenes and scattered decals need no files.
 
+mod billows;
 mod glyphs;
 mod noise;
 mod stamps;
 
+pub use billows::Billow;
 pub use noise::{cell_border, clouds};
 pub use stamps::{Stamp, StampImages};
 

@@ -59,6 +59,14 @@ choices! {
         Traced = "traced",
     }
 
+    /// Where the light comes from that reaches a surface by way of others.
+    Indirect {
+        /// From probes and the environment alone.
+        Off = "off",
+        /// From cones that read the light which voxels hold.
+        Voxels = "voxels",
+    }
+
     /// Which lights, decals and probes a pixel visits.
     Lighting {
         /// Those listed for its cluster.
@@ -291,6 +299,14 @@ choices! {
         Traversal = "traversal",
         /// The true picture, by path tracing.
         PathTraced = "path-traced",
+        /// Ambient occlusion, whether `ao` is on or not.
+        Ao = "ao",
+        /// All the light that comes from no lamp directly.
+        Indirect = "indirect",
+        /// The light that the voxels hold for each surface, whether `indirect` is on or not.
+        Voxels = "voxels",
+        /// Steps taken through smoke at each pixel.
+        SmokeSteps = "smoke-steps",
     }
 }
 
@@ -298,11 +314,17 @@ impl ViewMode {
     /// Whether the picture is light, which is exposed and tone-mapped.
     #[cfg(feature = "render")]
     pub(crate) fn is_radiance(self) -> bool {
-        matches!(self, Self::Lit | Self::PathTraced)
+        matches!(self, Self::Lit | Self::PathTraced | Self::Indirect | Self::Voxels)
+    }
+
+    /// Whether the forward pass lights the surfaces.
+    #[cfg(feature = "render")]
+    pub(crate) fn is_shaded(self) -> bool {
+        matches!(self, Self::Lit | Self::Indirect)
     }
 
     /// Whether the picture is a count, shown through the heat palette.
     pub(crate) fn is_heat_map(self) -> bool {
-        matches!(self, Self::Lights | Self::Decals | Self::Probes | Self::Overdraw | Self::Traversal)
+        matches!(self, Self::Lights | Self::Decals | Self::Probes | Self::Overdraw | Self::Traversal | Self::SmokeSteps)
     }
 }

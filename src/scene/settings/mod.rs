@@ -19,7 +19,7 @@ pub(super) mod public {
 
 use super::limits;
 use crate::spatial::{BvhBuilder, KdAxis, KdSplit, Straddlers};
-use Domain::{AutoOrCount, AutoOrNumber, Count, Grid, Number, OneOf, Point, Switch};
+use Domain::{AutoOrCount, AutoOrNumber, Color, Count, Grid, Number, OneOf, Point, Switch};
 use choices::*;
 use glam::Vec3;
 use presets::PresetState;
@@ -97,12 +97,16 @@ settings! {
         "draw.bvh" draw_bvh: bool = false, Switch;
         /// Draws the structure that `culling` names, with a colour for each depth.
         "draw.culling" draw_culling: bool = false, Switch;
-        /// Draws the volumes of lights, decals and probes.
+        /// Draws the volumes of lights, decals, probes and smoke.
         "draw.volumes" draw_volumes: bool = false, Switch;
         /// Keeps culling and clustering as they are now, so that they can be looked at from outside.
         "freeze" freeze: bool = false, Switch;
         /// Draws the BVHs over the triangles of the objects in view.
         "draw.mesh_bvh" draw_mesh_bvh: bool = false, Switch;
+        /// Draws a sparse voxel octree of the scene's surfaces.
+        "draw.svo" draw_svo: bool = false, Switch;
+        /// Draws the brick maps that hold the density of smoke.
+        "draw.bricks" draw_bricks: bool = false, Switch;
         /// Draws only the tree nodes at this depth. Auto draws all.
         "draw.depth" draw_depth: Option<u32> = None, AutoOrCount(64);
         /// Which of a node's boxes is drawn.
@@ -141,6 +145,8 @@ settings! {
         "kdtree.leaf_size" kdtree_leaf_size: u32 = 8, Count(1, 256);
         /// The side of a cell of the uniform grid, in metres.
         "grid.cell_size" grid_cell_size: Auto = Auto::Auto, AutoOrNumber(1e-3, 1e9);
+        /// The voxels along each side of the octree that `draw.svo` shows and `bench --structures` measures.
+        "svo.resolution" svo_resolution: u32 = 128, OneOf(&[16, 32, 64, 128, 256, 512]);
     }
     "Query" {
         /// The shape that the query tool moves through the scene.
@@ -221,7 +227,7 @@ settings! {
         "transparency" transparency: bool = true, Switch;
         /// Applies the images of spot lights that have one.
         "projectors" projectors: bool = true, Switch;
-        /// Gives the lamps of `foundry` their shapes, glowing bodies, profiles and shadows.
+        /// Gives the lamps of `foundry` their shapes, glowing bodies, profiles and shadows, and its iron its smoke.
         "fixtures" fixtures: bool = false, Switch;
         /// Lets the environment light the scene and show behind it.
         "environment" environment: bool = true, Switch;
@@ -254,15 +260,43 @@ settings! {
         /// How far from the camera directional lights cast shadows, in metres. Auto covers all that is in view.
         "shadow.distance" shadow_distance: Auto = Auto::Auto, AutoOrNumber(1e-3, 1e9);
     }
+    "Indirect light" {
+        /// With `voxels`, light bounces between surfaces, and the sky reaches only what it can see.
+        "indirect" indirect: Indirect = Indirect::Off, Indirect::DOMAIN;
+        /// The side of the finest voxels, which lie around the camera, in metres. Auto is 0.25, or less in a small scene.
+        "voxels.size" voxels_size: Auto = Auto::Auto, AutoOrNumber(1e-4, 1e6);
+        /// The most rows of pixels that trace cones. The pixels between them borrow their light.
+        "cones.rows" cones_rows: u32 = 180, Count(16, 4320);
+        /// How many cones each of those pixels traces for diffuse light in a frame.
+        "cones.count" cones_count: u32 = 1, Count(1, 16);
+        /// Ambient occlusion: dims the indirect light in creases and under objects.
+        "ao" ao: bool = false, Switch;
+        /// How far ambient occlusion looks, in metres. Auto is one voxel with `indirect`, and three without.
+        "ao_radius" ao_radius: Auto = Auto::Auto, AutoOrNumber(1e-4, 1e6);
+        /// Screen-space reflections: smooth surfaces mirror what the picture shows.
+        "ssr" ssr: bool = false, Switch;
+    }
     "Fog" {
         /// How thick the fog is. The share of light that gets through is exp(-density * metres).
         "fog.density" fog_density: f32 = 0.0, Number(0.0, 1000.0);
-        /// Above 0, fog scatters light onward more than back, and glows toward lamps.
+        /// The share of the light that the fog stops which it scatters. The rest is absorbed.
+        "fog.color" fog_color: Vec3 = Vec3::ONE, Color;
+        /// How fast the fog thins upward. Its density is multiplied by exp(-falloff * metres above `fog.height`).
+        "fog.falloff" fog_falloff: f32 = 0.0, Number(0.0, 1000.0);
+        /// The height at which fog with a falloff has `fog.density`.
+        "fog.height" fog_height: f32 = 0.0, Number(-1e6, 1e6);
+        /// Above 0, fog and smoke scatter light onward more than back, and glow toward lamps.
         "fog.anisotropy" fog_anisotropy: f32 = 0.3, Number(-0.95, 0.95);
         /// The depth up to which lights brighten the fog, in metres.
         "fog.far" fog_far: Auto = Auto::Auto, AutoOrNumber(1e-3, 1e9);
         /// The width of a cell of the fog volume, in pixels.
         "fog.cell_size" fog_cell_size: u32 = 10, Count(2, 64);
+        /// How many points of each cell of fog or smoke test a spot light whose outer angle is under 20 degrees.
+        "fog.beam_samples" fog_beam_samples: u32 = 8, Count(1, 16);
+        /// Draws the boxes of smoke.
+        "volumes" volumes: bool = true, Switch;
+        /// Steps over the empty bricks of a smoke's grid.
+        "volume.skip" volume_skip: bool = true, Switch;
     }
     "Path tracer" {
         /// How many paths the path tracer follows through each pixel.
@@ -385,6 +419,12 @@ impl Settings {
     #[cfg(feature = "render")]
     pub(crate) fn traces_shadows(&self) -> bool {
         self.shadows && self.shadow_method == ShadowMethod::Traced
+    }
+
+    /// Whether the picture needs the light of voxels.
+    #[cfg(feature = "render")]
+    pub(crate) fn has_voxels(&self) -> bool {
+        self.view == ViewMode::Voxels || self.indirect == Indirect::Voxels && self.view.is_shaded()
     }
 
     /// Checks fields that were assigned directly, and the rules that span two settings.

@@ -17,6 +17,9 @@ pub const PRESETS: &[PresetRow] = &[
     PresetRow { key: "shadow.method", medium: "maps", high: "traced" },
     PresetRow { key: "shadow.rays", medium: "0", high: "4" },
     PresetRow { key: "taa", medium: "false", high: "true" },
+    PresetRow { key: "ao", medium: "true", high: "true" },
+    PresetRow { key: "ssr", medium: "false", high: "true" },
+    PresetRow { key: "indirect", medium: "off", high: "voxels" },
     PresetRow { key: "fixtures", medium: "false", high: "true" },
 ];
 

@@ -74,6 +74,8 @@ pub(crate) enum Domain {
     Grid,
     /// A place in the scene.
     Point,
+    /// The share of red, green and blue light that something passes on.
+    Color,
 }
 
 pub(crate) const MAX_GRID_SIDE: u32 = 256;
@@ -102,6 +104,7 @@ impl Domain {
             (Self::AutoOrNumber(..) | Self::AutoOrCount(_), Value::Word(word)) => word.eq_ignore_ascii_case("auto"),
             (Self::Grid, Value::List(sides)) => sides.as_slice().try_into().is_ok_and(Self::is_grid),
             (Self::Point, Value::List(place)) => place.len() == 3 && place.iter().all(|x| x.abs() <= METRES.into()),
+            (Self::Color, Value::List(color)) => color.len() == 3 && color.iter().all(|x| (0.0..=1.0).contains(x)),
             _ => false,
         }
     }
@@ -120,6 +123,7 @@ impl fmt::Display for Domain {
             Self::AutoOrNumber(low, high) => write!(f, "auto, or a number from {low} to {high}"),
             Self::AutoOrCount(high) => write!(f, "auto, or a whole number from 0 to {high}"),
             Self::Point => write!(f, "three numbers"),
+            Self::Color => write!(f, "three numbers from 0 to 1"),
             Self::Grid => write!(f, "three counts from 1 to {MAX_GRID_SIDE} whose product is at most {MAX_CLUSTERS}"),
         }
     }

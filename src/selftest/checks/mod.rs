@@ -13,11 +13,13 @@ mod equal_depth;
 mod finite;
 mod fog;
 mod furnace;
+mod indirect;
 mod masks;
 mod paths;
 mod radiance;
 mod shadows;
 mod shapes;
+mod smoke;
 mod taa;
 mod texture_color;
 mod timestamps;
@@ -39,6 +41,7 @@ pub const CHECKS: &[Check] = &[
     furnace::PROBE,
     environment::DIRECTIONS,
     fog::SCATTERING,
+    smoke::GRID,
     clustering::LISTS,
     clustering::REFINED,
     clustering::MSAA,
@@ -51,6 +54,9 @@ pub const CHECKS: &[Check] = &[
     shadows::SUN,
     shadows::TRACED,
     taa::EDGES,
+    indirect::BOUNCES,
+    indirect::OCCLUSION,
+    indirect::MIRROR,
     paths::FURNACE,
     finite::SURFACES,
     finite::FOG,

@@ -109,6 +109,14 @@ const MUTATIONS: &[Mutation] = &[
     Mutation { function: "edge_term", statement: "return cross(start, end);", fails: &["radiance.rect"] },
     // Objects have no motion vectors.
     Mutation { function: "previous_instance", statement: "return instance;", fails: &["taa.edges"] },
+    // A ray skips past the end of the empty space.
+    Mutation { function: "end_of_empty_space", statement: "return ray.entry + 2.3;", fails: &["smoke.grid"] },
+    // Voxels pass on half of their light.
+    Mutation { function: "light_of_side", statement: "return vec3f(1.0);", fails: &["indirect.bounces"] },
+    // No horizon is found.
+    Mutation { function: "screen_visibility", statement: "return 1.0;", fails: &["indirect.ao"] },
+    // The screen's reflection is never fully trusted.
+    Mutation { function: "trust_in_hit", statement: "return 0.9;", fails: &["indirect.ssr"] },
     // A bounce loses the light that has met several microfacets.
     Mutation {
         function: "evaluate_conserving",

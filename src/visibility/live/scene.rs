@@ -309,7 +309,11 @@ impl LiveScene {
 
     /// The distance from a point to the farthest place that an object can be. None if there are no objects.
     pub fn reach_from(&self, point: Vec3) -> Option<f32> {
-        let bounds = self.bounds();
+        Self::reach_of(self.bounds(), point)
+    }
+
+    /// The distance from a point to a box's farthest corner. None if the box is empty.
+    pub(crate) fn reach_of(bounds: Aabb, point: Vec3) -> Option<f32> {
         let to_farthest = (bounds.min - point).abs().max((bounds.max - point).abs());
         bounds.is_valid().then(|| to_farthest.length())
     }

@@ -6,11 +6,13 @@ mod lights;
 mod probe_faces;
 mod surfaces;
 mod trace;
+mod voxels;
 mod walker;
 
 pub use comparison::{Comparison, ComparisonRow, compare_structures};
 pub use lights::{nearest_lights, overlapping_lights};
 pub use surfaces::{Pick, Surfaces};
+pub use voxels::voxelize;
 pub use walker::Walker;
 #[cfg(feature = "render")]
 pub(crate) use {

@@ -11,8 +11,8 @@ use std::ops::Range;
 /// shaded point is then off the triangle, by up to a fifth of its distance from the eye.
 const MSAA_SHARE_OF_DISTANCE: f32 = 0.25;
 /// How many columns of fog cells to the side can affect a pixel. It blends the four columns around it, and each of
-/// those is blurred with its neighbours.
-const FOG_COLUMNS_SIDEWAYS: f32 = 2.3;
+/// those is blurred with its neighbours. A narrow beam is tested anywhere within a cell.
+const FOG_COLUMNS_SIDEWAYS: f32 = 3.0;
 
 /// How far from a visible point a point that is shaded can be.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,7 +72,7 @@ impl ShadingMargin {
             near: depths.start,
             sideways_metres: if view.orthographic { sideways } else { 0.0 },
             sideways_per_metre: if view.orthographic { 0.0 } else { sideways },
-            along_per_root_metre: ray_per_depth * (depths.end - depths.start).sqrt() / slices as f32,
+            along_per_root_metre: 2.0 * ray_per_depth * (depths.end - depths.start).sqrt() / slices as f32,
         });
     }
 

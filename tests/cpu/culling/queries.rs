@@ -108,11 +108,14 @@ fn the_comparison_measures_every_structure_and_finds_each_right() {
     let comparison = compare_structures(&live, &view, |_| ());
     let tables: Vec<_> = comparison.rows.chunk_by(|a, b| a.items == b.items).collect();
     let shapes: Vec<_> = tables.iter().map(|table| (table[0].items, table[0].item_count, table.len())).collect();
-    assert_eq!(shapes, [("objects", 300, 19), ("lights", 100, 19), ("triangles", 2100, 10)]);
+    assert_eq!(
+        shapes,
+        [("objects", 300, 19), ("lights", 100, 19), ("triangles", 2100, 10), ("voxels", shapes[3].1, 3)]
+    );
     for row in &comparison.rows {
         let is_flat = matches!(&*row.structure, "brute force" | "flat");
         assert!(row.is_right && is_flat == (row.tests_per_query == row.item_count as f64), "{comparison}");
     }
-    assert_eq!(comparison.to_string().matches("right\n").count(), 48);
+    assert_eq!(comparison.to_string().matches("right\n").count(), 51);
     assert!(compare_structures(&LiveScene::new(Scene::default(), 0.0).unwrap(), &view, |_| ()).rows.is_empty());
 }

@@ -16,4 +16,5 @@ mod scene_file;
 mod support;
 mod survey;
 mod variants;
+mod vdb;
 mod version_1;

@@ -97,3 +97,12 @@ fn damaged_obj_and_mtl() {
 fn damaged_scene_files() {
     survive("damaged.toml", |folder, dice| some(damage_text, folder.read("everything.toml"), dice));
 }
+
+#[test]
+fn damaged_vdb_files() {
+    survive("damaged.toml", |folder, dice| {
+        let sample = folder.read(["ramp.vdb", "ramp-half.vdb"][dice.index(2)]);
+        folder.write("damaged.vdb", some(damage_bytes, sample, dice));
+        b"version = 1\n[[volume]]\ngrid = 'damaged.vdb'".into()
+    });
+}

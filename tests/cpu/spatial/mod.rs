@@ -3,6 +3,7 @@ mod meshes;
 mod pruning;
 mod shapes;
 mod structures;
+mod voxels;
 
 use crate::Dice;
 use froxel::geometry::{Aabb, Containment, Frustum, Projection, Ray, View};

@@ -6,8 +6,8 @@ use super::mesh_trees::MeshPlace;
 use super::rows::{FlatTree, Row, row_of, row_of_floats};
 use crate::geometry::Aabb;
 use crate::render::interface::constants::{
-    RAY_BLOCKS_PATHS, RAY_CASTS_SHADOW, RAY_INSTANCE_ROWS, RAY_IS_DOUBLE_SIDED, RAY_IS_DRAWN, RAY_MAY_BE_BULB,
-    RAY_NODE_ROWS, RAY_ONLY_FRONT_BLOCKS,
+    RAY_BLOCKS_PATHS, RAY_CASTS_SHADOW, RAY_INSTANCE_ROWS, RAY_IS_DOUBLE_SIDED, RAY_IS_DRAWN, RAY_IS_OPAQUE,
+    RAY_MAY_BE_BULB, RAY_NODE_ROWS, RAY_ONLY_FRONT_BLOCKS,
 };
 use crate::spatial::{Bvh, BvhBuilder, BvhOptions, Instance};
 use crate::visibility::LiveScene;
@@ -140,6 +140,9 @@ fn flags_of(sources: InstanceSources, object: u32) -> u32 {
     let mut flags = RAY_IS_DRAWN;
     if material.double_sided {
         flags |= RAY_IS_DOUBLE_SIDED;
+    }
+    if !material.is_see_through() {
+        flags |= RAY_IS_OPAQUE;
     }
     if casts_shadow(sources.live, object) {
         flags |= RAY_CASTS_SHADOW;

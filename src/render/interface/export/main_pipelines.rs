@@ -17,11 +17,21 @@ pub struct MainPipeline {
     pub constants: Constants,
     /// Of the attachments, and of any depth buffer that is read.
     pub samples: u32,
+    /// Only its vector registers must fit. It may keep a ray's stack in memory, and scalars in a vector register.
+    pub is_heavy: bool,
 }
 
 impl MainPipeline {
     fn compute(name: &'static str, shader: Shader, entry: &'static str) -> Self {
-        Self { name, shader, vertex: None, entry: Some(entry), constants: Constants::new(), samples: 1 }
+        Self {
+            name,
+            shader,
+            vertex: None,
+            entry: Some(entry),
+            constants: Constants::new(),
+            samples: 1,
+            is_heavy: false,
+        }
     }
 
     fn meshes(name: &'static str, shader: Shader, entry: &'static str) -> Self {
@@ -30,6 +40,10 @@ impl MainPipeline {
 
     fn screen(name: &'static str, shader: Shader, entry: &'static str) -> Self {
         Self { vertex: Some(VertexStage::SCREEN), ..Self::compute(name, shader, entry) }
+    }
+
+    fn heavy(self) -> Self {
+        Self { is_heavy: true, ..self }
     }
 
     fn with(mut self, constant: &str, value: u32) -> Self {
@@ -48,7 +62,7 @@ pub fn all() -> Vec<MainPipeline> {
     // Untextured surfaces under point and spot lights, with the default settings.
     let plain = Features::REFINED | Features::SPECULAR_AA;
     let textured = plain | Features::CORE_TEXTURES | Features::AMBIENT | Features::DIRECTIONAL | Features::SHADOWS;
-    let everything = every_lit_feature() - Features::TRACING - Features::LIGHT_SHAPES;
+    let everything = every_lit_feature() - Features::ALWAYS_FIXED;
     let filtered_rays = Features::TRACED_SHADOWS | Features::PIXEL_SHADOWS;
     let tracing = Features::REFINED | Features::DIRECTIONAL | Features::RAY_MASKS | Features::LIGHT_SHAPES;
     let core_materials = (everything - Features::MATERIAL) | Features::CORE_TEXTURES;
@@ -76,6 +90,17 @@ pub fn all() -> Vec<MainPipeline> {
         Pipeline::compute("fog-scatter", Shader::FogScatter, "scatter")
             .with_features(Features::SHADOWS | Features::PROJECTORS),
         Pipeline::compute("fog-integrate", Shader::FogIntegrate, "integrate"),
+        Pipeline::compute("smoke", Shader::Smoke, "light_smoke")
+            .with_features(Features::SHADOWS | Features::PROJECTORS)
+            .heavy(),
+        Pipeline::compute("voxels", Shader::LightVoxels, "light_voxels").with_features(tracing).heavy(),
+        Pipeline::compute("cones", Shader::Cones, "gather_light").with_features(tracing).heavy(),
+        Pipeline::compute("spread-cones", Shader::SpreadCones, "fill_pixels"),
+        Pipeline::compute("ao", Shader::Ao, "find_horizons"),
+        Pipeline::compute("ssr", Shader::Ssr, "reflect_screen"),
+        Pipeline::meshes("forward-screen-light-smoke", Shader::Opaque, "shade")
+            .with_features(core_materials | Features::SCREEN_LIGHT | Features::SMOKE)
+            .heavy(),
         Pipeline::meshes("forward-plain", Shader::Opaque, "shade").with_features(plain),
         Pipeline::meshes("forward-plain-ray-budget", Shader::Opaque, "shade").with_features(plain | filtered_rays),
         Pipeline::meshes("forward-plain-every-ray", Shader::Opaque, "shade")
@@ -88,7 +113,9 @@ pub fn all() -> Vec<MainPipeline> {
         Pipeline::meshes("forward-all-discard", Shader::Opaque, "shade_masked")
             .with_features(everything - Features::MSAA),
         Pipeline::meshes("forward-all-coverage", Shader::Opaque, "shade_masked_samples").with_features(everything),
-        Pipeline::meshes("forward-unspecialized", Shader::Opaque, "shade").with_features(Features::UNSPECIALIZED),
+        Pipeline::meshes("forward-unspecialized", Shader::Opaque, "shade")
+            .with_features(Features::UNSPECIALIZED)
+            .heavy(),
         Pipeline::meshes("transparent-all", Shader::Transparent, "shade").with_features(everything - Features::REFINED),
         Pipeline::screen("background", Shader::Background, "background")
             .with_features(Features::ENVIRONMENT_MAP | Features::FOG),

@@ -11,7 +11,7 @@ use wgpu::{BindingType, BufferBindingType};
 pub fn write(folder: &Path, pipelines: &[MainPipeline]) {
     let mut lines = Vec::new();
     for pipeline in pipelines {
-        lines.push(format!("pipeline {} {}", pipeline.name, pipeline.samples));
+        lines.push(format!("pipeline {} {} {}", pipeline.name, pipeline.samples, u32::from(pipeline.is_heavy)));
         for group in pipeline.shader.groups() {
             for (number, binding) in group.bindings.iter().enumerate() {
                 lines.push(format!("binding {} {number} {}", group.index, descriptor_type(binding.kind)));

@@ -117,7 +117,8 @@ fn values_of(name: &str) -> Vec<u32> {
 
 /// All but the features that take the place of others.
 pub fn every_lit_feature() -> Features {
-    Features::all() - Features::UNSPECIALIZED - Features::UNLIT - Features::DEBUG_VIEW - Features::BRUTE_FORCE
+    let other_views = Features::DEBUG_VIEW | Features::ONLY_INDIRECT;
+    Features::all() - Features::UNSPECIALIZED - Features::UNLIT - Features::BRUTE_FORCE - other_views
 }
 
 /// A module with one entry point and no `override` left, as wgpu hands it to a back end.

@@ -2,6 +2,7 @@
 
 pub mod forward;
 pub mod meshes;
+pub mod screen;
 
 use glam::{UVec2, UVec3};
 

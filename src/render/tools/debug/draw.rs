@@ -3,6 +3,7 @@
 use super::frozen::FrozenView;
 use super::line_list::LineList;
 use super::query::QueryTool;
+use super::voxels::{OctreeDrawing, draw_bricks};
 use super::{trees, volumes};
 use crate::geometry::{View, Volume};
 use crate::gpu::GpuError;
@@ -25,6 +26,7 @@ const HIGHLIGHT_COLOR: Vec3 = Vec3::new(1.0, 0.65, 0.2);
 pub struct DebugDraw {
     frozen: Option<FrozenView>,
     query: Option<QueryTool>,
+    voxel_octree: Option<OctreeDrawing>,
     /// Outlined whatever the settings say: what is selected in the overlay.
     highlights: Vec<Volume>,
     pass: Option<Lines>,
@@ -95,6 +97,13 @@ impl DebugDraw {
         });
         if settings.draw_volumes {
             volumes::draw(live, view, &mut lines);
+        }
+        let last_octree = self.voxel_octree.take();
+        if settings.draw_svo {
+            self.voxel_octree.insert(OctreeDrawing::of(last_octree, live)).draw(settings.draw_depth, view, &mut lines);
+        }
+        if settings.draw_bricks {
+            draw_bricks(live, view, &mut lines);
         }
         if let Some(frozen) = &self.frozen {
             frozen.draw(live, planner.draws().objects(), view, &mut lines);

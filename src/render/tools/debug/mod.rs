@@ -6,6 +6,7 @@ mod line_list;
 mod query;
 mod trees;
 mod volumes;
+mod voxels;
 
 pub use draw::DebugDraw;
 #[cfg(feature = "app")]

@@ -1,4 +1,4 @@
-//! The outlines of the lights, decals and probes.
+//! The outlines of the lights, decals, probes and boxes of smoke.
 
 use super::line_list::{LineList, MAX_BOXES, nearest_in_view};
 use crate::geometry::{Aabb, OrientedBox, Sphere, View, Volume};
@@ -9,6 +9,7 @@ use glam::{Quat, Vec3};
 const MAX_LIGHTS: usize = 1024;
 pub const DECAL_COLOR: Vec3 = Vec3::new(1.0, 0.35, 0.8);
 pub const PROBE_COLOR: Vec3 = Vec3::new(0.3, 0.9, 1.0);
+const SMOKE_COLOR: Vec3 = Vec3::splat(0.8);
 
 struct Outline {
     volume: Volume,
@@ -40,9 +41,10 @@ pub fn draw(live: &LiveScene, view: &View, lines: &mut LineList) {
     let lights = (0..).zip(&scene.lights).filter_map(of_light);
     let probes = scene.probes.iter().map(|probe| with_bounds(Volume::Box(probe.volume), PROBE_COLOR));
     let decals = scene.decals.iter().map(|decal| with_bounds(Volume::Box(decal.volume), DECAL_COLOR));
+    let smoke = scene.shown_smoke().map(|smoke| with_bounds(Volume::Box(smoke.volume), SMOKE_COLOR));
 
     let nearest_lights = nearest_in_view(lights, view, MAX_LIGHTS);
-    let nearest_boxes = nearest_in_view(probes.chain(decals), view, MAX_BOXES);
+    let nearest_boxes = nearest_in_view(probes.chain(decals).chain(smoke), view, MAX_BOXES);
     for Outline { volume, body, color } in nearest_lights.chain(nearest_boxes) {
         lines.set_color(color, 0.55);
         lines.volume(volume, view);

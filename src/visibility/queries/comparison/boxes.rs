@@ -153,6 +153,7 @@ pub(super) fn compare(
             box_us,
             ray_us,
             nearest_us,
+            cone_us: None,
             memory_bytes,
             tree_cost,
             tests_per_query,

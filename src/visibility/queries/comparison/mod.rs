@@ -4,6 +4,7 @@ mod boxes;
 mod measure;
 mod table;
 mod triangles;
+mod voxels;
 
 pub use table::{Comparison, ComparisonRow};
 
@@ -15,8 +16,8 @@ use glam::Vec3;
 
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
 
-/// Builds and queries each structure over the scene's objects, lights and triangles, with the parameters of its
-/// settings. `progress` is told of each row as it is done.
+/// Builds and queries each structure over the scene's objects, lights, triangles and voxels, with the parameters of
+/// its settings. `progress` is told of each row as it is done.
 pub fn compare_structures(live: &LiveScene, view: &View, mut progress: impl FnMut(&ComparisonRow)) -> Comparison {
     let scene = live.scene();
     let mut rows = Vec::new();
@@ -34,5 +35,6 @@ pub fn compare_structures(live: &LiveScene, view: &View, mut progress: impl FnMu
     let shifts = scene.lights.iter().map(|light| shift_in_a_frame(light.motion)).collect();
     boxes::compare("lights", &light_bounds(live), shifts, view, &scene.settings, &mut add_row);
     triangles::compare(live, view, &mut add_row);
+    voxels::compare(live, view, &mut add_row);
     Comparison { rows }
 }

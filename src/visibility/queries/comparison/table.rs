@@ -4,6 +4,8 @@ use std::fmt;
 
 const HEADINGS: [&str; 10] =
     ["build ms", "update ms", "frustum µs", "box µs", "ray µs", "nearest µs", "KiB", "tree cost", "tests", "answers"];
+const VOXEL_HEADINGS: [&str; 7] = ["build ms", "point µs", "ray µs", "cone µs", "KiB", "tests", "answers"];
+pub(super) const VOXELS: &str = "voxels";
 
 /// What [`compare_structures`](super::compare_structures) measured. It displays as tables.
 #[derive(Clone, Debug, Default)]
@@ -17,7 +19,7 @@ pub struct Comparison {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ComparisonRow {
-    /// `objects`, `lights` or `triangles`.
+    /// `objects`, `lights`, `triangles` or `voxels`. Voxels have no updates and no box queries, whose times are zero.
     pub items: &'static str,
     /// How many items the structure holds.
     pub item_count: usize,
@@ -34,8 +36,10 @@ pub struct ComparisonRow {
     pub box_us: f64,
     /// The time to find the closest hit of a ray through the picture.
     pub ray_us: f64,
-    /// The time to find what is nearest to a point.
+    /// The time to find what is nearest to a point, or the voxel that holds it.
     pub nearest_us: f64,
+    /// The time to trace a cone through the picture. Only the voxel octree can.
+    pub cone_us: Option<f64>,
     /// The memory that the structure has allocated.
     pub memory_bytes: usize,
     /// See [`SpatialIndex::tree_cost`](crate::spatial::SpatialIndex::tree_cost).
@@ -49,7 +53,6 @@ pub struct ComparisonRow {
 impl ComparisonRow {
     /// The text under each of `HEADINGS`.
     fn cells(&self) -> [String; 10] {
-        let optional = |value: Option<f64>| value.map_or_else(|| "-".to_owned(), figure);
         [
             figure(self.build_ms),
             figure(self.update_ms),
@@ -60,8 +63,25 @@ impl ComparisonRow {
             figure(self.memory_bytes as f64 / 1024.0),
             optional(self.tree_cost.map(f64::from)),
             figure(self.tests_per_query),
-            if self.is_right { "right" } else { "WRONG" }.to_owned(),
+            self.verdict(),
         ]
+    }
+
+    /// The text under each of `VOXEL_HEADINGS`.
+    fn voxel_cells(&self) -> [String; 7] {
+        [
+            figure(self.build_ms),
+            figure(self.nearest_us),
+            figure(self.ray_us),
+            optional(self.cone_us),
+            figure(self.memory_bytes as f64 / 1024.0),
+            figure(self.tests_per_query),
+            self.verdict(),
+        ]
+    }
+
+    fn verdict(&self) -> String {
+        if self.is_right { "right" } else { "WRONG" }.to_owned()
     }
 }
 
@@ -74,9 +94,12 @@ impl fmt::Display for Comparison {
             if index > 0 {
                 writeln!(f)?;
             }
-            write_line(f, &format!("{} {}", table[0].item_count, table[0].items), &HEADINGS)?;
+            let is_of_voxels = table[0].items == VOXELS;
+            let headings = if is_of_voxels { &VOXEL_HEADINGS[..] } else { &HEADINGS };
+            write_line(f, &format!("{} {}", table[0].item_count, table[0].items), headings)?;
             for row in table {
-                write_line(f, &row.structure, &row.cells())?;
+                let cells = if is_of_voxels { row.voxel_cells().to_vec() } else { row.cells().to_vec() };
+                write_line(f, &row.structure, &cells)?;
             }
         }
         Ok(())
@@ -87,6 +110,10 @@ impl fmt::Display for Comparison {
 fn figure(value: f64) -> String {
     let decimals = (2.0 - value.log10().floor()).clamp(0.0, 3.0) as usize;
     format!("{value:.decimals$}")
+}
+
+fn optional(value: Option<f64>) -> String {
+    value.map_or_else(|| "-".to_owned(), figure)
 }
 
 fn write_line(f: &mut fmt::Formatter, name: &str, cells: &[impl fmt::Display]) -> fmt::Result {
