@@ -132,18 +132,22 @@ fn scatter(@builtin(global_invocation_id) id: vec3u) {
     let far_width = 2.0 * half_extent_at(depth_of(cell.exit)) / vec2f(columns);
     var search = BeamSearch(camera.eye + cell.middle, 1.01 * cell.half_length + length(far_width), 0u, 0u, false);
     for (var part = 0u; part <= part_count; part++) {
+        // FXC refuses this loop if it has a `continue`.
+        var is_worth_lighting = true;
         if part > 0u {
             let uv = (vec2f(id.xy) + even_point(id.z * part_count + part, vec2u(0u))) / vec2f(columns);
             let start = f32(id.z) + f32(part - 1u) / f32(part_count);
             let end = start + 1.0 / f32(part_count);
             let depths = vec2f(depth_of_slice(start, shading.fog_near, shading.fog_far), depth_of_slice(end, shading.fog_near, shading.fog_far));
-            if !may_meet_beam(&search, unproject(uv, 0.5 * (depths.x + depths.y))) {
-                continue;
+            is_worth_lighting = may_meet_beam(&search, unproject(uv, 0.5 * (depths.x + depths.y)));
+            if is_worth_lighting {
+                cell = cell_between(uv, start, end);
             }
-            cell = cell_between(uv, start, end);
         }
-        cell.key = key + part;
-        scattered += from_local_lights(cell, part > 0u) * cell.scattered_share;
+        if is_worth_lighting {
+            cell.key = key + part;
+            scattered += from_local_lights(cell, part > 0u) * cell.scattered_share;
+        }
     }
     textureStore(cells, id.xy, id.z, vec4f(clamp_radiance(scattered * shading.exposure), 1.0));
 }

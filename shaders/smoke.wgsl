@@ -150,11 +150,10 @@ fn light_smoke(@builtin(global_invocation_id) id: vec3u) {
                 share = 1.0 / f32(max(part_count, 1u));
                 let part_uv = (vec2f(id.xy) + even_point(id.z * part_count + part, vec2u(0u))) / vec2f(columns);
                 cell.offset = unproject(part_uv, depth_in_smoke_slice(id.z, (f32(part) - 0.5) * share));
-                if !may_meet_beam(&search, cell.offset) {
-                    continue;
-                }
             }
-            radiance += share * from_local_lights(cell, part > 0u);
+            if part == 0u || may_meet_beam(&search, cell.offset) {
+                radiance += share * from_local_lights(cell, part > 0u);
+            }
         }
     }
     textureStore(cells, id.xy, FOG_SLICES + id.z, vec4f(clamp_radiance(radiance * shading.exposure), 1.0));
