@@ -258,7 +258,7 @@ impl Lights {
     }
 }
 
-/// True of every light that `is_narrow_beam` in shaders/fog.wgsl is true of.
+/// True of every light that `is_narrow_beam` in shaders/lib/beams.wgsl is true of.
 fn is_narrow_beam(light: &Light) -> bool {
     matches!(light.kind, LightKind::Spot { outer_degrees, .. } if outer_degrees < 20.0)
 }
