@@ -28,7 +28,9 @@ impl Ray {
     /// A ray without end. One that is not finite hits nothing.
     #[inline]
     pub fn new(origin: Vec3, direction: Vec3) -> Self {
-        let reach = if origin.is_finite() && direction.is_finite() { f32::MAX } else { -1.0 };
+        // Zero times a number is zero, unless that is infinite or NaN.
+        let is_finite = (0.0 * origin + 0.0 * direction).element_sum() == 0.0;
+        let reach = if is_finite { f32::MAX } else { -1.0 };
         Self { origin, direction, reach, inverse: direction.recip() }
     }
 
@@ -107,13 +109,15 @@ pub(crate) struct Shear {
     pub origin: [f32; 3],
     /// How far the ray goes in x and y for each unit of z.
     pub slopes: [f32; 2],
-    distance_per_z: f32,
+    pub distance_per_z: f32,
 }
 
 impl Shear {
     #[inline]
     pub fn of(ray: &Ray) -> Self {
-        let along = ray.direction.abs().max_position();
+        // The longest component, found with no branch, since the next ray's will be another.
+        let Vec3 { x, y, z } = ray.direction.abs();
+        let along = usize::from(y > x).max(2 * usize::from((z > x) & (z > y)));
         let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][along];
         let [origin, direction, inverse] = [ray.origin, ray.direction, ray.inverse].map(|vector| vector.to_array());
         Self {
@@ -129,9 +133,15 @@ impl Shear {
     pub fn crossing(&self, [a, b, c]: [[f32; 3]; 3], reach: f32) -> Option<Crossing> {
         let sheared = |[x, y, z]: [f32; 3]| {
             let (x, y, z) = (x - self.origin[0], y - self.origin[1], z - self.origin[2]);
-            glam::DVec3::new((x - self.slopes[0] * z).into(), (y - self.slopes[1] * z).into(), z.into())
+            Vec3::new(x - self.slopes[0] * z, y - self.slopes[1] * z, z)
         };
-        let (a, b, c) = (sheared(a), sheared(b), sheared(c));
+        self.crossing_of_sheared([sheared(a), sheared(b), sheared(c)], reach)
+    }
+
+    /// Takes corners that have been through the map.
+    #[inline(always)]
+    pub fn crossing_of_sheared(&self, [a, b, c]: [Vec3; 3], reach: f32) -> Option<Crossing> {
+        let (a, b, c) = (a.as_dvec3(), b.as_dvec3(), c.as_dvec3());
         // Products of two `f32`s are exact in an `f64`, so these signs are too.
         let (u, v, w) = (c.x * b.y - c.y * b.x, a.x * c.y - a.y * c.x, b.x * a.y - b.y * a.x);
         let is_within = ((u >= 0.0) & (v >= 0.0) & (w >= 0.0)) | ((u <= 0.0) & (v <= 0.0) & (w <= 0.0));

@@ -1,8 +1,13 @@
 //! `cargo run --release -- [MODEL]`, in this folder: Froxel's spatial structures beside the fastest other crates.
 //!
 //! Everything runs on one thread, and the contenders of a row take turns. Their answers must agree.
+//! `--features embree` adds Embree 4, whose library must be in `LIBRARY_PATH` and `LD_LIBRARY_PATH`.
 
 mod boxes;
+#[cfg(feature = "embree")]
+mod embree;
+#[cfg(feature = "embree")]
+mod embree_rays;
 mod points;
 mod race;
 mod rays;
@@ -15,6 +20,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
     let triangles = scene::triangles(std::env::args().nth(1))?;
     rays::run(&triangles);
+    #[cfg(feature = "embree")]
+    embree_rays::run(&triangles);
     boxes::run();
     points::run();
     Ok(())

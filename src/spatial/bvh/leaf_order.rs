@@ -12,7 +12,10 @@ use crate::geometry::Aabb;
 use crate::spatial::present;
 
 /// An item with its box, or with a part of its box after a spatial split.
+///
+/// At 32 bytes it is swapped in two whole moves. Two that overlapped would stall the next swap.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(16))]
 pub(super) struct Primitive {
     pub bounds: Aabb,
     pub item: u32,

@@ -2,11 +2,13 @@
 
 use super::Bvh;
 use super::wide_nodes::{Leaves, WideNodes, leaf_index};
-use crate::geometry::{Ray, Shear, Triangle};
+use crate::geometry::{Aabb, Ray, Shear, Triangle};
 use crate::spatial::lanes::{LANES, RayLanes, observe_tests, set_lanes, with_simd};
 use crate::spatial::walk::STOP;
 use crate::spatial::{NONE, Observer, Step, bytes_of};
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x8, mask32x8, prelude::*};
+use glam::Vec3;
+use std::ops::Range;
 
 /// A wide BVH whose leaves hold copies of the triangles.
 #[derive(Clone, Debug)]
@@ -36,7 +38,16 @@ impl WideTriangles {
     /// No leaf of `binary` may have more than eight triangles.
     pub fn of(binary: &Bvh, triangles: &[Triangle]) -> Self {
         let mut packets = Vec::with_capacity(binary.nodes.len().div_ceil(2));
-        let inner = WideNodes::collapse(binary, |number, positions| {
+        let area_before = running_areas(binary, triangles);
+        // A ray that wants any hit does best to try first what is most likely to stop it for the least work: a box
+        // that its triangles fill, with few levels below it.
+        let priority = |bounds: &Aabb, positions: Range<usize>| {
+            let filled_share =
+                (area_before[positions.end] - area_before[positions.start]) as f32 / bounds.surface_area();
+            let levels = 1.0 + (positions.len() as f32 / LANES as f32).max(1.0).log2();
+            filled_share / (levels * levels)
+        };
+        let inner = WideNodes::collapse(binary, priority, |number, positions| {
             if leaf_index(number).is_none() {
                 return;
             }
@@ -67,6 +78,19 @@ impl WideTriangles {
     }
 }
 
+/// For each position in the order of the leaves, and for their end: the area of all the triangles before it.
+fn running_areas(binary: &Bvh, triangles: &[Triangle]) -> Vec<f64> {
+    let mut sums = Vec::with_capacity(binary.items.len() + 1);
+    let mut sum = 0.0;
+    sums.push(sum);
+    for &triangle in &binary.items {
+        let [a, b, c] = triangles[triangle as usize].corners.map(|corner| corner.as_dvec3());
+        sum += 0.5 * (b - a).cross(c - a).length();
+        sums.push(sum);
+    }
+    sums
+}
+
 struct Search<'a, O, const IS_CLOSEST: bool> {
     packets: &'a [Packet],
     shear: Shear,
@@ -87,10 +111,10 @@ impl<S: Simd, O: Observer, const IS_CLOSEST: bool> Leaves<S> for Search<'_, O, I
         let [x, y, z] = self.shear.axes;
         let axes = [&packet.coordinates[x], &packet.coordinates[y], &packet.coordinates[z]];
         let used = fearless_simd::u32x8::load_array_ref(simd, &packet.triangles).simd_ne(NONE);
-        let candidates = used & !surely_missed(simd, axes, &self.shear);
+        let sheared = Sheared::of(simd, axes, &self.shear);
+        let candidates = used & !sheared.passes_aside() & !sheared.is_out_of_reach(&self.shear, self.best.distance);
         for lane in set_lanes(candidates.to_bitmask() as u32) {
-            let corner = |corner: usize| [axes[0][corner][lane], axes[1][corner][lane], axes[2][corner][lane]];
-            let Some(crossing) = self.shear.crossing([corner(0), corner(1), corner(2)], self.best.distance) else {
+            let Some(crossing) = self.shear.crossing_of_sheared(sheared.corners(lane), self.best.distance) else {
                 continue;
             };
             let hit = TriangleHit { distance: crossing.distance, triangle: packet.triangles[lane] };
@@ -107,19 +131,54 @@ impl<S: Simd, O: Observer, const IS_CLOSEST: bool> Leaves<S> for Search<'_, O, I
     }
 }
 
-/// The edge tests of [`Shear::crossing`] in single precision, where rounding can make a sign zero but never wrong.
-#[inline(always)]
-fn surely_missed<S: Simd>(simd: S, axes: [&[[f32; LANES]; 3]; 3], shear: &Shear) -> fearless_simd::mask32x8<S> {
-    let mut x = [f32x8::splat(simd, 0.0); 3];
-    let mut y = x;
-    for corner in 0..3 {
-        let z = f32x8::load_array_ref(simd, &axes[2][corner]) - shear.origin[2];
-        x[corner] = f32x8::load_array_ref(simd, &axes[0][corner]) - shear.origin[0] - z * shear.slopes[0];
-        y[corner] = f32x8::load_array_ref(simd, &axes[1][corner]) - shear.origin[1] - z * shear.slopes[1];
+/// The corners of eight triangles, in the space where the ray is the z axis.
+struct Sheared<S: Simd> {
+    x: [f32x8<S>; 3],
+    y: [f32x8<S>; 3],
+    z: [f32x8<S>; 3],
+}
+
+impl<S: Simd> Sheared<S> {
+    /// It rounds exactly as [`Shear::crossing`] does.
+    #[inline(always)]
+    fn of(simd: S, axes: [&[[f32; LANES]; 3]; 3], shear: &Shear) -> Self {
+        let zeros = [f32x8::splat(simd, 0.0); 3];
+        let mut sheared = Self { x: zeros, y: zeros, z: zeros };
+        for corner in 0..3 {
+            let z = f32x8::load_array_ref(simd, &axes[2][corner]) - shear.origin[2];
+            sheared.x[corner] = f32x8::load_array_ref(simd, &axes[0][corner]) - shear.origin[0] - z * shear.slopes[0];
+            sheared.y[corner] = f32x8::load_array_ref(simd, &axes[1][corner]) - shear.origin[1] - z * shear.slopes[1];
+            sheared.z[corner] = z;
+        }
+        sheared
     }
-    let u = x[2] * y[1] - y[2] * x[1];
-    let v = x[0] * y[2] - y[0] * x[2];
-    let w = x[1] * y[0] - y[1] * x[0];
-    // The ray misses if it is on different sides of two edges.
-    u.min(v).min(w).simd_lt(0.0) & u.max(v).max(w).simd_gt(0.0)
+
+    #[inline(always)]
+    fn corners(&self, lane: usize) -> [Vec3; 3] {
+        [
+            Vec3::new(self.x[0][lane], self.y[0][lane], self.z[0][lane]),
+            Vec3::new(self.x[1][lane], self.y[1][lane], self.z[1][lane]),
+            Vec3::new(self.x[2][lane], self.y[2][lane], self.z[2][lane]),
+        ]
+    }
+
+    /// The edge tests of [`Shear::crossing`] in single precision, where rounding can make a sign zero but never wrong.
+    #[inline(always)]
+    fn passes_aside(&self) -> mask32x8<S> {
+        let Self { x, y, .. } = *self;
+        let u = x[2] * y[1] - y[2] * x[1];
+        let v = x[0] * y[2] - y[0] * x[2];
+        let w = x[1] * y[0] - y[1] * x[0];
+        // The ray misses if it is on different sides of two edges.
+        u.min(v).min(w).simd_lt(0.0) & u.max(v).max(w).simd_gt(0.0)
+    }
+
+    /// Where all three corners lie before the ray's start, or past `reach`. A crossing lies between them.
+    #[inline(always)]
+    fn is_out_of_reach(&self, shear: &Shear, reach: f32) -> mask32x8<S> {
+        let a = self.z[0] * shear.distance_per_z;
+        let b = self.z[1] * shear.distance_per_z;
+        let c = self.z[2] * shear.distance_per_z;
+        a.max(b).max(c).simd_lt(0.0) | a.min(b).min(c).simd_gt(reach)
+    }
 }

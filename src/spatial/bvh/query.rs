@@ -104,16 +104,17 @@ impl Bvh {
         cost
     }
 
-    /// Like [`Bvh::query`], but reports every item of a leaf that it reaches, for callers with a finer test.
-    pub(crate) fn query_leaves(&self, region: &impl Region, mut found: impl FnMut(u32)) {
+    /// Like [`Bvh::query`], but reports whole leaves, as parts of [`Bvh::leaf_order`], for callers with a finer test.
+    pub(crate) fn query_leaves(&self, region: &impl Region, mut found: impl FnMut(std::ops::Range<usize>)) {
         let mut leaves = self.touching(region, ());
         while leaves.advance().is_some() {
-            for &item in &self.items[leaves.cursor.clone()] {
-                if item != NONE {
-                    found(item);
-                }
-            }
+            found(leaves.cursor.clone());
         }
+    }
+
+    /// The items, leaf after leaf. One that has been removed is `u32::MAX`.
+    pub(crate) fn leaf_order(&self) -> &[u32] {
+        &self.items
     }
 }
 

@@ -44,15 +44,19 @@ impl WideBvh {
         let mut item_ranges = [Vec::new(), Vec::new()];
         // The root has all the items.
         item_ranges[0].push(0..binary.items.len() as u32);
-        let inner = WideNodes::collapse(&binary, |number, positions| {
-            item_ranges[number as usize & 1].push(positions.start as u32..positions.end as u32);
-            if leaf_index(number).is_some() {
-                let leaf = leaves.push_mut(BoxLanes::EMPTY);
-                for (lane, position) in positions.enumerate() {
-                    leaf.set(lane, binary.items[position], &binary.item_bounds[position]);
+        let inner = WideNodes::collapse(
+            &binary,
+            |bounds, _| bounds.surface_area(),
+            |number, positions| {
+                item_ranges[number as usize & 1].push(positions.start as u32..positions.end as u32);
+                if leaf_index(number).is_some() {
+                    let leaf = leaves.push_mut(BoxLanes::EMPTY);
+                    for (lane, position) in positions.enumerate() {
+                        leaf.set(lane, binary.items[position], &binary.item_bounds[position]);
+                    }
                 }
-            }
-        });
+            },
+        );
         let root = binary.nodes.first().map(|root| root.bounds);
         let boxes = inner.nodes.iter().flat_map(BoxLanes::entries).map(|(_, bounds)| bounds).chain(root);
         let area = boxes.map(|bounds| finite_area(&bounds)).sum();

@@ -3,20 +3,20 @@
 use super::{Bvh, finite_area};
 use crate::geometry::{Aabb, Ray};
 use crate::spatial::lanes::{BoxLanes, LANES, RayLanes, set_lanes};
+use crate::spatial::sah::MAX_DEPTH;
 use crate::spatial::{NONE, Observer, Step};
+use arrayvec::ArrayVec;
 use fearless_simd::Simd;
 use std::ops::Range;
 
-/// A tree that needs a larger stack gets one on the heap. Few do, and clearing a larger array would slow every ray.
-const INLINE_STACK_SIZE: usize = 96;
+/// Each level of the tree leaves at most seven children pending.
+const STACK_SIZE: usize = (LANES - 1) * MAX_DEPTH + 1;
 
 /// A node's number is twice its index, and a leaf's is twice its index plus one. Node 0 is the root.
 #[derive(Clone, Debug, Default)]
 pub(super) struct WideNodes {
-    /// Children come after their parent. The lanes of each go from the smallest box to the largest.
+    /// Children come after their parent. The lanes of each go from the lowest priority to the highest.
     pub nodes: Vec<BoxLanes>,
-    /// The most entries that a traversal can have pending.
-    stack_size: usize,
 }
 
 /// The index of the leaf with this number, or none for an inner node.
@@ -93,8 +93,6 @@ impl<'a> Collapse<'a> {
 struct Unfilled {
     index: usize,
     binary_node: u32,
-    /// The most entries that can be on the stack when a traversal reaches the node.
-    stack_len: usize,
 }
 
 /// A node's distance and its number in one word. Distances are not negative, so the words sort by distance.
@@ -121,31 +119,38 @@ impl StackEntry {
 impl WideNodes {
     /// Calls `add` with the number of each leaf and of each node but the root, and the positions of the items below it.
     /// The leaves come in the order of their indices, and so do the nodes.
-    pub fn collapse(binary: &Bvh, mut add: impl FnMut(u32, Range<usize>)) -> Self {
+    ///
+    /// An unordered ray tries the child of the highest `priority` first. That is given its box and those positions.
+    pub fn collapse(
+        binary: &Bvh,
+        priority: impl Fn(&Aabb, Range<usize>) -> f32,
+        mut add: impl FnMut(u32, Range<usize>),
+    ) -> Self {
         if binary.nodes.is_empty() {
             return Self::default();
         }
         let collapse = Collapse::of(binary);
-        let mut wide = Self { nodes: vec![BoxLanes::EMPTY], stack_size: 0 };
+        let mut wide = Self { nodes: vec![BoxLanes::EMPTY] };
         let mut leaf_count = 0;
         let mut pending = vec![Unfilled::default()];
-        while let Some(Unfilled { index, binary_node, stack_len }) = pending.pop() {
-            let mut by_area = [(0, 0); LANES];
+        while let Some(Unfilled { index, binary_node }) = pending.pop() {
+            let mut by_priority = [(0, 0); LANES];
             let mut count = 0;
             collapse.select(binary_node, LANES, &mut |child| {
-                by_area[count] = (binary.nodes[child as usize].bounds.surface_area().to_bits(), child);
+                let node = &binary.nodes[child as usize];
+                by_priority[count] = (priority(&node.bounds, node.item_range()).to_bits(), child);
                 count += 1;
             });
-            by_area[..count].sort_unstable();
+            by_priority[..count].sort_unstable();
             let mut lanes = BoxLanes::EMPTY;
-            for (lane, &(_, child)) in by_area[..count].iter().enumerate() {
+            for (lane, &(_, child)) in by_priority[..count].iter().enumerate() {
                 let node = &binary.nodes[child as usize];
                 let number = if node.is_leaf() {
                     leaf_count += 1;
                     2 * leaf_count - 1
                 } else {
                     let index = wide.nodes.len();
-                    pending.push(Unfilled { index, binary_node: child, stack_len: stack_len + count - 1 });
+                    pending.push(Unfilled { index, binary_node: child });
                     wide.nodes.push(BoxLanes::EMPTY);
                     2 * index
                 };
@@ -153,7 +158,6 @@ impl WideNodes {
                 lanes.set(lane, number as u32, &node.bounds);
             }
             wide.nodes[index] = lanes;
-            wide.stack_size = wide.stack_size.max(stack_len + count);
         }
         wide
     }
@@ -172,21 +176,13 @@ impl WideNodes {
         node_bounds.iter().chain(leaf_bounds).map(finite_area).sum()
     }
 
-    /// Takes a ray to each leaf that it enters: the nearest first if `IS_ORDERED`, and otherwise the largest.
+    /// Takes a ray to each leaf that it enters: the nearest first if `IS_ORDERED`, and otherwise by priority.
     #[inline(always)]
     pub fn cast<const IS_ORDERED: bool, S: Simd>(&self, simd: S, ray: &Ray, leaves: &mut impl Leaves<S>) {
         if self.nodes.is_empty() {
             return;
         }
-        let mut inline_stack = [StackEntry(0); INLINE_STACK_SIZE];
-        let mut heap_stack = Vec::new();
-        let stack: &mut [StackEntry] = if self.stack_size <= INLINE_STACK_SIZE {
-            &mut inline_stack
-        } else {
-            heap_stack.resize(self.stack_size, StackEntry(0));
-            &mut heap_stack
-        };
-        let mut stack_len = 0;
+        let mut stack = ArrayVec::<StackEntry, STACK_SIZE>::new();
         let ray_lanes = RayLanes::new(simd, ray);
         let mut limit = ray.reach();
         let mut number = 0;
@@ -207,18 +203,20 @@ impl WideNodes {
                     // One child is visited next, and the others are pushed. If ordered, an insertion sort among
                     // them leaves the nearest on top.
                     let mut next = entry(lane);
-                    let first_pushed = stack_len;
+                    let first_pushed = stack.len();
                     for lane in entered {
                         let other = entry(lane);
                         let later = if IS_ORDERED { StackEntry(next.0.max(other.0)) } else { next };
                         next = if IS_ORDERED { StackEntry(next.0.min(other.0)) } else { other };
-                        let mut slot = stack_len;
+                        let mut slot = stack.len();
+                        stack.push(later);
                         while IS_ORDERED && slot > first_pushed && stack[slot - 1].0 < later.0 {
                             stack[slot] = stack[slot - 1];
                             slot -= 1;
                         }
-                        stack[slot] = later;
-                        stack_len += 1;
+                        if IS_ORDERED {
+                            stack[slot] = later;
+                        }
                     }
                     number = next.number();
                     continue;
@@ -226,10 +224,9 @@ impl WideNodes {
             }
             // Pops entries until one is still within the limit.
             loop {
-                let Some(top) = stack_len.checked_sub(1) else { return };
-                stack_len = top;
-                number = stack[top].number();
-                if !IS_ORDERED || stack[top].distance() <= limit {
+                let Some(top) = stack.pop() else { return };
+                number = top.number();
+                if !IS_ORDERED || top.distance() <= limit {
                     break;
                 }
                 leaves.observer().step(Step::Pruned(number));
