@@ -6,10 +6,14 @@ use super::table::Table;
 use crate::import::error::Fault;
 use crate::import::text::line_at;
 use crate::scene::{SceneError, limits};
+use rayon::prelude::*;
 use std::ops::Range;
 use toml::de::DeTable;
 
 const VERSION: f32 = 1.0;
+const PASSAGE_BYTES: usize = 2048;
+/// Two waves are held parsed at a time.
+const PASSAGES_PER_WAVE: usize = 32;
 const ROOT_KEYS: [&str; 15] = [
     "version",
     "base",
@@ -75,14 +79,50 @@ impl<'a> Document<'a> {
         for table in self.root.tables(kind.key())? {
             read(table)?;
         }
-        for section in sections {
-            let entries = parse_section(self.text, section.clone())?;
-            for table in Table::root(self.text, section.start, &entries).tables(kind.key())? {
-                read(table)?;
+        let passages = join_neighbours(sections);
+        let mut waves = passages.chunks(PASSAGES_PER_WAVE);
+        let mut parsed = Vec::new();
+        loop {
+            // Parsing is most of the work, so other threads parse the next wave while this one reads the last.
+            let mut next_parsed = Vec::new();
+            let next_wave = waves.next().unwrap_or_default();
+            if next_wave.is_empty() && parsed.is_empty() {
+                return Ok(());
             }
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| next_parsed = parse_wave(self.text, next_wave));
+                parsed.into_iter().try_for_each(|passage: Result<Passage, Fault>| {
+                    let Passage { start, entries } = passage?;
+                    Table::root(self.text, start, &entries).tables(kind.key())?.into_iter().try_for_each(&mut read)
+                })
+            })?;
+            parsed = next_parsed;
         }
-        Ok(())
     }
+}
+
+/// Some items that follow one another in the text, parsed.
+struct Passage<'a> {
+    start: usize,
+    entries: DeTable<'a>,
+}
+
+/// Joins sections that touch into passages of about [`PASSAGE_BYTES`], since each call of the parser has a fixed cost.
+fn join_neighbours<'a>(sections: impl Iterator<Item = &'a Range<usize>>) -> Vec<Range<usize>> {
+    let mut passages: Vec<Range<usize>> = Vec::new();
+    for section in sections {
+        match passages.last_mut() {
+            Some(last) if last.end == section.start && last.len() < PASSAGE_BYTES => last.end = section.end,
+            _ => passages.push(section.clone()),
+        }
+    }
+    passages
+}
+
+fn parse_wave<'a>(text: &'a str, passages: &[Range<usize>]) -> Vec<Result<Passage<'a>, Fault>> {
+    let parse =
+        |passage: &Range<usize>| Ok(Passage { start: passage.start, entries: parse_section(text, passage.clone())? });
+    passages.par_iter().map(parse).collect()
 }
 
 /// Parses the text, checks its version and its top-level keys, and hands it to `read`.
