@@ -1,5 +1,5 @@
 use glam::Vec3;
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
 const GRAVITY_METRES_PER_SECOND_SQUARED: f32 = 9.81;
 
@@ -36,11 +36,26 @@ impl Motion {
 
     /// How far the thing is from its own position at a moment.
     pub fn offset_at(&self, seconds: f64) -> Vec3 {
+        let [offset] = Self::offsets_at([self], seconds);
+        offset
+    }
+
+    /// [`Motion::offset_at`] for several at once. Each step is a loop of its own, which the compiler turns into SIMD.
+    #[inline]
+    pub(crate) fn offsets_at<const N: usize>(motions: [&Self; N], seconds: f64) -> [Vec3; N] {
+        let turns = motions.map(|motion| motion.turns_at(seconds));
+        let mut sines = [0.0; N];
+        let mut cosines = [0.0; N];
+        for index in 0..N {
+            (sines[index], cosines[index]) = sin_cos_of_turns(turns[index]);
+        }
+        std::array::from_fn(|index| motions[index].offset_with(sines[index], cosines[index], seconds))
+    }
+
+    #[inline]
+    fn offset_with(&self, sin: f32, cos: f32, seconds: f64) -> Vec3 {
         match self.path {
-            Path::Orbit { radius } => {
-                let (sin, cos) = (TAU * self.cycle_at(seconds)).sin_cos();
-                radius * Vec3::new(cos, 0.0, sin)
-            }
+            Path::Orbit { radius } => radius * Vec3::new(cos, 0.0, sin),
             Path::Thrown { velocity } => {
                 let flight_seconds = self.cycle_at(seconds) * self.period_seconds;
                 flight_seconds * (velocity - 0.5 * GRAVITY_METRES_PER_SECOND_SQUARED * flight_seconds * Vec3::Y)
@@ -85,11 +100,57 @@ impl Motion {
             && self.turned_at(Vec3::Y, 0.0).is_finite()
     }
 
-    /// From 0 to 1. Worked out in `f64`, so that motion stays smooth after hours.
+    /// Worked out in `f64`, so that motion stays smooth after hours.
+    #[inline]
+    fn cycles_at(&self, seconds: f64) -> f64 {
+        f64::from(self.phase_degrees) / 360.0 + seconds / f64::from(self.period_seconds)
+    }
+
+    /// The share of its cycle that is over, from 0 to 1.
     fn cycle_at(&self, seconds: f64) -> f32 {
-        let cycles = f64::from(self.phase_degrees) / 360.0 + seconds / f64::from(self.period_seconds);
-        // By way of an integer, since `floor` is a library call on plain x86-64.
-        let fraction = cycles - (cycles as i64) as f64;
-        if fraction.abs() < 1.0 { (fraction + f64::from(u8::from(fraction < 0.0))) as f32 } else { 0.0 }
+        let cycles = self.cycles_at(seconds);
+        if cycles.is_finite() { (cycles - cycles.floor()) as f32 } else { 0.0 }
+    }
+
+    /// How far it is from the nearest whole cycle, from -0.5 to 0.5.
+    #[inline]
+    fn turns_at(&self, seconds: f64) -> f32 {
+        /// 1.5 times 2 to the 52nd, where doubles are 1 apart. `round` would be a library call on plain x86-64.
+        const ROUNDER: f64 = 6_755_399_441_055_744.0;
+        let cycles = self.cycles_at(seconds);
+        let turns = (cycles - ((cycles + ROUNDER) - ROUNDER)) as f32;
+        if turns.abs() <= 0.5 { turns } else { 0.0 }
+    }
+}
+
+/// The sine and cosine of an angle from -0.5 to 0.5 turns, to within a few roundings.
+///
+/// It takes the Taylor series of half the angle, and doubles that. Unlike the library's, it has no branch or call.
+#[inline]
+fn sin_cos_of_turns(turns: f32) -> (f32, f32) {
+    const SINE: [f32; 6] = [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5_040.0, 1.0 / 362_880.0, -1.0 / 39_916_800.0];
+    const COSINE: [f32; 7] =
+        [1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0, -1.0 / 3_628_800.0, 1.0 / 479_001_600.0];
+    let half_radians = PI * turns;
+    let square = half_radians * half_radians;
+    let series = |terms: &[f32]| terms.iter().rfold(0.0, |sum, term| sum * square + term);
+    let sin = half_radians * series(&SINE);
+    let cos = series(&COSINE);
+    (2.0 * sin * cos, (cos - sin) * (cos + sin))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_orbit_follows_its_circle_to_within_rounding() {
+        let orbit = Motion::orbit(1.0, -7.0, 33.0);
+        for seconds in (-2000..2000).map(|step| 36_000.0 + 0.013 * f64::from(step)) {
+            let (sin, cos) = (33.0 - 360.0 * seconds / 7.0).to_radians().sin_cos();
+            let error = orbit.offset_at(seconds).as_dvec3().distance(glam::DVec3::new(cos, 0.0, sin));
+            assert!(error < 6e-7, "{error} at {seconds}");
+        }
+        assert_eq!(orbit.offset_at(f64::MAX), Vec3::X);
     }
 }

@@ -191,8 +191,8 @@ fn no_overlap_is_missed_and_little_is_wasted_after_builds_moves_and_removals() {
             }
         }
     }
-    // Many of these cones span hundreds of clusters, where the planes around a round cone leave wide corners.
-    assert_waste_is_within(tally, [1.05, 1.5, 1.05]);
+    // Many of these cones span hundreds of clusters.
+    assert_waste_is_within(tally, [1.05, 1.1, 1.05]);
 }
 
 #[test]

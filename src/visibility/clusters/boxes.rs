@@ -1,4 +1,4 @@
-//! Oriented boxes, the volumes of decals and probes. They are rasterized exactly.
+//! Oriented boxes, the volumes of decals and probes. All but small ones are rasterized exactly.
 //!
 //! By the separating axis theorem, two convex polyhedra that do not touch have a plane between them that is parallel
 //! to a face of one, or to an edge of each. A box's outline is clipped by every such plane that it and a cluster have:
@@ -7,10 +7,11 @@
 //! |---|---|
 //! | The cluster's near or far face | The slice's test of the box's depths |
 //! | A side of the cluster | `clip_to_corners`, or the bounding rectangle in an orthographic view |
-//! | A face of the box | `clip_to_faces` |
+//! | A face of the box | The slab across each half-axis |
 //! | An edge of the box, and a cluster's edge along x or y | `clip_to_profiles` |
 //! | An edge of the box, and a cluster's edge along the line of sight | `clip_to_silhouette` |
 
+use super::directions::{Direction, Planar, U, V};
 use super::lanes::{Floats, LANES, Vec3x8};
 use super::outline::{Interval, Outline, ViewBounds};
 use super::shapes::{Shapes, line_of_sight, load_detail, rotate_to_view};
@@ -18,8 +19,9 @@ use super::spheres::Spheres;
 use super::volumes::VolumeSet;
 use crate::geometry::View;
 use fearless_simd::prelude::*;
-use glam::Vec3;
 
+/// A box whose rectangle has the area of fewer tiles than this is not clipped to its silhouette.
+const SMALL_TILES: f32 = 1.2;
 /// A corner's u and v are clamped to this, since one beside or behind the eye projects almost to infinity.
 const MAX_SLOPE: f32 = 1e4;
 
@@ -67,39 +69,22 @@ impl<S: Simd> Boxes<S> {
             }
         }
 
-        // The plane `u = k` has the normal (1, 0, -k). The corners only choose the normals: for a box that reaches
-        // behind the eye they are poor ones, but the support function keeps them safe.
-        let x = Vec3x8::splat(simd, Vec3::X);
-        let right = Vec3x8 { z: -clamp_slope(u.high), ..x };
-        let left = Vec3x8 { z: clamp_slope(u.low), ..-x };
-        for normal in [right, left] {
-            outline.clip_u(normal, self.support(normal));
-        }
-        let y = Vec3x8::splat(simd, Vec3::Y);
-        let top = Vec3x8 { z: -clamp_slope(v.high), ..y };
-        let bottom = Vec3x8 { z: clamp_slope(v.low), ..-y };
-        for normal in [top, bottom] {
-            outline.clip_v(normal, self.support(normal));
-        }
+        // The corners only choose the normals. For a box that reaches behind the eye they are poor ones, but safe.
+        self.clip_to_slopes::<U>(u, outline);
+        self.clip_to_slopes::<V>(v, outline);
     }
 
-    /// Clips by the faces at both ends of an axis.
     #[inline(always)]
-    fn clip_to_faces(&self, axis: Vec3x8<S>, outline: &mut Outline<S>) {
-        outline.clip(axis, self.support(axis));
-        outline.clip(-axis, self.support(-axis));
+    fn clip_to_slopes<const AXIS: usize>(&self, slopes: Interval<S>, outline: &mut Outline<S>) {
+        self.clip_to_planar_slab(Planar::<S, AXIS>::across_slope(clamp_slope(slopes.low)), outline);
+        self.clip_to_planar_slab(Planar::<S, AXIS>::across_slope(clamp_slope(slopes.high)), outline);
     }
 
     /// Clips by the outermost edges along `axis`, as the box is seen from above and from beside.
     #[inline(always)]
-    fn clip_to_profiles(&self, simd: S, axis: Vec3x8<S>, outline: &mut Outline<S>) {
-        let zero = Floats::splat(simd, 0.0);
-        let y_cross_axis = Vec3x8 { x: axis.z, y: zero, z: -axis.x };
-        outline.clip_u(y_cross_axis, self.support(y_cross_axis));
-        outline.clip_u(-y_cross_axis, self.support(-y_cross_axis));
-        let axis_cross_x = Vec3x8 { x: zero, y: axis.z, z: -axis.y };
-        outline.clip_v(axis_cross_x, self.support(axis_cross_x));
-        outline.clip_v(-axis_cross_x, self.support(-axis_cross_x));
+    fn clip_to_profiles(&self, axis: Vec3x8<S>, outline: &mut Outline<S>) {
+        self.clip_to_planar_slab(Planar::<S, U>::projection_of(axis).perpendicular(), outline);
+        self.clip_to_planar_slab(Planar::<S, V>::projection_of(axis).perpendicular(), outline);
     }
 
     /// Clips by the planes through the eye and the two edges along `axis` that are on the box's silhouette.
@@ -119,9 +104,8 @@ impl<S: Simd> Boxes<S> {
         let to_edge_of_a = a.half_axis + b.half_axis * a.silhouette_sign;
         let to_edge_of_b = b.half_axis + a.half_axis * b.silhouette_sign;
         for to_edge in [to_edge_of_a, to_edge_of_b] {
-            let normal = axis.cross(line_of_sight(simd, self.sphere.center + to_edge, outline));
-            let outward = normal * Floats::splat(simd, 1.0).copysign(normal.dot(to_edge));
-            outline.clip(outward, self.support(outward));
+            let sight = line_of_sight(simd, self.sphere.center + to_edge, outline);
+            self.clip_to_slab(axis.cross(sight), outline);
         }
     }
 }
@@ -138,7 +122,7 @@ fn load_half_axis<S: Simd>(simd: S, set: &VolumeSet, ids: &[u32; LANES], axis: u
 }
 
 impl<S: Simd> Shapes<S> for Boxes<S> {
-    /// The outline's edges are all that a row needs.
+    /// The outline's strips are all that a row needs.
     type RowSetup = ();
 
     #[inline(always)]
@@ -153,10 +137,11 @@ impl<S: Simd> Shapes<S> for Boxes<S> {
 
     /// The farthest corner is reached by taking each half-axis forward or backward, whichever gains.
     #[inline(always)]
-    fn support(&self, direction: Vec3x8<S>) -> Floats<S> {
+    fn extent(&self, direction: impl Direction<S>) -> Interval<S> {
         let [a, b, c] = self.half_axes;
         let half_width = direction.dot(a).abs() + direction.dot(b).abs() + direction.dot(c).abs();
-        direction.dot(self.sphere.center) + (half_width + self.sphere.padding * direction.manhattan_length())
+        let padding = self.sphere.padding * direction.manhattan_length();
+        Interval::around(direction.dot(self.sphere.center), half_width + padding)
     }
 
     #[inline(always)]
@@ -175,13 +160,20 @@ impl<S: Simd> Shapes<S> for Boxes<S> {
         if !outline.is_orthographic() {
             self.clip_to_corners(simd, outline);
         }
+        for half_axis in self.half_axes {
+            self.clip_to_slab(half_axis, outline);
+            self.clip_to_profiles(half_axis, outline);
+        }
+        let is_not_small = outline.is_larger_than(SMALL_TILES);
+        if !is_not_small.any_true() {
+            return;
+        }
         let a = self.near_face(simd, self.half_axes[0], outline);
         let b = self.near_face(simd, self.half_axes[1], outline);
         let c = self.near_face(simd, self.half_axes[2], outline);
         for (face, other_faces) in [(a, [b, c]), (b, [c, a]), (c, [a, b])] {
-            self.clip_to_faces(face.half_axis, outline);
-            self.clip_to_profiles(simd, face.half_axis, outline);
-            self.clip_to_silhouette(simd, face.half_axis, other_faces, outline);
+            // A normal of zero clips nothing.
+            self.clip_to_silhouette(simd, face.half_axis.or_zero(is_not_small), other_faces, outline);
         }
     }
 

@@ -1,10 +1,11 @@
 //! The steps of a build. `Stages::run` has them all on one screen.
 
+use super::grid::ClusterGrid;
 use super::lists::{ClusterLists, VolumeKind};
 use super::sift::{SiftJob, WORDS_PER_JOB};
 use super::slice::{SliceInput, SliceJob};
 use super::tally::PairTally;
-use super::threading::{LazyPool, Threading};
+use super::threading::{LazyPool, Team};
 use super::volumes::{VolumeSet, Volumes};
 use crate::geometry::View;
 use crate::scene::settings::Domain;
@@ -74,6 +75,7 @@ impl Occlusion for NothingHidden {
 pub struct ClusterBuilder {
     stages: Stages,
     pool: LazyPool,
+    threads_used: usize,
 }
 
 /// What each step of a build leaves for the next.
@@ -86,7 +88,6 @@ struct Stages {
     /// For each slice, the runs of tiles that those volumes cover.
     slice_jobs: Vec<SliceJob>,
     lists: ClusterLists,
-    threading: Threading,
     /// The longest array that the device can take, if there is a device.
     max_words: Option<usize>,
 }
@@ -118,20 +119,28 @@ impl ClusterBuilder {
         settings: &Settings,
         deepest_surface: f32,
     ) -> Result<&ClusterLists, ClusterError> {
-        if !Domain::is_grid(settings.cluster_grid.map(f64::from)) {
-            return Err(ClusterError::BadGrid);
-        }
-        if !view.is_valid() {
-            return Err(ClusterError::BadView);
-        }
-        let pool = if self.is_worth_threads(volumes) { self.pool.start(settings.threads) } else { None };
-        self.stages.threading = if pool.is_some() { Threading::Parallel } else { Threading::Serial };
-        let mut run = || self.stages.run(occlusion, volumes, view, settings, deepest_surface);
-        match pool {
-            Some(pool) => pool.install(run)?,
-            None => run()?,
-        }
+        check(view, settings)?;
+        let team = if self.is_worth_threads(volumes) { self.pool.wake(settings.threads) } else { Team::default() };
+        self.threads_used = team.thread_count();
+        self.stages.run(&team, occlusion, volumes, view, settings, deepest_surface)?;
         Ok(&self.stages.lists)
+    }
+
+    /// Lays out the grid for lists that the GPU will build. Automatic slices are fitted to the depths `occupied`.
+    #[cfg(feature = "render")]
+    pub(crate) fn lay_out_only(
+        &mut self,
+        view: &View,
+        settings: &Settings,
+        occupied: [f32; 2],
+        counts: super::lists::ListCounts,
+    ) -> Result<&ClusterGrid, ClusterError> {
+        check(view, settings)?;
+        self.threads_used = 1;
+        self.stages.slice_jobs.clear();
+        self.stages.lists.grid_mut().lay_out(view, settings, occupied);
+        self.stages.lists.stand_in_for(counts);
+        Ok(self.stages.lists.grid())
     }
 
     /// Every moving volume must be checked, and about as many volumes are in view as in the last build.
@@ -162,10 +171,7 @@ impl ClusterBuilder {
 
     /// How many threads shared the last build. Small builds use one, whatever the setting.
     pub fn threads_used(&self) -> usize {
-        match self.stages.threading {
-            Threading::Serial => 1,
-            Threading::Parallel => self.pool.thread_count(),
-        }
+        self.threads_used.max(1)
     }
 
     /// Makes later builds give up on lists whose array would be longer than this.
@@ -180,39 +186,48 @@ impl ClusterBuilder {
     }
 }
 
+fn check(view: &View, settings: &Settings) -> Result<(), ClusterError> {
+    if !Domain::is_grid(settings.cluster_grid.map(f64::from)) {
+        return Err(ClusterError::BadGrid);
+    }
+    if view.is_valid() { Ok(()) } else { Err(ClusterError::BadView) }
+}
+
 impl Stages {
     fn run(
         &mut self,
+        team: &Team,
         occlusion: &impl Occlusion,
         volumes: &mut Volumes,
         view: &View,
         settings: &Settings,
         deepest_surface: f32,
     ) -> Result<(), ClusterError> {
-        // `clusters.far` may lie beyond the camera's far plane, and the slices out there are filled too.
-        let far = view.far.max(settings.cluster_far.fixed().unwrap_or(view.far));
-        let culling_view = View { far, ..*view };
+        let culling_view = View { far: ClusterGrid::listed_depth(view, settings), ..*view };
 
-        self.find_candidates(volumes, &culling_view, settings);
+        self.find_candidates(team, volumes, &culling_view, settings);
         if occlusion.may_hide_volumes() {
-            self.drop_hidden(volumes, occlusion);
+            self.drop_hidden(team, volumes, occlusion);
         }
-        let [nearest, farthest] = self.sift(volumes, &culling_view, settings);
+        let [nearest, farthest] = self.sift(team, volumes, &culling_view, settings);
         self.lists.grid_mut().lay_out(view, settings, [nearest, farthest.min(deepest_surface)]);
-        self.rasterize(volumes, view, settings)?;
-        self.pack();
+        team.for_each(self.sift_jobs.iter_mut(), |job| job.bin(self.lists.grid(), view, settings));
+        self.rasterize(team, volumes, view, settings)?;
+        self.pack(team);
         Ok(())
     }
 
     /// Marks the volumes that may be in view: those that the BVHs find, or else all of them.
-    fn find_candidates(&mut self, volumes: &mut Volumes, view: &View, settings: &Settings) {
+    fn find_candidates(&mut self, team: &Team, volumes: &mut Volumes, view: &View, settings: &Settings) {
         let frustum = view.frustum();
         for (set, candidates) in volumes.each_mut().into_iter().zip(&mut self.candidates) {
             let word_count = set.len().div_ceil(64);
             candidates.clear();
             if settings.cluster_source == ClusterSource::Bvh {
                 candidates.resize(word_count, 0);
-                set.mark_candidates(&frustum, self.threading, candidates);
+                // The overlay draws the trees as they are, so they have to be kept up for that.
+                let may_scan = !settings.draw_bvh;
+                set.mark_candidates(&frustum, may_scan, team, candidates);
             } else {
                 candidates.resize(word_count, u64::MAX);
             }
@@ -220,11 +235,11 @@ impl Stages {
     }
 
     /// Clears the bit of each candidate that is hidden.
-    fn drop_hidden(&mut self, volumes: &Volumes, occlusion: &impl Occlusion) {
+    fn drop_hidden(&mut self, team: &Team, volumes: &Volumes, occlusion: &impl Occlusion) {
         let jobs = VolumeKind::ALL.into_iter().zip(&mut self.candidates).flat_map(|(kind, words)| {
             words.chunks_mut(WORDS_PER_JOB).enumerate().map(move |(job, words)| (kind, job * WORDS_PER_JOB, words))
         });
-        self.threading.for_each(jobs, |(kind, first_word, words)| {
+        team.for_each(jobs, |(kind, first_word, words)| {
             for (word, bits) in (first_word..).zip(words) {
                 let mut unchecked = *bits;
                 while unchecked != 0 {
@@ -238,7 +253,7 @@ impl Stages {
     }
 
     /// Tests each candidate against the frustum. Returns the nearest and the farthest depth of those in view.
-    fn sift(&mut self, volumes: &Volumes, view: &View, settings: &Settings) -> [f32; 2] {
+    fn sift(&mut self, team: &Team, volumes: &Volumes, view: &View, settings: &Settings) -> [f32; 2] {
         let shares = VolumeKind::ALL.into_iter().zip(&self.candidates).flat_map(|(kind, words)| {
             let starts = (0..words.len()).step_by(WORDS_PER_JOB);
             starts.map(move |start| (kind, start..words.len().min(start + WORDS_PER_JOB)))
@@ -247,7 +262,7 @@ impl Stages {
         for (job, (kind, words)) in self.sift_jobs.iter_mut().zip(shares) {
             job.assign(kind, words);
         }
-        self.threading.for_each(self.sift_jobs.iter_mut(), |job| {
+        team.for_each(self.sift_jobs.iter_mut(), |job| {
             let kind = job.kind();
             job.run(volumes.of(kind), &self.candidates[kind as usize], view, settings);
         });
@@ -267,7 +282,13 @@ impl Stages {
     }
 
     /// Finds, for each slice, the runs of tiles that each volume covers.
-    fn rasterize(&mut self, volumes: &Volumes, view: &View, settings: &Settings) -> Result<(), ClusterError> {
+    fn rasterize(
+        &mut self,
+        team: &Team,
+        volumes: &Volumes,
+        view: &View,
+        settings: &Settings,
+    ) -> Result<(), ClusterError> {
         let grid = self.lists.grid();
         let offset_count = 3 * grid.stored_cluster_count() + 1;
         let limit = self.max_words.map_or(MAX_PAIRS, |words| words.saturating_sub(offset_count).min(MAX_PAIRS));
@@ -276,7 +297,7 @@ impl Stages {
         let input = SliceInput { volumes, in_view: &self.sift_jobs, view, grid, settings, tally: &tally };
         // Far slices hold the most volumes, so they start first.
         let far_to_near = self.slice_jobs.iter_mut().enumerate().rev();
-        self.threading.for_each(far_to_near, |(slice, job)| job.run(slice, &input));
+        team.for_each(far_to_near, |(slice, job)| job.run(slice, &input));
         if tally.is_past_limit() {
             self.lists = ClusterLists::default();
             return Err(ClusterError::TooManyPairs { pairs: tally.pairs(), limit });
@@ -286,14 +307,14 @@ impl Stages {
 
     /// Turns the runs into lists. Each slice knows how many entries it has, so each can write straight into its own
     /// part of the final array.
-    fn pack(&mut self) {
+    fn pack(&mut self, team: &Team) {
         let pairs_by_kind = VolumeKind::ALL.map(|kind| self.slice_jobs.iter().map(|job| job.runs().pairs(kind)).sum());
         let mut unwritten = self.lists.make_room(pairs_by_kind);
         let far_to_near = self.slice_jobs.iter_mut().rev().map(|job| {
             let part = unwritten.split_off_last_slice(job.runs().total_pairs());
             (job, part)
         });
-        self.threading.for_each(far_to_near, |(job, part)| job.pack(part));
+        team.for_each(far_to_near, |(job, part)| job.pack(part));
 
         let longest = |kind| self.slice_jobs.iter().map(|job| job.runs().longest(kind)).max().unwrap_or(0);
         self.lists.set_longest(VolumeKind::ALL.map(longest));

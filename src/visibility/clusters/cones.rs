@@ -11,22 +11,27 @@
 //!                 '-./
 //! ```
 //!
-//! A cone's exact span in a row has no cheap formula. So its outline is clipped by fourteen planes that touch it (ten
-//! in an orthographic view) and, if it looks large, by its sphere. It may be listed in clusters that it just misses.
+//! A cone's exact span in a row has no cheap formula. So its outline is clipped by up to nine slabs that touch it,
+//! and it may be listed in clusters that it just misses. Around a cone that spans many clusters,
+//! so few planes would leave wide corners. Each of its rows therefore gets planes of its own, at the ends of its span.
 
+use super::directions::{Direction, Planar, U, V};
 use super::lanes::{Floats, LANES, Vec3x8};
 use super::outline::{Interval, Outline, ViewBounds};
 use super::shapes::{Shapes, line_of_sight, load_detail, rotate_to_view};
-use super::spheres::{Silhouette, Spheres};
+use super::spheres::Spheres;
 use super::volumes::VolumeSet;
 use crate::geometry::View;
 use fearless_simd::{mask32x8, prelude::*};
-use glam::Vec3;
 
-/// In perspective, a cone looks large while its depth is less than this many times its range.
-const LARGE_WITHIN_RANGES: f32 = 10.0;
-/// In an orthographic view depth shrinks nothing, so in effect every cone counts as large.
-const ORTHOGRAPHIC_LARGE_WITHIN_RANGES: f32 = 1e9;
+/// A cone whose rectangle has the area of fewer tiles than this is clipped by no slanted strip.
+const SMALL_TILES: f32 = 0.4;
+/// One with more than this gets planes for each row.
+const LARGE_TILES: f32 = 12.0;
+/// A difference of squares is raised by this share of the larger, which is more than rounding can take from it.
+const SQUARES_ROUNDING: f32 = 2e-6;
+/// Keeps a length that is next to zero from being rounded down to it.
+const MIN_SQUARE: f32 = 1e-36;
 
 /// Eight cones in view space.
 #[derive(Clone, Copy)]
@@ -40,164 +45,148 @@ pub struct Cones<S: Simd> {
     cos: Floats<S>,
 }
 
-/// What is needed to clip the rows of large cones by their spheres.
-#[derive(Clone, Copy)]
-pub struct LargeCones<S: Simd> {
-    silhouette: Silhouette<S>,
-    looks_large: mask32x8<S>,
-}
-
-/// The outward normals of five planes around a cone's profile, which is the cone as seen from some direction.
-///
-/// ```text
-///   sides[0] ↖     .-'\ ↗ corners[0]
-///              .-'     |
-///            *         | → cap
-///              '-.     |
-///   sides[1] ↙     '-./ ↘ corners[1]
-/// ```
-struct ProfileNormals<S: Simd> {
-    sides: [Vec3x8<S>; 2],
-    corners: [Vec3x8<S>; 2],
-    cap: Vec3x8<S>,
-}
-
 impl<S: Simd> Cones<S> {
-    /// The support function as measured from the apex, for a direction of this `length` that has these parts `along`
-    /// and `across` the axis.
+    /// How far the cone reaches from its apex in a direction of this `length`, which has these parts `along` and
+    /// `across` the axis.
     ///
     /// If the direction is within the cone, the farthest point is on the cap, a whole range away. Otherwise it is on
     /// the rim, at `cos(angle - θ)` of the range; or it is the apex, if that cosine is negative.
     #[inline(always)]
-    fn support_from_apex(&self, along: Floats<S>, across: Floats<S>, length: Floats<S>) -> Floats<S> {
+    fn reach(&self, along: Floats<S>, across: Floats<S>, length: Floats<S>) -> Floats<S> {
         let on_rim_or_apex = (along * self.cos + across * self.sin).max(0.0);
         let is_within_cone = (along * self.sin).simd_ge(across * self.cos);
         let per_unit_of_range = is_within_cone.select(length, on_rim_or_apex);
         self.sphere.radius * per_unit_of_range + self.sphere.padding * length
     }
 
-    /// The cone's extent in one coordinate, given that coordinate of the apex and of the axis, and the sum of the
-    /// squares of the axis's other two.
+    /// The cone's extent along a direction, given the direction's dot products with the apex and the axis.
     #[inline(always)]
-    fn extent(&self, apex: Floats<S>, along: Floats<S>, across_squared: Floats<S>) -> Interval<S> {
-        let across = across_squared.sqrt();
-        let one = Floats::splat(apex.token(), 1.0);
-        Interval {
-            low: apex - self.support_from_apex(-along, across, one),
-            high: apex + self.support_from_apex(along, across, one),
-        }
+    fn extent_from(&self, apex: Floats<S>, along: Floats<S>, length_squared: Floats<S>) -> Interval<S> {
+        let length = length_squared.max(MIN_SQUARE).sqrt();
+        let across = (length_squared * (1.0 + SQUARES_ROUNDING) - along * along).max(MIN_SQUARE).sqrt();
+        Interval { low: apex - self.reach(-along, across, length), high: apex + self.reach(along, across, length) }
     }
 
-    /// The normals around the cone as seen along the unit vector `sight`. All are at right angles to it.
-    #[inline(always)]
-    fn profile_normals(&self, sight: Vec3x8<S>) -> ProfileNormals<S> {
-        // `ahead` is the way that the axis seems to point, and `sideways` is across that.
-        let across = sight.cross(self.axis);
-        let foreshortening = across.length().max(1e-9);
-        let sideways = across * foreshortening.recip();
-        let ahead = sideways.cross(sight);
-        // A cone that points toward the viewer or away looks wider than it is.
-        let apparent_sin = (self.sin / foreshortening).min(1.0);
-        let apparent_cos = (-(apparent_sin * apparent_sin) + 1.0).sqrt();
-        let outward = sideways * apparent_cos;
-        let backward = ahead * apparent_sin;
-        ProfileNormals {
-            sides: [outward - backward, -outward - backward],
-            corners: [ahead + sideways, ahead - sideways],
-            cap: ahead,
-        }
-    }
-
-    /// The normal of a plane through the eye that nearly touches the cone, on the side that `outward` points to.
+    /// The normal of a plane along one of the cone's sides, as it is seen from some direction, is the sum of two parts.
+    /// One is `sin θ` times the way that the axis seems to point, backward. This gives the factor for the other part,
+    /// which is as long as that way and at right angles to it.
     ///
-    /// `outward` is ±x or ±y. For +x, the plane `u = k` has the normal `(1, 0, -k)`. The first guess at `k` is the
-    /// apex's u at the middle depth. The cone sticks out of that plane by its support, so `k` grows by as much again,
-    /// divided by the depth.
+    /// It is zero for a cone that points so nearly at the viewer that it shows no sides.
     #[inline(always)]
-    fn grazing_normal(&self, outward: Vec3x8<S>, depth: Interval<S>) -> Vec3x8<S> {
-        let inverse_middle_depth = (depth.low + depth.high).recip() * 2.0;
-        let first_guess = Vec3x8 { z: -(outward.dot(self.sphere.center) * inverse_middle_depth), ..outward };
-        Vec3x8 { z: first_guess.z - self.support(first_guess) * inverse_middle_depth, ..outward }
+    fn sideways_factor(&self, apparent_axis_squared: Floats<S>) -> Floats<S> {
+        (apparent_axis_squared - self.sin * self.sin).max(0.0).sqrt()
+    }
+
+    /// Tightens the rectangle along one axis of the screen.
+    #[inline(always)]
+    fn clip_rectangle<const AXIS: usize>(&self, outline: &mut Outline<S>) {
+        // The sides as they are seen from above, or from beside. These cut off what lies outside the slice.
+        let ahead = Planar::<S, AXIS>::projection_of(self.axis);
+        let across = ahead.perpendicular();
+        let factor = self.sideways_factor(ahead.length_squared());
+        for sideways in [factor, -factor] {
+            let side = across.side * sideways - ahead.side * self.sin;
+            let z = across.z * sideways - ahead.z * self.sin;
+            self.clip_to_planar_slab(Planar::<S, AXIS> { side, z }, outline);
+        }
+        // A slab that points at the eye, as the sides of a cluster do.
+        if !outline.is_orthographic() {
+            let middle = if AXIS == U { outline.u().middle() } else { outline.v().middle() };
+            self.clip_to_planar_slab(Planar::<S, AXIS>::across_slope(middle), outline);
+        }
+    }
+
+    /// The direction from the nearest point of the cone to a point outside it. It may have any length.
+    #[inline(always)]
+    fn normal_toward(&self, point: Vec3x8<S>) -> Vec3x8<S> {
+        let from_apex = point - self.sphere.center;
+        let along = from_apex.dot(self.axis);
+        let aside = from_apex - self.axis * along;
+        let across = aside.length_squared().max(MIN_SQUARE).sqrt();
+        let faces_cap = (along * self.sin).simd_ge(across * self.cos);
+
+        // Otherwise the nearest point is on the straight line from the apex to the rim.
+        let along_side = (along * self.cos + across * self.sin).max(0.0).min(self.sphere.radius);
+        let along_side = faces_cap.select(Floats::splat(along.token(), 0.0), along_side);
+        let side = self.axis * self.cos + aside * (self.sin / across);
+        from_apex - side * along_side
+    }
+
+    /// The span that is left of a row by the slab which faces a point in it.
+    #[inline(always)]
+    fn span_facing(&self, point: Vec3x8<S>, outline: &Outline<S>, row: Interval<S>) -> Interval<S> {
+        let normal = self.normal_toward(point);
+        outline.strip(normal, self.extent(normal)).row_span(row)
+    }
+
+    /// Clips the lanes that are `wanted` by the sides as they are seen from the eye, and by the cap and the apex.
+    #[inline(always)]
+    fn clip_to_silhouette(&self, simd: S, wanted: mask32x8<S>, outline: &mut Outline<S>) {
+        // A normal of zero clips nothing.
+        let axis = self.axis.or_zero(wanted);
+        let sight = line_of_sight(simd, self.sphere.center, outline).normalized();
+        let across = sight.cross(axis);
+        let backward = across.cross(sight) * -self.sin;
+        let sideways = across * self.sideways_factor(across.length_squared());
+        self.clip_to_slab(backward + sideways, outline);
+        self.clip_to_slab(backward - sideways, outline);
+        self.clip_to_slab(axis, outline);
     }
 }
 
 impl<S: Simd> Shapes<S> for Cones<S> {
-    /// None if no lane looks large.
-    type RowSetup = Option<LargeCones<S>>;
+    /// The lanes that get planes for each row.
+    type RowSetup = mask32x8<S>;
 
     #[inline(always)]
     fn load(simd: S, set: &VolumeSet, ids: &[u32; LANES], view: &View) -> Self {
-        let (world_axis, sin) = load_detail(simd, set, ids, 0);
+        let (world_axis, half_tangent) = load_detail(simd, set, ids, 0);
         let axis = rotate_to_view(simd, world_axis, view);
-        let (Vec3x8 { x: cos, .. }, _) = load_detail(simd, set, ids, 1);
+        let twice_scale = (half_tangent * half_tangent + 1.0).recip() * 2.0;
+        let sin = half_tangent * twice_scale;
+        let cos = twice_scale - 1.0;
         Self { sphere: Spheres::load(simd, set, ids, view), axis, sin, cos }
     }
 
     #[inline(always)]
-    fn support(&self, direction: Vec3x8<S>) -> Floats<S> {
-        let along = direction.dot(self.axis);
-        // The cross product keeps its precision near the axis, where sqrt(length² - along²) would not.
-        let across = direction.cross(self.axis).length();
-        let length = direction.length();
-        direction.dot(self.sphere.center) + self.support_from_apex(along, across, length)
+    fn extent(&self, direction: impl Direction<S>) -> Interval<S> {
+        self.extent_from(direction.dot(self.sphere.center), direction.dot(self.axis), direction.length_squared())
     }
 
     #[inline(always)]
     fn bounds(&self) -> ViewBounds<S> {
         let apex = self.sphere.center;
-        let Vec3x8 { x, y, z } = self.axis;
+        let one = Floats::splat(apex.x.token(), 1.0);
         ViewBounds {
-            x: self.extent(apex.x, x, y * y + z * z),
-            y: self.extent(apex.y, y, z * z + x * x),
-            depth: self.extent(apex.z, z, x * x + y * y),
+            x: self.extent_from(apex.x, self.axis.x, one),
+            y: self.extent_from(apex.y, self.axis.y, one),
+            depth: self.extent_from(apex.z, self.axis.z, one),
         }
     }
 
     #[inline(always)]
-    fn clip_outline(&self, simd: S, outline: &mut Outline<S>) -> Self::RowSetup {
-        let x = Vec3x8::splat(simd, Vec3::X);
-        let y = Vec3x8::splat(simd, Vec3::Y);
-
-        // Four planes through the eye, like the sides of a cluster, tighten the rectangle.
-        if !outline.is_orthographic() {
-            for (horizontal, vertical) in [(x, y), (-x, -y)] {
-                let normal = self.grazing_normal(horizontal, outline.depth());
-                outline.clip_u(normal, self.support(normal));
-                let normal = self.grazing_normal(vertical, outline.depth());
-                outline.clip_v(normal, self.support(normal));
-            }
+    fn clip_outline(&self, simd: S, outline: &mut Outline<S>) -> mask32x8<S> {
+        self.clip_rectangle::<U>(outline);
+        self.clip_rectangle::<V>(outline);
+        let is_not_small = outline.is_larger_than(SMALL_TILES);
+        if is_not_small.any_true() {
+            self.clip_to_silhouette(simd, is_not_small, outline);
         }
-
-        // The other ten lie along a cluster's edges, which run along y, along x and along the line of sight.
-        let from_above = self.profile_normals(y);
-        for normal in [from_above.sides[0], from_above.sides[1], from_above.cap] {
-            outline.clip_u(normal, self.support(normal));
-        }
-        let from_beside = self.profile_normals(x);
-        for normal in [from_beside.sides[0], from_beside.sides[1], from_beside.cap] {
-            outline.clip_v(normal, self.support(normal));
-        }
-        let from_eye = self.profile_normals(line_of_sight(simd, self.sphere.center, outline).normalized());
-        for normal in [from_eye.corners[0], from_eye.corners[1], from_eye.sides[0], from_eye.sides[1]] {
-            outline.clip(normal, self.support(normal));
-        }
-
-        // The cap's curve only matters across several tiles, so small cones are spared the sphere's square roots.
-        let ranges = if outline.is_orthographic() { ORTHOGRAPHIC_LARGE_WITHIN_RANGES } else { LARGE_WITHIN_RANGES };
-        let looks_large = (self.sphere.radius * ranges).simd_gt(outline.depth().high);
-        if looks_large.any_true() {
-            Some(LargeCones { silhouette: self.sphere.clip_outline(simd, outline), looks_large })
-        } else {
-            None
-        }
+        outline.is_larger_than(LARGE_TILES)
     }
 
     #[inline(always)]
-    fn row_span(&self, setup: Self::RowSetup, outline: &Outline<S>, row: Interval<S>) -> Interval<S> {
+    fn row_span(&self, is_large: mask32x8<S>, outline: &Outline<S>, row: Interval<S>) -> Interval<S> {
         let span = outline.row_span(row);
-        let Some(LargeCones { silhouette, looks_large }) = setup else { return span };
-        // Only the large lanes take the sphere's span, so that no cone's lists depend on the cones beside it.
-        let capped = span.intersection(self.sphere.row_span(silhouette, outline, row));
-        Interval { low: looks_large.select(capped.low, span.low), high: looks_large.select(capped.high, span.high) }
+        if !is_large.any_true() {
+            return span;
+        }
+        let v = row.intersection(outline.v()).middle();
+        let depth = outline.depth().middle();
+        let from_left = self.span_facing(outline.point_at(span.low, v, depth), outline, row);
+        let from_right = self.span_facing(outline.point_at(span.high, v, depth), outline, row);
+        // The ends of an empty span may be infinite, and give no normal.
+        let is_narrowed = is_large & span.low.simd_le(span.high);
+        span.intersection(from_left).intersection(from_right).or_else(is_narrowed, span)
     }
 }

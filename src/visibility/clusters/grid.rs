@@ -56,6 +56,12 @@ impl ClusterGrid {
         &self.depths[..self.depths.len().saturating_sub(1)]
     }
 
+    /// The depth up to which volumes are listed. `clusters.far` may lie beyond the camera's far plane, and the slices
+    /// out there are filled too.
+    pub(crate) fn listed_depth(view: &View, settings: &Settings) -> f32 {
+        view.far.max(settings.cluster_far.fixed().unwrap_or(view.far))
+    }
+
     pub(super) fn keep_fit_of(&mut self, other: &Self) {
         self.fitted_first = other.fitted_first;
         self.fitted_far = other.fitted_far;
@@ -66,19 +72,19 @@ impl ClusterGrid {
     }
 
     /// The number of slices, with the extra one.
-    pub(super) fn stored_slice_count(&self) -> usize {
+    pub(crate) fn stored_slice_count(&self) -> usize {
         self.size[2] as usize + 1
     }
 
     /// The number of clusters, with those of the extra slice.
-    pub(super) fn stored_cluster_count(&self) -> usize {
+    pub(crate) fn stored_cluster_count(&self) -> usize {
         self.cluster_count() + self.tile_count()
     }
 
     /// The near and far depth of a slice, widened by more than a shader's error in finding a pixel's slice.
     ///
     /// None for the extra slice if it starts beyond the camera's far plane.
-    pub(super) fn padded_slice(&self, slice: usize, view: &View) -> Option<[f32; 2]> {
+    pub(crate) fn padded_slice(&self, slice: usize, view: &View) -> Option<[f32; 2]> {
         let extra_slice = self.size[2] as usize;
         let near = self.depths[slice];
         let far = self.depths[slice + 1];

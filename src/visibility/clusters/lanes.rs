@@ -19,7 +19,7 @@
 //! is also why such code spells out its arrays, and does not use `map`, whose closure might not be inlined.
 //! Nothing uses fused multiply-add, so every instruction set gives the same lists.
 
-use fearless_simd::{Fallback, f32x4, f32x8, mask32x8, prelude::*};
+use fearless_simd::{Fallback, f32x4, f32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec3;
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -81,21 +81,17 @@ impl<S: Simd> Vec3x8<S> {
         }
     }
 
+    /// This vector in the lanes that `keep` selects, and zero in the rest.
     #[inline(always)]
-    pub fn length(self) -> Floats<S> {
-        self.dot(self).sqrt()
+    pub fn or_zero(self, keep: mask32x8<S>) -> Self {
+        let zero = Floats::splat(self.x.token(), 0.0);
+        Self { x: keep.select(self.x, zero), y: keep.select(self.y, zero), z: keep.select(self.z, zero) }
     }
 
     /// Of unit length, or shorter where the vector is next to zero.
     #[inline(always)]
     pub fn normalized(self) -> Self {
-        self * self.length().max(1e-18).recip()
-    }
-
-    /// Never less than the length, and cheaper.
-    #[inline(always)]
-    pub fn manhattan_length(self) -> Floats<S> {
-        self.x.abs() + self.y.abs() + self.z.abs()
+        self * self.dot(self).sqrt().max(1e-18).recip()
     }
 }
 
@@ -133,33 +129,60 @@ impl<S: Simd> Mul<Floats<S>> for Vec3x8<S> {
 
 /// Loads eight `[x, y, z, w]` records and transposes them, so that lane `i` holds record `indices[i]`.
 ///
-/// `deinterleave` parts the even lanes of two registers from the odd ones. Doing so twice sorts the components:
+/// Each register first takes two records that lie four apart. The rest of the work then stays within the halves of the
+/// registers, which is much quicker than crossing between them:
 ///
 /// ```text
-/// x0 y0 z0 w0 x1 y1 z1 w1 ┐ x0 z0 x1 z1 x2 z2 x3 z3 ┐ x0 x1 x2 x3 x4 x5 x6 x7
-/// x2 y2 z2 w2 x3 y3 z3 w3 ┘ (and y, w likewise)     │ z0 z1 z2 z3 z4 z5 z6 z7
-/// x4 y4 z4 w4 x5 y5 z5 w5 ┐ x4 z4 x5 z5 x6 z6 x7 z7 ┘
-/// x6 y6 z6 w6 x7 y7 z7 w7 ┘
+/// x0 y0 z0 w0 | x4 y4 z4 w4          x0 x1 x2 x3 | x4 x5 x6 x7
+/// x1 y1 z1 w1 | x5 y5 z5 w5    →     y0 y1 y2 y3 | y4 y5 y6 y7
+/// x2 y2 z2 w2 | x6 y6 z6 w6          z0 z1 z2 z3 | z4 z5 z6 z7
+/// x3 y3 z3 w3 | x7 y7 z7 w7          w0 w1 w2 w3 | w4 w5 w6 w7
 /// ```
 #[inline(always)]
 pub fn gather<S: Simd>(simd: S, records: &[[f32; 4]], indices: &[u32; LANES]) -> (Vec3x8<S>, Floats<S>) {
-    let mut pairs = [Floats::splat(simd, 0.0); 4];
-    for (pair, indices) in pairs.iter_mut().zip(indices.as_chunks::<2>().0) {
-        let first = f32x4::load_array_ref(simd, &records[indices[0] as usize]);
-        let second = f32x4::load_array_ref(simd, &records[indices[1] as usize]);
-        *pair = first.combine(second);
+    let mut rows = [Floats::splat(simd, 0.0); 4];
+    for (lane, row) in rows.iter_mut().enumerate() {
+        let low = f32x4::load_array_ref(simd, &records[indices[lane] as usize]);
+        let high = f32x4::load_array_ref(simd, &records[indices[lane + 4] as usize]);
+        *row = low.combine(high);
     }
-    let (xz_low, yw_low) = pairs[0].deinterleave(pairs[1]);
-    let (xz_high, yw_high) = pairs[2].deinterleave(pairs[3]);
-    let (x, z) = xz_low.deinterleave(xz_high);
-    let (y, w) = yw_low.deinterleave(yw_high);
+    let (xy_even, zw_even) = interleave_halves(rows[0], rows[2]);
+    let (xy_odd, zw_odd) = interleave_halves(rows[1], rows[3]);
+    let (x, y) = interleave_halves(xy_even, xy_odd);
+    let (z, w) = interleave_halves(zw_even, zw_odd);
     (Vec3x8 { x, y, z }, w)
+}
+
+/// Makes `a0 b0 a1 b1` and `a2 b2 a3 b3`, in each half.
+#[inline(always)]
+fn interleave_halves<S: Simd>(a: Floats<S>, b: Floats<S>) -> (Floats<S>, Floats<S>) {
+    let (a_low, a_high) = a.split();
+    let (b_low, b_high) = b.split();
+    (a_low.zip_low(b_low).combine(a_high.zip_low(b_high)), a_low.zip_high(b_low).combine(a_high.zip_high(b_high)))
+}
+
+/// 0 in the first lane, 1 in the next, and so on.
+#[inline(always)]
+pub fn lane_numbers<S: Simd>(simd: S) -> u32x8<S> {
+    u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7])
 }
 
 /// A mask that is true in the first `count` lanes.
 #[inline(always)]
 pub fn first_lanes<S: Simd>(simd: S, count: usize) -> mask32x8<S> {
     Floats::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]).simd_lt(count.min(LANES) as f32)
+}
+
+/// Writes the lanes that `keep` selects to the front of `destination`, and returns how many they are.
+///
+/// No branch depends on which they are: `compress` moves them to the front, and all eight lanes are written.
+#[inline(always)]
+pub fn compress_into<S: Simd, T: Copy, V>(destination: &mut [T], vector: V, keep: mask32x8<S>) -> usize
+where
+    V: SimdBase<S, Mask = mask32x8<S>, Array = [T; LANES]>,
+{
+    destination[..LANES].copy_from_slice(&vector.compress(keep).to_array());
+    keep.to_bitmask().count_ones() as usize
 }
 
 /// A list that is written and read eight entries at a time.
@@ -191,48 +214,41 @@ impl<T: Copy + Default> LaneList<T> {
         &self.entries[start..start + LANES].as_chunks().0[0]
     }
 
-    /// Appends the first `count` lanes.
-    #[inline(always)]
-    fn push(&mut self, lanes: [T; LANES], count: usize) {
-        if self.entries.len() < self.len + 2 * LANES {
-            self.grow();
-        }
-        self.entries[self.len..self.len + LANES].copy_from_slice(&lanes);
-        self.len += count;
-    }
-
-    /// Appends the lanes that `keep` selects, with no branch on which they are: `compress` moves them to the front.
+    /// Appends the lanes that `keep` selects.
     #[inline(always)]
     pub fn push_where<S: Simd, V>(&mut self, vector: V, keep: mask32x8<S>)
     where
         V: SimdBase<S, Mask = mask32x8<S>, Array = [T; LANES]>,
     {
-        self.push(vector.compress(keep).to_array(), keep.to_bitmask().count_ones() as usize);
+        let count = compress_into(self.spare(LANES), vector, keep);
+        self.advance(count);
     }
 
-    /// The entries in groups of eight. The last group may end in stale entries, or in padding.
-    pub fn chunks(&self) -> &[[T; LANES]] {
-        self.entries[..self.len.next_multiple_of(LANES)].as_chunks().0
-    }
-
-    /// Like [`LaneList::push_where`] for `vector_at(0)` to `vector_at(count - 1)`, but quicker: it makes room once,
-    /// and keeps the length in a register.
+    /// Room for `count` entries past the end, to be filled and then taken in by [`LaneList::advance`].
     #[inline(always)]
-    pub fn extend_where<S: Simd, V>(&mut self, count: usize, mut vector_at: impl FnMut(usize) -> (V, mask32x8<S>))
-    where
-        V: SimdBase<S, Mask = mask32x8<S>, Array = [T; LANES]>,
-    {
-        while self.entries.len() < self.len + (count + 1) * LANES {
+    pub fn spare(&mut self, count: usize) -> &mut [T] {
+        while self.entries.len() < self.len + count + LANES {
             self.grow();
         }
-        let entries = &mut self.entries[..];
-        let mut len = self.len;
-        for index in 0..count {
-            let (vector, keep) = vector_at(index);
-            entries[len..len + LANES].copy_from_slice(&vector.compress(keep).to_array());
-            len += keep.to_bitmask().count_ones() as usize;
-        }
-        self.len = len;
+        &mut self.entries[self.len..self.len + count]
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self, count: usize) {
+        self.len += count;
+    }
+
+    /// Empties the list, and returns its first `count` entries to be rewritten in place. Some may be stale.
+    #[inline(always)]
+    pub fn take_all(&mut self, count: usize) -> &mut [T] {
+        self.clear();
+        self.spare(count)
+    }
+
+    #[inline(always)]
+    pub fn extend(&mut self, entries: &[T]) {
+        self.spare(entries.len()).copy_from_slice(entries);
+        self.advance(entries.len());
     }
 
     /// Pads the last group of eight with copies of the last entry, so that no lane works on stale data.
@@ -250,6 +266,32 @@ impl<T: Copy + Default> LaneList<T> {
     #[cold]
     fn grow(&mut self) {
         self.entries.resize(2 * self.entries.len() + 8 * LANES, T::default());
+    }
+}
+
+impl LaneList<u32> {
+    /// Appends `first + i` for each bit `i` that is set.
+    #[inline(always)]
+    pub fn push_set_bits<S: Simd>(&mut self, simd: S, mut bits: u64, first: u32) {
+        const FEW: usize = 4;
+        let count = bits.count_ones() as usize;
+        if count <= FEW {
+            // As many numbers are written every time, so that no branch depends on how many of them count.
+            for number in self.spare(FEW) {
+                *number = first + bits.trailing_zeros();
+                bits &= bits.wrapping_sub(1);
+            }
+            return self.advance(count);
+        }
+        // Each byte serves as a mask over the eight numbers that it stands for.
+        let numbers = lane_numbers(simd) + first;
+        let spare = self.spare(u64::BITS as usize);
+        let mut written = 0;
+        for (byte, first_bit) in bits.to_le_bytes().into_iter().zip((0..).step_by(LANES)) {
+            written +=
+                compress_into(&mut spare[written..], numbers + first_bit, mask32x8::from_bitmask(simd, byte.into()));
+        }
+        self.advance(count);
     }
 }
 

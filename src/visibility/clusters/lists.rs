@@ -101,6 +101,41 @@ impl ClusterLists {
         true
     }
 
+    /// Leaves every list empty, and takes the counts of lists that lie on the GPU.
+    #[cfg(feature = "render")]
+    pub(super) fn stand_in_for(&mut self, counts: ListCounts) {
+        let room = self.make_room([0; 3]);
+        room.offsets.fill([room.first_entry as u32; 3]);
+        self.set_counts(counts);
+    }
+
+    #[cfg(feature = "render")]
+    pub(crate) fn set_counts(&mut self, counts: ListCounts) {
+        self.in_view = counts.in_view;
+        self.pairs = counts.pairs;
+        self.longest = counts.longest;
+    }
+
+    /// These lists, filled from an array in which each cluster has four offsets, and its entries lie anywhere.
+    #[cfg(feature = "render")]
+    pub(crate) fn filled_from(&self, scattered: &[u32]) -> Self {
+        let cluster_count = self.grid.stored_cluster_count();
+        let mut words = vec![0; 3 * cluster_count + 1];
+        let mut pairs = [0; 3];
+        let mut longest = [0; 3];
+        for (cluster, offsets) in scattered.as_chunks::<4>().0[..cluster_count].iter().enumerate() {
+            for kind in 0..3 {
+                let list = scattered.get(offsets[kind] as usize..offsets[kind + 1] as usize).unwrap_or_default();
+                words[3 * cluster + kind] = words.len() as u32;
+                words.extend(list);
+                pairs[kind] += list.len();
+                longest[kind] = longest[kind].max(list.len());
+            }
+        }
+        words[3 * cluster_count] = words.len() as u32;
+        Self { grid: self.grid.clone(), word_count: words.len(), words, in_view: self.in_view, pairs, longest }
+    }
+
     pub(super) fn grid_mut(&mut self) -> &mut ClusterGrid {
         &mut self.grid
     }
@@ -128,6 +163,15 @@ impl ClusterLists {
         let (offsets, entries) = self.words[..self.word_count].split_at_mut(first_entry);
         Unwritten { offsets: offsets.as_chunks_mut().0, entries, first_entry, tile_count: self.grid.tile_count() }
     }
+}
+
+/// What is known on the CPU of lists that the GPU has built. Each array has one count for each [`VolumeKind`].
+#[cfg(feature = "render")]
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ListCounts {
+    pub in_view: [usize; 3],
+    pub pairs: [usize; 3],
+    pub longest: [usize; 3],
 }
 
 /// The part of the array that has not yet been handed out to a slice.

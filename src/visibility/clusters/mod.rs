@@ -8,7 +8,7 @@
 //! GPU rasterizes a triangle: slice by slice and row by row, it works out which run of tiles the volume covers.
 //!
 //! ```text
-//! volumes ─ BVH ─ candidates ─ sift (in view, depth range) ─ one job per slice: runs of tiles ─ packed lists
+//! volumes ─ BVH ─ candidates ─ sift (in view) ─ bins by slice ─ one job per slice: runs of tiles ─ packed lists
 //! ```
 //!
 //! The lists are *conservative*: one may name a volume that just misses its cluster, which costs time, but none ever
@@ -18,16 +18,18 @@
 //! |---|---|
 //! | `grid.rs`, `lists.rs` | What comes out: the clusters, and their lists. |
 //! | `builder.rs` | The steps of a build. |
-//! | `volumes.rs`, `trees.rs`, `sift.rs` | What goes in, and how the volumes in view are found. |
+//! | `volumes.rs`, `trees.rs`, `sift.rs`, `bins.rs` | What goes in, and how the volumes of each slice are found. |
 //! | `slice.rs`, `tiling.rs`, `runs.rs` | The rasterizer's loop, and how its runs of tiles become lists. |
-//! | `outline.rs`, `shapes.rs` | How a plane in space becomes an edge on the screen. |
+//! | `outline.rs`, `shapes.rs`, `directions.rs` | How a plane in space becomes an edge on the screen. |
 //! | `spheres.rs`, `boxes.rs`, `cones.rs` | The geometry of each shape. |
 //! | `shader.rs` | How a shader finds its cluster's lists. |
 //! | `lanes.rs`, `threading.rs`, `tally.rs` | SIMD, threads, and giving up on lists that would be too long. |
 
+mod bins;
 mod boxes;
 mod builder;
 mod cones;
+mod directions;
 mod grid;
 mod lanes;
 mod lists;
@@ -47,6 +49,8 @@ mod volumes;
 pub(super) use builder::Occlusion;
 pub use builder::{ClusterBuilder, ClusterError};
 pub use grid::ClusterGrid;
+#[cfg(feature = "render")]
+pub(crate) use lists::ListCounts;
 pub use lists::{ClusterLists, VolumeKind};
 pub use shader::ClusterGridUniform;
 pub use volumes::{Mobility, VolumeSet, Volumes};

@@ -3,20 +3,20 @@
 //! View space has x to the right, y up and the depth in z. A place on the screen is `(u, v) = (x, y) / s`, where the
 //! scale `s` is the depth in perspective, and 1 in an orthographic view.
 //!
-//! An outline starts as a rectangle, and is clipped by planes that have the whole volume behind them. Each plane
-//! becomes a straight edge on the screen. With normal `n` and offset `w`, every point of the volume has
+//! An outline starts as a rectangle, and is clipped by *slabs*: pairs of parallel planes that have the whole volume
+//! between them. Each slab becomes a straight *strip* on the screen. With normal `n`, every point of the volume has
 //!
 //! ```text
-//! n.x * x + n.y * y + n.z * depth <= w
-//!               n.x * u + n.y * v <= (w - n.z * depth) / s          after dividing by s
+//!                     low <= n.x * x + n.y * y + n.z * depth <= high
+//! (low - n.z * depth) / s <=        n.x * u + n.y * v        <= (high - n.z * depth) / s      after dividing by s
 //! ```
 //!
-//! The right side is `w / depth - n.z` in perspective, and `w - n.z * depth` otherwise. Either only rises or only
-//! falls with the depth, so it is greatest at one of the slice's two ends. That greatest value is the edge's `limit`:
-//! `n.x * u + n.y * v <= limit` holds throughout the slice, and so clipping by it can never lose an overlap.
+//! The right side is `high / depth - n.z` in perspective, and `high - n.z * depth` otherwise. Either only rises or only
+//! falls with the depth, so it is greatest at one of the slice's two ends. The left side is least at one of them. Those
+//! two values are the strip's `limits`. They hold throughout the slice, so clipping by them can never lose an overlap.
 //!
 //! ```text
-//! v       ┌─────╱──────╲──┐       the rectangle, and two slanted edges
+//! v       ┌─────╱──────╲──┐       the rectangle, and one edge of each of two strips
 //! ↑       │    ╱        ╲ │
 //!      ───┼───╱──────────╲┼───    row.high
 //!         │  ╱            ╲
@@ -25,11 +25,12 @@
 //!           ├─ row_span ──┤       → u
 //! ```
 
+use super::directions::{Planar, U, V};
 use super::lanes::{Floats, Vec3x8};
-use fearless_simd::prelude::*;
+use fearless_simd::{mask32x8, prelude::*};
 
-/// A box has the most slanted edges: six faces, and six planes through the eye and the edges of its silhouette.
-const MAX_EDGES: usize = 12;
+/// A box has the most slanted strips: three for its faces, and six for the edges of its silhouette.
+const MAX_STRIPS: usize = 9;
 
 /// The values from `low` to `high`, in each lane. Empty where `low` is the greater.
 #[derive(Clone, Copy)]
@@ -73,16 +74,28 @@ impl<S: Simd> Interval<S> {
         value.max(self.low).min(self.high)
     }
 
-    /// Keeps the part where `factor * value <= limit`, given `1 / factor`.
-    ///
-    /// A positive factor bounds the value from above. A negative one turns the inequality around, and bounds it from
-    /// below.
     #[inline(always)]
-    fn clip(&mut self, inverse_factor: Floats<S>, limit: Floats<S>) {
-        let boundary = limit * inverse_factor;
-        let is_upper_bound = inverse_factor.simd_gt(0.0);
-        self.high = is_upper_bound.select(self.high.min(boundary), self.high);
-        self.low = is_upper_bound.select(self.low, self.low.max(boundary));
+    pub fn middle(self) -> Floats<S> {
+        (self.low + self.high) * 0.5
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> Floats<S> {
+        self.high - self.low
+    }
+
+    /// This interval in the lanes that `keep` selects, and `other` in the rest.
+    #[inline(always)]
+    pub fn or_else(self, keep: mask32x8<S>, other: Self) -> Self {
+        Self { low: keep.select(self.low, other.low), high: keep.select(self.high, other.high) }
+    }
+
+    /// Every value times `factor`. A negative factor makes the ends change places.
+    #[inline(always)]
+    fn scaled(self, factor: Floats<S>) -> Self {
+        let one_end = self.low * factor;
+        let other_end = self.high * factor;
+        Self { low: one_end.min(other_end), high: one_end.max(other_end) }
     }
 }
 
@@ -94,30 +107,42 @@ pub struct ViewBounds<S: Simd> {
     pub depth: Interval<S>,
 }
 
-/// The half of the screen where `u_factor * u + v_factor * v <= limit`.
+/// The part of the screen where `u_factor * u + v_factor * v` is within `limits`.
 #[derive(Clone, Copy)]
-struct Edge<S: Simd> {
+pub struct Strip<S: Simd> {
     /// `1 / u_factor`, so that no row has to divide.
     inverse_u_factor: Floats<S>,
     v_factor: Floats<S>,
-    limit: Floats<S>,
+    limits: Interval<S>,
 }
 
-/// A rectangle on the screen, and slanted edges that clip it.
+impl<S: Simd> Strip<S> {
+    /// The values of u that the strip has within a row of tiles, given the row's values of v.
+    #[inline(always)]
+    pub fn row_span(&self, row: Interval<S>) -> Interval<S> {
+        let v_term = row.scaled(self.v_factor);
+        let u_term = Interval { low: self.limits.low - v_term.high, high: self.limits.high - v_term.low };
+        u_term.scaled(self.inverse_u_factor)
+    }
+}
+
+/// A rectangle on the screen, and slanted strips that clip it.
 pub struct Outline<S: Simd> {
-    u: Interval<S>,
-    v: Interval<S>,
+    /// Its values of u, and of v.
+    rectangle: [Interval<S>; 2],
     /// The depths that the volume has within the slice.
     depth: Interval<S>,
     is_orthographic: bool,
+    /// The width of a tile in u, times its height in v.
+    tile_area: f32,
     /// `1 / s` at `depth.low` and at `depth.high`.
     near_inverse_scale: Floats<S>,
     far_inverse_scale: Floats<S>,
-    edges: [Edge<S>; MAX_EDGES],
-    edge_count: usize,
+    strips: [Strip<S>; MAX_STRIPS],
+    strip_count: usize,
 }
 
-/// `1 / factor`. A factor of zero counts as a tiny one, whose edge then keeps or drops everything, as it should.
+/// `1 / factor`. A factor of zero counts as a tiny one, whose strip then keeps or drops everything, as it should.
 #[inline(always)]
 fn inverse<S: Simd>(factor: Floats<S>) -> Floats<S> {
     factor.abs().max(1e-30).copysign(factor).recip()
@@ -126,18 +151,18 @@ fn inverse<S: Simd>(factor: Floats<S>) -> Floats<S> {
 impl<S: Simd> Outline<S> {
     /// Room for an outline. It means nothing until [`Outline::reset`].
     #[inline(always)]
-    pub fn new(simd: S, is_orthographic: bool) -> Self {
+    pub fn new(simd: S, is_orthographic: bool, tile_area: f32) -> Self {
         let one = Floats::splat(simd, 1.0);
         let unset = Interval::splat(simd, 0.0, 0.0);
         Self {
-            u: unset,
-            v: unset,
+            rectangle: [unset; 2],
             depth: unset,
             is_orthographic,
+            tile_area,
             near_inverse_scale: one,
             far_inverse_scale: one,
-            edges: [Edge { inverse_u_factor: one, v_factor: one, limit: one }; MAX_EDGES],
-            edge_count: 0,
+            strips: [Strip { inverse_u_factor: one, v_factor: one, limits: unset }; MAX_STRIPS],
+            strip_count: 0,
         }
     }
 
@@ -148,22 +173,22 @@ impl<S: Simd> Outline<S> {
             self.near_inverse_scale = bounds.depth.low.recip();
             self.far_inverse_scale = bounds.depth.high.recip();
         }
-        self.u = self.projected(bounds.x).intersection(screen_u);
-        self.v = self.projected(bounds.y).intersection(screen_v);
+        self.rectangle[U] = self.projected(bounds.x).intersection(screen_u);
+        self.rectangle[V] = self.projected(bounds.y).intersection(screen_v);
         self.depth = bounds.depth;
-        self.edge_count = 0;
+        self.strip_count = 0;
     }
 
     /// The rectangle from left to right.
     #[inline(always)]
     pub fn u(&self) -> Interval<S> {
-        self.u
+        self.rectangle[U]
     }
 
     /// The rectangle from bottom to top.
     #[inline(always)]
     pub fn v(&self) -> Interval<S> {
-        self.v
+        self.rectangle[V]
     }
 
     /// The depths that the volume has within the slice.
@@ -177,35 +202,50 @@ impl<S: Simd> Outline<S> {
         self.is_orthographic
     }
 
-    /// Keeps `normal · point <= offset`, for a normal whose y is zero. Its edge is upright on the screen, so it just
-    /// moves the rectangle's left or right side.
+    /// Where the rectangle's area is more than that of this many tiles.
+    ///
+    /// A smaller outline seldom has a corner of its own in a tile, so there is little to gain by rounding it off.
     #[inline(always)]
-    pub fn clip_u(&mut self, normal: Vec3x8<S>, offset: Floats<S>) {
-        self.u.clip(inverse(normal.x), self.limit(normal, offset));
+    pub fn is_larger_than(&self, tiles: f32) -> mask32x8<S> {
+        (self.u().length() * self.v().length()).simd_gt(tiles * self.tile_area)
     }
 
-    /// Keeps `normal · point <= offset`, for a normal whose x is zero. It moves the rectangle's top or bottom.
+    /// The view-space point at a depth under a place on the screen.
     #[inline(always)]
-    pub fn clip_v(&mut self, normal: Vec3x8<S>, offset: Floats<S>) {
-        self.v.clip(inverse(normal.y), self.limit(normal, offset));
+    pub fn point_at(&self, u: Floats<S>, v: Floats<S>, depth: Floats<S>) -> Vec3x8<S> {
+        if self.is_orthographic {
+            return Vec3x8 { x: u, y: v, z: depth };
+        }
+        Vec3x8 { x: u * depth, y: v * depth, z: depth }
     }
 
-    /// Keeps `normal · point <= offset`, for any normal. Its edge is slanted, and is stored for each row to apply.
+    /// Keeps the slab where `normal · point` is within `extent`. Its strip is upright or level on the screen, so it
+    /// just moves two of the rectangle's sides.
     #[inline(always)]
-    pub fn clip(&mut self, normal: Vec3x8<S>, offset: Floats<S>) {
-        let limit = self.limit(normal, offset);
-        self.edges[self.edge_count] = Edge { inverse_u_factor: inverse(normal.x), v_factor: normal.y, limit };
-        self.edge_count += 1;
+    pub fn clip_rectangle<const AXIS: usize>(&mut self, normal: Planar<S, AXIS>, extent: Interval<S>) {
+        let kept = self.limits(normal.z, extent).scaled(inverse(normal.side));
+        self.rectangle[AXIS] = self.rectangle[AXIS].intersection(kept);
+    }
+
+    /// Keeps the slab where `normal · point` is within `extent`. Its strip is stored, for each row to apply.
+    #[inline(always)]
+    pub fn clip(&mut self, normal: Vec3x8<S>, extent: Interval<S>) {
+        self.strips[self.strip_count] = self.strip(normal, extent);
+        self.strip_count += 1;
+    }
+
+    /// What the slab where `normal · point` is within `extent` covers of the screen.
+    #[inline(always)]
+    pub fn strip(&self, normal: Vec3x8<S>, extent: Interval<S>) -> Strip<S> {
+        Strip { inverse_u_factor: inverse(normal.x), v_factor: normal.y, limits: self.limits(normal.z, extent) }
     }
 
     /// The values of u that the outline has within a row of tiles, given the row's values of v.
     #[inline(always)]
     pub fn row_span(&self, row: Interval<S>) -> Interval<S> {
-        let mut span = self.u;
-        for edge in &self.edges[..self.edge_count] {
-            // An edge leaves the most room at either the top or the bottom of the row.
-            let least_v_term = (edge.v_factor * row.low).min(edge.v_factor * row.high);
-            span.clip(edge.inverse_u_factor, edge.limit - least_v_term);
+        let mut span = self.u();
+        for strip in &self.strips[..self.strip_count] {
+            span = span.intersection(strip.row_span(row));
         }
         span
     }
@@ -221,12 +261,18 @@ impl<S: Simd> Outline<S> {
         }
     }
 
-    /// The greatest `(offset - normal.z * depth) / s` within the slice, as derived at the top of this file.
+    /// A strip's limits, as derived at the top of this file.
     #[inline(always)]
-    fn limit(&self, normal: Vec3x8<S>, offset: Floats<S>) -> Floats<S> {
-        let at_near = (offset - normal.z * self.depth.low) * self.near_inverse_scale;
-        let at_far = (offset - normal.z * self.depth.high) * self.far_inverse_scale;
-        // The small addition makes a normal of zero, as from a flat box, clip nothing.
-        at_near.max(at_far) + 1e-18
+    fn limits(&self, normal_z: Floats<S>, extent: Interval<S>) -> Interval<S> {
+        // This makes a normal of zero, as from a flat box, clip nothing.
+        const TINY: f32 = 1e-18;
+        let near_term = normal_z * self.depth.low;
+        let far_term = normal_z * self.depth.high;
+        let near = self.near_inverse_scale;
+        let far = self.far_inverse_scale;
+        Interval {
+            low: ((extent.low - near_term) * near).min((extent.low - far_term) * far) - TINY,
+            high: ((extent.high - near_term) * near).max((extent.high - far_term) * far) + TINY,
+        }
     }
 }

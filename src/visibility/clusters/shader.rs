@@ -13,7 +13,7 @@ pub struct ClusterGridUniform {
     near: f32,
     first_slice: f32,
     slice_scale: f32,
-    padding: u32,
+    has_own_ends: u32,
 }
 
 impl ClusterGridUniform {
@@ -43,8 +43,14 @@ impl ClusterGridUniform {
             near: view.near,
             first_slice,
             slice_scale,
-            padding: 0,
+            has_own_ends: 0,
         }
+    }
+
+    /// For lists that lie in any order, so that each cluster has a fourth offset for its end.
+    #[cfg(feature = "render")]
+    pub(crate) fn with_own_ends(self) -> Self {
+        Self { has_own_ends: 1, ..self }
     }
 
     /// Its bytes, for a uniform buffer.
@@ -59,6 +65,6 @@ impl ClusterGridUniform {
         ("near", std::mem::offset_of!(Self, near)),
         ("first_slice", std::mem::offset_of!(Self, first_slice)),
         ("slice_scale", std::mem::offset_of!(Self, slice_scale)),
-        ("padding", std::mem::offset_of!(Self, padding)),
+        ("has_own_ends", std::mem::offset_of!(Self, has_own_ends)),
     ];
 }

@@ -1,19 +1,20 @@
 //! What the sift and the rasterizer ask of a shape. `spheres.rs`, `boxes.rs` and `cones.rs` give the answers.
 //!
-//! The main tool is the *support function*: how far a volume reaches in a direction `n`. The plane with normal `n`
-//! and that offset touches the volume, and has all of it on one side.
+//! The main tool is a volume's *extent* along a direction `n`: how far it reaches each way. (One end of that is known
+//! as the *support function*.) The two planes with normal `n` at those ends touch the volume, and hold it between them.
 //!
 //! ```text
-//!      .-"""-. │
-//!     /       \│
-//!    | volume  │ ──→ n          every point of the volume has  n · point <= support(n)
-//!     \       /│
-//!      '-...-' │
+//!   │ .-"""-. │
+//!   │/       \│
+//!   │ volume  │ ──→ n          every point of the volume has  low <= n · point <= high
+//!   │\       /│
+//!   │ '-...-' │
 //! ```
 //!
-//! A shape chooses only the normals of the planes that clip its outline; each offset comes from the support function.
-//! So a poor normal, even one spoilt by rounding, makes the lists longer, but never makes them miss an overlap.
+//! A shape chooses only the normals of the slabs that clip its outline; their places come from its extent. So a poor
+//! normal, even one spoilt by rounding, makes the lists longer, but never makes them miss an overlap.
 
+use super::directions::{Direction, Planar};
 use super::lanes::{Floats, LANES, Vec3x8, gather};
 use super::outline::{Interval, Outline, ViewBounds};
 use super::volumes::VolumeSet;
@@ -29,8 +30,8 @@ pub trait Shapes<S: Simd>: Copy {
     /// Loads the volumes with these numbers, which must all have this shape.
     fn load(simd: S, set: &VolumeSet, ids: &[u32; LANES], view: &View) -> Self;
 
-    /// The greatest `direction · point` over the volume, or a little more. The direction may have any length.
-    fn support(&self, direction: Vec3x8<S>) -> Floats<S>;
+    /// The values of `direction · point` over the volume, or a few more.
+    fn extent(&self, direction: impl Direction<S>) -> Interval<S>;
 
     /// The box around the volume.
     fn bounds(&self) -> ViewBounds<S>;
@@ -40,6 +41,18 @@ pub trait Shapes<S: Simd>: Copy {
 
     /// The values of u that the volume can have within a row of tiles, given the row's values of v.
     fn row_span(&self, setup: Self::RowSetup, outline: &Outline<S>, row: Interval<S>) -> Interval<S>;
+
+    /// Clips an outline to the thinnest slab with this normal that holds the volume.
+    #[inline(always)]
+    fn clip_to_slab(&self, normal: Vec3x8<S>, outline: &mut Outline<S>) {
+        outline.clip(normal, self.extent(normal));
+    }
+
+    /// The same for a slab that is upright or level on the screen.
+    #[inline(always)]
+    fn clip_to_planar_slab<const AXIS: usize>(&self, normal: Planar<S, AXIS>, outline: &mut Outline<S>) {
+        outline.clip_rectangle(normal, self.extent(normal));
+    }
 }
 
 /// Rotates a direction, or an offset from the eye, from world space to view space.

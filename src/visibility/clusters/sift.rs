@@ -2,18 +2,21 @@
 //!
 //! A volume is out of view if it lies wholly outside one of the frustum's planes. For a plane with inward normal `n`,
 //! whose inside is `n · point + w >= 0`, that is when even the volume's farthest point along `n` is outside:
-//! `support(n) < -w`. This keeps a few volumes that miss the frustum near its edges; the rasterizer drops those.
+//! `extent(n).high < -w`. This keeps a few volumes that miss the frustum near its edges; the rasterizer drops those.
 //!
 //! ```text
 //! candidate bits   0 1 1 0 1 1 0 1 ..
 //! spheres' bits    1 1 0 0 1 1 1 1 ..
 //! numbers            1     4 5   7 ..     loaded eight at a time, and tested
-//! in view            1       5     ..     each with its near and far depth, for the slices to select by
+//! in view            1       5     ..     each with its near and far depth, by which it is binned
 //! ```
 
+use super::bins::{Bins, InView};
 use super::boxes::Boxes;
 use super::cones::Cones;
-use super::lanes::{Kernel, LANES, LaneList, Vec3x8, dispatch, first_lanes};
+use super::directions::{Planar, U, V};
+use super::grid::ClusterGrid;
+use super::lanes::{Floats, Kernel, LANES, LaneList, dispatch, first_lanes};
 use super::lists::VolumeKind;
 use super::outline::Interval;
 use super::shapes::Shapes;
@@ -35,25 +38,21 @@ pub struct SiftJob {
     words: Range<usize>,
     /// The result, for each [`ShapeKind`].
     groups: [InView; 3],
+    /// The same volumes by slice.
+    bins: [Bins; 3],
     /// The numbers of the candidates of the shape that is being sifted.
     candidate_ids: LaneList<u32>,
 }
 
-/// Volumes of one shape that are in view, in rising order of id. The three lists run side by side.
-#[derive(Clone, Debug, Default)]
-pub struct InView {
-    pub ids: LaneList<u32>,
-    pub near_depths: LaneList<f32>,
-    pub far_depths: LaneList<f32>,
-    /// The least of `near_depths`.
-    pub nearest: f32,
-    /// The greatest of `far_depths`.
-    pub farthest: f32,
-}
-
 impl Default for SiftJob {
     fn default() -> Self {
-        Self { kind: VolumeKind::Light, words: 0..0, groups: Default::default(), candidate_ids: LaneList::default() }
+        Self {
+            kind: VolumeKind::Light,
+            words: 0..0,
+            groups: Default::default(),
+            bins: Default::default(),
+            candidate_ids: LaneList::default(),
+        }
     }
 }
 
@@ -69,7 +68,7 @@ impl SiftJob {
         self.kind
     }
 
-    /// What the last run found, for each [`ShapeKind`].
+    /// What the last run found, for each [`ShapeKind`]. Binning uses it up.
     #[inline(always)]
     pub fn groups(&self) -> &[InView; 3] {
         &self.groups
@@ -78,6 +77,32 @@ impl SiftJob {
     /// Sifts the job's share of `candidates`, which has one bit for each volume of `set`.
     pub fn run(&mut self, set: &VolumeSet, candidates: &[u64], view: &View, settings: &Settings) {
         dispatch(settings.cluster_simd, Sift { job: self, set, candidates, view });
+    }
+
+    /// Sorts what the last run found into the grid's slices.
+    pub fn bin(&mut self, grid: &ClusterGrid, view: &View, settings: &Settings) {
+        dispatch(settings.cluster_simd, Bin { job: self, grid, view });
+    }
+
+    /// The job's volumes of one shape that reach into a slice.
+    #[inline(always)]
+    pub fn binned(&self, shape: ShapeKind, slice: usize) -> &[u32] {
+        self.bins[shape as usize].of_slice(slice)
+    }
+}
+
+struct Bin<'a> {
+    job: &'a mut SiftJob,
+    grid: &'a ClusterGrid,
+    view: &'a View,
+}
+
+impl Kernel for Bin<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        for (bins, group) in self.job.bins.iter_mut().zip(&mut self.job.groups) {
+            bins.fill(simd, group, self.grid, self.view);
+        }
     }
 }
 
@@ -107,7 +132,6 @@ impl Sift<'_> {
         in_view.near_depths.clear();
         in_view.far_depths.clear();
 
-        let side_planes = &self.view.view_planes()[..4];
         let mut all_depths = Interval::empty(simd);
         for start in (0..candidate_ids.len()).step_by(LANES) {
             let ids = candidate_ids.lanes(start);
@@ -116,10 +140,8 @@ impl Sift<'_> {
 
             let mut keep = first_lanes(simd, candidate_ids.len() - start);
             keep &= depth.high.simd_ge(self.view.near) & depth.low.simd_le(self.view.far);
-            for plane in side_planes {
-                let inward = Vec3x8::splat(simd, plane.truncate());
-                keep &= shapes.support(inward).simd_ge(-plane.w);
-            }
+            keep &= is_between_sides::<S, U>(simd, &shapes, self.view);
+            keep &= is_between_sides::<S, V>(simd, &shapes, self.view);
 
             in_view.ids.push_where(u32x8::load_array_ref(simd, ids), keep);
             in_view.near_depths.push_where(depth.low, keep);
@@ -127,30 +149,34 @@ impl Sift<'_> {
             all_depths.low = keep.select(all_depths.low.min(depth.low), all_depths.low);
             all_depths.high = keep.select(all_depths.high.max(depth.high), all_depths.high);
         }
-        // The spare lanes at the end start infinitely far away, so that no slice selects them.
-        in_view.near_depths.pad_with(f32::INFINITY);
         in_view.nearest = all_depths.low.reduce_min();
         in_view.farthest = all_depths.high.reduce_max();
     }
 
     /// Turns the bits of the candidates that have this shape into a list of their numbers.
-    ///
-    /// Each byte that is not zero serves as a mask over the eight numbers that it stands for.
     #[inline(always)]
     fn list_candidates<S: Simd>(&mut self, simd: S, shape: ShapeKind) {
         let ids = &mut self.job.candidate_ids;
         ids.clear();
-        let lane_numbers = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
-        for word in self.job.words.clone() {
-            let mut bits = self.candidates[word] & self.set.shape_bits(shape)[word];
-            while bits != 0 {
-                let byte_start = bits.trailing_zeros() / 8 * 8;
-                let is_candidate = mask32x8::from_bitmask(simd, (bits >> byte_start) & 0xff);
-                let first_id = 64 * word as u32 + byte_start;
-                ids.push_where(lane_numbers + first_id, is_candidate);
-                bits &= !(0xff << byte_start);
-            }
+        let words = self.job.words.clone();
+        let shape_bits = &self.set.shape_bits(shape)[words.clone()];
+        if shape_bits.iter().fold(0, |any, bits| any | bits) == 0 {
+            return;
+        }
+        let first_ids = (64 * words.start as u32..).step_by(64);
+        for ((candidates, shape_bits), first_id) in self.candidates[words].iter().zip(shape_bits).zip(first_ids) {
+            ids.push_set_bits(simd, candidates & shape_bits, first_id);
         }
         ids.pad();
     }
+}
+
+/// Whether the volumes reach past both the frustum's left and right side, for [`U`], or its bottom and top, for [`V`].
+#[inline(always)]
+fn is_between_sides<S: Simd, const AXIS: usize>(simd: S, shapes: &impl Shapes<S>, view: &View) -> mask32x8<S> {
+    let half_extent = view.half_extent[AXIS];
+    let (slope, offset) = if view.orthographic { (0.0, half_extent) } else { (half_extent, 0.0) };
+    let low_side = Planar::<S, AXIS>::across_slope(Floats::splat(simd, -slope));
+    let high_side = Planar::<S, AXIS>::across_slope(Floats::splat(simd, slope));
+    shapes.extent(low_side).high.simd_ge(-offset) & shapes.extent(high_side).low.simd_le(offset)
 }

@@ -14,13 +14,13 @@
 //!        └───┴───┴───┴───┴───┴───┘
 //! ```
 //!
-//! For each shape, the job selects the volumes whose depths overlap the slice. Then, for eight of them at a time, it
+//! For each shape, the job collects the volumes that were binned in its slice. Then, for eight of them at a time, it
 //! finds their outlines on the screen, and steps down the rows that those reach.
 
 use super::boxes::Boxes;
 use super::cones::Cones;
 use super::grid::ClusterGrid;
-use super::lanes::{Floats, Kernel, LANES, LaneList, dispatch, first_lanes};
+use super::lanes::{Kernel, LANES, LaneList, dispatch, first_lanes};
 use super::lists::{SlicePart, VolumeKind};
 use super::outline::{Interval, Outline};
 use super::runs::SliceRuns;
@@ -28,12 +28,16 @@ use super::shapes::Shapes;
 use super::sift::SiftJob;
 use super::spheres::Spheres;
 use super::tally::PairTally;
+use super::threading::current_thread;
 use super::tiling::Tiling;
 use super::volumes::{ShapeKind, Volumes};
 use crate::geometry::View;
 use crate::scene::{ClusterMethod, Settings};
-use fearless_simd::{mask32x8, prelude::*, u32x8};
+use fearless_simd::{prelude::*, u32x8};
 use std::time::Instant;
+
+/// Volumes are loaded this many batches of eight at a time, so that their cache misses overlap.
+const BATCHES_PER_LOAD: usize = 8;
 
 /// What every slice's job reads.
 pub struct SliceInput<'a> {
@@ -81,11 +85,11 @@ impl<const SHAPE: u8> Kernel for Rasterize<'_, SHAPE> {
     fn run<S: Simd>(self, simd: S) {
         let Self { job, input, kind } = self;
         if const { SHAPE == SPHERES } {
-            job.rasterize::<S, Spheres<S>>(simd, input, kind, ShapeKind::Sphere);
+            job.rasterize::<S, Spheres<S>>(simd, input, kind);
         } else if const { SHAPE == CONES } {
-            job.rasterize::<S, Cones<S>>(simd, input, kind, ShapeKind::Cone);
+            job.rasterize::<S, Cones<S>>(simd, input, kind);
         } else {
-            job.rasterize::<S, Boxes<S>>(simd, input, kind, ShapeKind::Box);
+            job.rasterize::<S, Boxes<S>>(simd, input, kind);
         }
     }
 }
@@ -96,20 +100,28 @@ impl SliceJob {
         let start = Instant::now();
         self.depths = input.grid.padded_slice(slice, input.view);
         self.runs.clear();
-        let allow_simd = input.settings.cluster_simd;
         for kind in VolumeKind::ALL {
-            dispatch(allow_simd, Rasterize::<SPHERES> { job: self, input, kind });
-            dispatch(allow_simd, Rasterize::<CONES> { job: self, input, kind });
-            dispatch(allow_simd, Rasterize::<BOXES> { job: self, input, kind });
+            for shape in ShapeKind::ALL {
+                self.select(input, slice, kind, shape);
+                if self.selected.len() == 0 || input.tally.is_past_limit() {
+                    continue;
+                }
+                let allow_simd = input.settings.cluster_simd;
+                match shape {
+                    ShapeKind::Sphere => dispatch(allow_simd, Rasterize::<SPHERES> { job: self, input, kind }),
+                    ShapeKind::Cone => dispatch(allow_simd, Rasterize::<CONES> { job: self, input, kind }),
+                    ShapeKind::Box => dispatch(allow_simd, Rasterize::<BOXES> { job: self, input, kind }),
+                }
+            }
         }
         self.runs.count(input.grid.tile_count(), input.tally);
-        let thread = rayon::current_thread_index().unwrap_or(0);
+        let thread = current_thread();
         self.last_time = Some(JobTime { thread, start, end: Instant::now() });
     }
 
     /// Writes the lists that the last [`SliceJob::run`] found into this slice's part of the final array.
     pub fn pack(&mut self, part: SlicePart) {
-        self.runs.pack(part.offsets, part.entries, part.first_entry);
+        self.runs.pack(part);
     }
 
     pub fn runs(&self) -> &SliceRuns {
@@ -122,15 +134,8 @@ impl SliceJob {
     }
 
     #[inline(always)]
-    fn rasterize<S: Simd, T: Shapes<S>>(&mut self, simd: S, input: &SliceInput, kind: VolumeKind, shape: ShapeKind) {
+    fn rasterize<S: Simd, T: Shapes<S>>(&mut self, simd: S, input: &SliceInput, kind: VolumeKind) {
         let Some([near, far]) = self.depths else { return };
-        if input.tally.is_past_limit() {
-            return;
-        }
-        self.select(simd, input, kind, shape, [near, far]);
-        if self.selected.len() == 0 {
-            return;
-        }
         let view = input.view;
         let runs = self.runs.of_mut(kind);
         let tiling = Tiling::new(view, input.grid);
@@ -142,11 +147,17 @@ impl SliceJob {
         } else {
             Interval::splat(simd, view.near.min(near), f32::MAX)
         };
-        let mut outline = Outline::new(simd, view.orthographic);
+        let mut outline = Outline::new(simd, view.orthographic, tiling.tile_area());
 
-        for start in (0..self.selected.len()).step_by(LANES) {
+        let mut loaded = [None; BATCHES_PER_LOAD];
+        for (batch, start) in (0..self.selected.len()).step_by(LANES).enumerate() {
+            if batch % BATCHES_PER_LOAD == 0 {
+                for (shapes, start) in loaded.iter_mut().zip((start..self.selected.len()).step_by(LANES)) {
+                    *shapes = Some(T::load(simd, input.volumes.of(kind), self.selected.lanes(start), view));
+                }
+            }
+            let Some(shapes) = &loaded[batch % BATCHES_PER_LOAD] else { break };
             let ids = self.selected.lanes(start);
-            let shapes = T::load(simd, input.volumes.of(kind), ids, view);
             let mut bounds = shapes.bounds();
             bounds.depth = bounds.depth.intersection(depths);
             outline.reset(bounds, screen_u, screen_v);
@@ -158,61 +169,29 @@ impl SliceJob {
                 & outline.v().low.simd_le(outline.v().high)
                 & outline.u().low.simd_le(outline.u().high);
 
-            let mut row = match kind {
-                // Lights add up in any order, so each lane starts at its own first row, and none waits.
-                VolumeKind::Light => rows.low,
-                // Decals and probes are layered by id. With all lanes in the same row, each tile gets them in order.
-                VolumeKind::Decal | VolumeKind::Probe => {
-                    let first_rows = is_active.select(rows.low, Floats::splat(simd, f32::MAX));
-                    Floats::splat(simd, first_rows.reduce_min())
-                }
-            };
+            // Each lane starts at its own first row, so that none waits for the rows of another.
+            let mut row = rows.low;
             while (is_active & row.simd_le(rows.high)).any_true() {
                 let span = match row_setup {
                     Some(setup) => shapes.row_span(setup, &outline, tiling.row_extent(row)),
                     None => outline.u(),
                 };
-                let has_run: mask32x8<S> =
-                    is_active & row.simd_ge(rows.low) & row.simd_le(rows.high) & span.low.simd_le(span.high);
-                runs.push_where(u32x8::load_array_ref(simd, ids), tiling.run(row, span), has_run);
+                let has_run = is_active & row.simd_le(rows.high) & span.low.simd_le(span.high);
+                runs.add_row(u32x8::load_array_ref(simd, ids), tiling.run(row, span), has_run);
                 row += 1.0;
             }
+            runs.end_batch(ids);
             if runs.has_passed_limit(input.tally) {
                 return;
             }
         }
     }
 
-    /// Fills `selected` with the volumes in view, of one kind and shape, whose depths overlap the slice.
-    #[inline(always)]
-    fn select<S: Simd>(
-        &mut self,
-        simd: S,
-        input: &SliceInput,
-        kind: VolumeKind,
-        shape: ShapeKind,
-        [near, far]: [f32; 2],
-    ) {
+    /// Fills `selected` with the volumes of one kind and shape that reach into the slice.
+    fn select(&mut self, input: &SliceInput, slice: usize, kind: VolumeKind, shape: ShapeKind) {
         self.selected.clear();
-        for job in input.in_view {
-            let group = &job.groups()[shape as usize];
-            if job.kind() != kind || group.nearest > far || group.farthest < near {
-                continue;
-            }
-            // Slices of one known length let the compiler drop the bounds checks below.
-            let ids = group.ids.chunks();
-            let near_depths = &group.near_depths.chunks()[..ids.len()];
-            let far_depths = &group.far_depths.chunks()[..ids.len()];
-            self.selected.extend_where(
-                ids.len(),
-                #[inline(always)]
-                |chunk| {
-                    let volume_near = Floats::load_array_ref(simd, &near_depths[chunk]);
-                    let volume_far = Floats::load_array_ref(simd, &far_depths[chunk]);
-                    let overlaps = volume_near.simd_le(far) & volume_far.simd_ge(near);
-                    (u32x8::load_array_ref(simd, &ids[chunk]), overlaps)
-                },
-            );
+        for job in input.in_view.iter().filter(|job| job.kind() == kind) {
+            self.selected.extend(job.binned(shape, slice));
         }
         self.selected.pad();
     }

@@ -1,4 +1,5 @@
-//! Spheres, the volumes of point lights. They need no clipping planes: each row's span has an exact closed form.
+//! Spheres, the volumes of point lights. Small ones are drawn as rectangles. For the rest, each row's span has an
+//! exact closed form.
 //!
 //! In perspective, it all rests on one fact of plane geometry. Take a disc of radius `r` whose centre `(x, z)` is at
 //! distance `D` from the eye. The lines from the eye that touch it have length `L`, where `L² = D² - r²`:
@@ -14,13 +15,16 @@
 //!           eye     → x      T is the point of the disc that is farthest to the right on the screen.
 //! ```
 
+use super::directions::{Direction, Planar, U, V};
 use super::lanes::{Floats, LANES, Vec3x8, gather};
 use super::outline::{Interval, Outline, ViewBounds};
 use super::shapes::{Shapes, rotate_to_view};
 use super::volumes::VolumeSet;
 use crate::geometry::View;
-use fearless_simd::prelude::*;
+use fearless_simd::{mask32x8, prelude::*};
 
+/// A sphere whose rectangle has the area of fewer tiles than this covers all of that rectangle.
+const SMALL_TILES: f32 = 0.3;
 /// Volumes grow by this share of their coordinates. It is about twenty `f32` roundings, for the CPU's and the GPU's.
 const ROUNDING: f32 = 2.5e-6;
 
@@ -43,6 +47,8 @@ pub struct Silhouette<S: Simd> {
     leftmost_v: Floats<S>,
     /// The v of the rightmost point within the slice.
     rightmost_v: Floats<S>,
+    /// The other lanes cover their whole rectangles.
+    is_round: mask32x8<S>,
 }
 
 /// How far right a sphere reaches along one horizontal line of the screen.
@@ -53,6 +59,20 @@ struct Rightmost<S: Simd> {
 }
 
 impl<S: Simd> Spheres<S> {
+    /// Fits the rectangle to the part of the sphere that is in the slice.
+    #[inline(always)]
+    fn clip_rectangle(&self, outline: &mut Outline<S>) {
+        // If the centre is outside the slice, that part lies within a smaller sphere, centred on the slice's face.
+        let depth = outline.depth().nearest_to(self.center.z);
+        let gap = depth - self.center.z;
+        let radius = ((self.radius + gap) * (self.radius - gap)).max(0.0).sqrt() + self.padding;
+        let part = Self { center: Vec3x8 { z: depth, ..self.center }, radius, padding: self.padding };
+
+        let inverse_depth = if outline.is_orthographic() { Floats::splat(depth.token(), 0.0) } else { depth.recip() };
+        part.clip_to_planar_slab(Planar::<S, U>::across_slope(self.center.x * inverse_depth), outline);
+        part.clip_to_planar_slab(Planar::<S, V>::across_slope(self.center.y * inverse_depth), outline);
+    }
+
     /// The greatest u within the slice on the screen's line at `v`, if the centre's x is `center_x`.
     ///
     /// That line is the plane `y = v * depth` in space, which passes through the eye and cuts the sphere in a disc.
@@ -95,7 +115,8 @@ impl<S: Simd> Spheres<S> {
 }
 
 impl<S: Simd> Shapes<S> for Spheres<S> {
-    type RowSetup = Silhouette<S>;
+    /// None if every lane is small.
+    type RowSetup = Option<Silhouette<S>>;
 
     #[inline(always)]
     fn load(simd: S, set: &VolumeSet, ids: &[u32; LANES], view: &View) -> Self {
@@ -108,8 +129,8 @@ impl<S: Simd> Shapes<S> for Spheres<S> {
     }
 
     #[inline(always)]
-    fn support(&self, direction: Vec3x8<S>) -> Floats<S> {
-        direction.dot(self.center) + self.radius * direction.length()
+    fn extent(&self, direction: impl Direction<S>) -> Interval<S> {
+        Interval::around(direction.dot(self.center), self.radius * direction.length_squared().sqrt())
     }
 
     #[inline(always)]
@@ -121,9 +142,16 @@ impl<S: Simd> Shapes<S> for Spheres<S> {
         }
     }
 
-    /// Leaves the outline as it is, and finds how high on the screen the sphere is widest.
+    /// Tightens the rectangles of small spheres. For the others, it finds how high on the screen they are widest.
     #[inline(always)]
-    fn clip_outline(&self, _: S, outline: &mut Outline<S>) -> Silhouette<S> {
+    fn clip_outline(&self, _: S, outline: &mut Outline<S>) -> Self::RowSetup {
+        let is_round = outline.is_larger_than(SMALL_TILES);
+        if !is_round.all_true() {
+            self.clip_rectangle(outline);
+        }
+        if !is_round.any_true() {
+            return None;
+        }
         // u does not depend on y, so the leftmost and rightmost points are on the sphere's equator: the disc that is
         // seen from above. The formula at the top of this file gives their depths as `middle` ± `apart`.
         let Vec3x8 { x, y, z } = self.center;
@@ -134,15 +162,19 @@ impl<S: Simd> Shapes<S> for Spheres<S> {
         let middle = z * flat_tangent * scale;
         let apart = x * self.radius * scale;
         let slice = outline.depth();
-        Silhouette {
+        Some(Silhouette {
             tangent_length: (flat_tangent_squared + y * y).max(0.0).sqrt(),
             leftmost_v: y / slice.nearest_to(middle + apart),
             rightmost_v: y / slice.nearest_to(middle - apart),
-        }
+            is_round,
+        })
     }
 
     #[inline(always)]
-    fn row_span(&self, silhouette: Silhouette<S>, outline: &Outline<S>, row: Interval<S>) -> Interval<S> {
+    fn row_span(&self, silhouette: Self::RowSetup, outline: &Outline<S>, row: Interval<S>) -> Interval<S> {
+        let Some(Silhouette { tangent_length, leftmost_v, rightmost_v, is_round }) = silhouette else {
+            return outline.u();
+        };
         let Vec3x8 { x, y, z } = self.center;
         let slice = outline.depth();
         let (span, overlap) = if outline.is_orthographic() {
@@ -154,7 +186,6 @@ impl<S: Simd> Shapes<S> for Spheres<S> {
         } else {
             // The sphere's picture is convex, so a row reaches farthest at the v nearest to that of the farthest
             // point of all. The left side is the right side of the mirror image.
-            let Silhouette { tangent_length, leftmost_v, rightmost_v } = silhouette;
             let mirrored = self.rightmost_at(-x, row.nearest_to(leftmost_v), tangent_length, slice);
             let right = self.rightmost_at(x, row.nearest_to(rightmost_v), tangent_length, slice);
             (Interval { low: -mirrored.u, high: right.u }, mirrored.overlap.max(right.overlap))
@@ -162,6 +193,6 @@ impl<S: Simd> Shapes<S> for Spheres<S> {
         let span = span.intersection(outline.u());
         // Where the sphere misses the row, the span is made empty.
         let high = overlap.simd_ge(0.0).select(span.high, Floats::splat(x.token(), f32::MIN));
-        Interval { low: span.low, high }
+        Interval { low: span.low, high }.or_else(is_round, outline.u())
     }
 }

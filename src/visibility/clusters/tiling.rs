@@ -37,6 +37,12 @@ impl Tiling {
         Self { count, half_extent, tiles_per_unit: 0.5 * count / half_extent, padding_tiles: TILE_PADDING * count }
     }
 
+    /// A tile's width in u, times its height in v.
+    #[inline]
+    pub fn tile_area(&self) -> f32 {
+        self.tiles_per_unit.element_product().recip()
+    }
+
     /// The values of u, and of v, that the whole screen has.
     #[inline(always)]
     pub fn padded_screen<S: Simd>(&self, simd: S) -> [Interval<S>; 2] {

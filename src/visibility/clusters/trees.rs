@@ -12,8 +12,11 @@
 //!
 //! Refitting keeps the tree right, but its nodes spread and overlap as the volumes drift apart. Such a tree is rebuilt
 //! a little each frame, beside the one in use, so that no frame has to wait for a whole build.
+//!
+//! To check a fat box and then find it in the tree costs more than to sift its volume. So while much of the moving tree
+//! is in view, it is left alone, and all its volumes are candidates. It catches up when it is next searched.
 
-use super::threading::Threading;
+use super::threading::Team;
 use crate::geometry::{Aabb, Frustum};
 use crate::spatial::{Bvh, BvhBuild};
 use glam::{Vec3, Vec4, Vec4Swizzles};
@@ -24,11 +27,17 @@ const LEAF_SIZE: usize = 32;
 const FATNESS: f32 = 2.5;
 /// The moving tree is rebuilt when its SAH cost has grown by this factor.
 const REBUILD_ABOVE_DEGRADATION: f32 = 1.5;
+/// The moving tree is passed over while at least this share of its volumes is in view.
+const SCAN_FROM_SHARE: f32 = 0.4;
+/// That share is estimated from about this many of them.
+const SHARE_SAMPLES: usize = 64;
 
 #[derive(Clone, Debug, Default)]
 pub struct Trees {
     still: Tree,
     moving: Tree,
+    /// One bit for each volume of the set, set if it is in the moving tree.
+    moving_bits: Vec<u64>,
     /// For each item of the moving tree.
     fat_boxes: Vec<Aabb>,
     /// The fat boxes again, as `(centre, half-size)` with no padding: one vector operation tests a sphere against it.
@@ -49,6 +58,8 @@ struct Tree {
     bvh: Bvh,
     /// The volume that each of the BVH's items stands for.
     ids: Vec<u32>,
+    /// The same, leaf after leaf, so that a search reads them in order.
+    ids_by_leaf: Vec<u32>,
 }
 
 impl Trees {
@@ -61,11 +72,17 @@ impl Trees {
             still.map(|(id, bounds)| (id, bounds.padded_for_rounding())).unzip();
         trees.still.ids = still_ids;
         BvhBuild::default().build_at_once(&still_boxes, LEAF_SIZE, &mut trees.still.bvh);
+        trees.still.list_leaves();
 
         trees.fat_cubes = moving_ids.iter().map(|&id| fat_cube(spheres[id as usize])).collect();
         trees.fat_boxes = trees.fat_cubes.iter().copied().map(fat_box).collect();
+        trees.moving_bits = vec![0; spheres.len().div_ceil(64)];
+        for &id in &moving_ids {
+            set_bit(&mut trees.moving_bits, id);
+        }
         trees.moving.ids = moving_ids;
         trees.rebuild.build_at_once(&trees.fat_boxes, LEAF_SIZE, &mut trees.moving.bvh);
+        trees.moving.list_leaves();
 
         // The two arrays of nodes swap at each rebuild; with room in both, no later frame allocates.
         trees.rebuild.reserve_like(&mut trees.moving.bvh);
@@ -100,23 +117,47 @@ impl Trees {
         self.is_stale
     }
 
-    /// Brings the moving tree up to date, and sets the bit of every volume that may be in the frustum.
+    /// Sets the bit of every volume that may be in the frustum. Unless it `may_scan`, it always searches both trees.
     pub fn mark_candidates(
         &mut self,
         spheres: &[[f32; 4]],
         frustum: &Frustum,
-        threading: Threading,
+        may_scan: bool,
+        team: &Team,
         candidates: &mut [u64],
     ) {
+        if may_scan && self.is_largely_in_view(spheres, frustum) {
+            self.still.mark_candidates(frustum, candidates);
+            for (candidates, moving) in candidates.iter_mut().zip(&self.moving_bits) {
+                *candidates |= moving;
+            }
+        } else {
+            self.search_and_refit(spheres, frustum, team, candidates);
+        }
+        for &id in &self.strays {
+            set_bit(candidates, id);
+        }
+    }
+
+    fn is_largely_in_view(&self, spheres: &[[f32; 4]], frustum: &Frustum) -> bool {
+        // An odd step does not fall in with a scene that repeats every two, four or eight lights.
+        let step = (self.moving.ids.len() / SHARE_SAMPLES) | 1;
+        let samples = self.moving.ids.iter().step_by(step);
+        let is_in_view = |id: &&u32| frustum.overlaps(&fat_box(spheres[**id as usize].into()));
+        samples.clone().filter(is_in_view).count() as f32 > SCAN_FROM_SHARE * samples.len() as f32
+    }
+
+    /// Searches both trees, and brings the moving one up to date.
+    fn search_and_refit(&mut self, spheres: &[[f32; 4]], frustum: &Frustum, team: &Team, candidates: &mut [u64]) {
         let rebuild_budget = self.schedule_rebuild();
 
         // The tree is still right for every volume that stayed in its fat box, so the search need not wait for the
         // refit. The volumes that escaped become candidates afterwards, wherever they are.
-        let search = || {
+        let mut search = || {
             self.still.mark_candidates(frustum, candidates);
             self.moving.mark_candidates(frustum, candidates);
         };
-        let upkeep = || {
+        let mut upkeep = || {
             self.escaped.clear();
             for (item, (&id, &cube)) in (0..).zip(self.moving.ids.iter().zip(&self.fat_cubes)) {
                 if has_escaped(spheres[id as usize], cube) {
@@ -125,10 +166,7 @@ impl Trees {
             }
             self.rebuild.advance(rebuild_budget);
         };
-        threading.join(search, upkeep);
-        for &id in &self.strays {
-            set_bit(candidates, id);
-        }
+        team.join(&mut search, &mut upkeep);
 
         for &item in &self.escaped {
             let index = item as usize;
@@ -154,6 +192,7 @@ impl Trees {
         }
         if self.rebuild.is_complete() {
             self.rebuild.finish(&self.fat_boxes, &mut self.moving.bvh);
+            self.moving.list_leaves();
             self.is_rebuilding = false;
             self.rebuild_count += 1;
             return 0;
@@ -170,9 +209,15 @@ impl Trees {
 }
 
 impl Tree {
+    /// Follows each build of the BVH.
+    fn list_leaves(&mut self) {
+        self.ids_by_leaf.clear();
+        self.ids_by_leaf.extend(self.bvh.leaf_order().iter().map(|&item| self.ids[item as usize]));
+    }
+
     /// Sets the bit of every volume in a leaf that touches the frustum.
     fn mark_candidates(&self, frustum: &Frustum, candidates: &mut [u64]) {
-        self.bvh.query_leaves(frustum, |item| set_bit(candidates, self.ids[item as usize]));
+        self.bvh.query_leaves(frustum, |leaf| self.ids_by_leaf[leaf].iter().for_each(|&id| set_bit(candidates, id)));
     }
 }
 

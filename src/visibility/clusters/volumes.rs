@@ -1,7 +1,7 @@
 //! The builder's input: each light, decal and probe as a sphere, a cone or a box, stored for loading eight at a time.
 
 use super::lists::VolumeKind;
-use super::threading::Threading;
+use super::threading::Team;
 use super::trees::Trees;
 use crate::geometry::{Aabb, Frustum, Volume, cone_bounds};
 use crate::spatial::SpatialError;
@@ -50,6 +50,10 @@ pub(super) enum ShapeKind {
     Box,
 }
 
+impl ShapeKind {
+    pub const ALL: [Self; 3] = [Self::Sphere, Self::Cone, Self::Box];
+}
+
 /// Numbered volumes of one kind, with the trees that find them.
 #[derive(Clone, Debug, Default)]
 pub struct VolumeSet {
@@ -60,7 +64,7 @@ pub struct VolumeSet {
     /// What a shape needs besides its bounding sphere. A sphere has no record here.
     ///
     /// ```text
-    /// cone   | axis x, y, z, sin(half-angle) | cos(half-angle), 0, 0, 0 |
+    /// cone   | axis x, y, z, tan(half-angle / 2) |
     /// box    | first half-axis x, y, z, 0    | second half-axis, 0      | third half-axis, 0 |
     /// ```
     details: Vec<[f32; 4]>,
@@ -96,12 +100,13 @@ impl Records {
                 detail_count: 0,
             },
             Volume::Cone(cone) => {
-                let (sin, cos) = cone.half_angle_radians.sin_cos();
+                // This one number gives both the sine and the cosine, each to full precision.
+                let half_tangent = (0.5 * cone.half_angle_radians).tan();
                 Self {
                     shape: ShapeKind::Cone,
                     bounding_sphere: cone.apex.extend(cone.range),
-                    details: [cone.axis.extend(sin).into(), [cos, 0.0, 0.0, 0.0], [0.0; 4]],
-                    detail_count: 2,
+                    details: [cone.axis.normalize().extend(half_tangent).into(), [0.0; 4], [0.0; 4]],
+                    detail_count: 1,
                 }
             }
             Volume::Box(oriented) => Self {
@@ -254,13 +259,13 @@ impl VolumeSet {
     }
 
     /// Brings the trees up to date, and sets the bit in `candidates` of every volume that may be in the frustum.
-    pub(super) fn mark_candidates(&mut self, frustum: &Frustum, threading: Threading, candidates: &mut [u64]) {
+    pub(super) fn mark_candidates(&mut self, frustum: &Frustum, may_scan: bool, team: &Team, candidates: &mut [u64]) {
         if self.trees.is_stale() {
             let still = self.volumes_with(Mobility::Still).map(|(id, shape)| (id, self.bounds(id as usize, shape)));
             let moving_ids = self.volumes_with(Mobility::Moving).map(|(id, _)| id).collect();
             self.trees = Trees::new(still, moving_ids, &self.bounding_spheres);
         }
-        self.trees.mark_candidates(&self.bounding_spheres, frustum, threading, candidates);
+        self.trees.mark_candidates(&self.bounding_spheres, frustum, may_scan, team, candidates);
     }
 
     /// The number and the shape of each volume of this mobility.
@@ -277,7 +282,9 @@ impl VolumeSet {
             ShapeKind::Sphere => Aabb::around(center, Vec3::splat(radius)),
             ShapeKind::Cone => {
                 let axis = detail(0).truncate();
-                let sin_cos = (detail(0).w, detail(1).x);
+                let half_tangent = detail(0).w;
+                let scale = (1.0 + half_tangent * half_tangent).recip();
+                let sin_cos = (2.0 * half_tangent * scale, (1.0 - half_tangent * half_tangent) * scale);
                 cone_bounds(center, radius, axis, sin_cos)
             }
             ShapeKind::Box => Aabb::around(center, (detail(0).abs() + detail(1).abs() + detail(2).abs()).truncate()),
