@@ -4,6 +4,7 @@ import package::bindings::gather::{drawn_ids, instances, objects};
 
 @compute @workgroup_size(64)
 fn gather(@builtin(global_invocation_id) id: vec3u) {
+    // The last workgroup may run on into ids from earlier frames. No draw reads what it fetches for those.
     if id.x >= arrayLength(&drawn_ids) {
         return;
     }

@@ -1,30 +1,28 @@
 // Narrows the cluster lists to small screen tiles, by the depths that the pre-pass found in each.
 //
-// A tile gets one segment for each slice that it has surfaces in, so an edge between a near and a far surface does
-// not pull in the lights between them. A fragment that no segment holds reads its cluster's list.
+// A workgroup takes one tile. The tile gets one segment for each slice that it has surfaces in, so an edge between a
+// near and a far surface does not pull in the lights between them. The cluster's long list is sifted once for a whole
+// segment, and only the few survivors are then tested against each quarter of it:
+//
+//     the cluster's list ── 64 entries at a time ──> survivors ── four tests each ──> a list for each quarter
+//
+// A fragment that no segment holds reads its cluster's list.
 
-import package::bindings::camera::camera;
-import package::bindings::refine::{DEPTH_SAMPLES, cluster_words, decals, depth_buffer, lights, pool_used, probes, shading};
+import package::bindings::refine::{cluster_words, pool_used, shading};
 import package::constants::TILE_SEGMENTS;
-import package::lib::camera::{half_extent_at, is_orthographic, linear_depth, unproject, view_ray};
-import package::lib::guarded::{TINY, positive, safe_normalize, safe_sqrt};
-import package::lib::overlap::{Obb, boxes_overlap, cone_overlaps, sphere_overlaps};
+import package::lib::overlap::Obb;
+import package::lib::refine::bounds::{bounds_of, decal_touches, light_cone_touches, light_sphere_touches, probe_touches};
+import package::lib::refine::depths::{
+    CELLS, DepthRange, NO_DEPTHS, QUARTERS, cell_depths, find_segments, quarter_in, segment_slice,
+};
 import package::lib::segments::{SEGMENT_FAR, SEGMENT_NEAR, SEGMENT_OFFSETS, segment_first_word};
-import package::standalone::cluster_lists::{cluster_first_word, cluster_slice};
+import package::standalone::cluster_lists::cluster_first_word;
 
-const HUGE: f32 = 1e30;
-/// A fragment's own depth differs from the depth buffer's by less than this share.
-const DEPTH_SLACK: f32 = 1e-3;
-/// Longer lists are left as they are, which keeps two passes over one within the 65,535 iterations that software
-/// adapters allow.
-const MAX_REFINED_ENTRIES: u32 = 15000u;
-
-struct DepthRange {
-    near: f32,
-    far: f32,
-}
-
-const NO_DEPTHS = DepthRange(HUGE, -HUGE);
+const THREADS: u32 = 64u;
+/// A tile with more survivors keeps its clusters' lists.
+const MAX_SURVIVORS: u32 = 1023u;
+/// So does a segment whose cluster has this many entries.
+const MAX_ENTRIES: u32 = 1u << 18u;
 
 /// Where three lists that follow one another lie in `cluster_words`.
 struct Offsets {
@@ -34,240 +32,201 @@ struct Offsets {
     end: u32,
 }
 
-fn load_offsets(word: u32) -> Offsets {
-    return Offsets(cluster_words[word], cluster_words[word + 1u], cluster_words[word + 2u], cluster_words[word + 3u]);
+/// The lists of each segment's cluster.
+var<workgroup> sources: array<Offsets, TILE_SEGMENTS>;
+/// Those of the cells, and then those of the whole segments.
+var<workgroup> boxes: array<Obb, CELLS + TILE_SEGMENTS>;
+/// In no order. Each is `| segment : 10 | its position in the cluster's lists : 18 | a bit for each quarter it touches : 4 |`.
+var<workgroup> survivors: array<atomic<u32>, MAX_SURVIVORS>;
+var<workgroup> survivor_count: atomic<u32>;
+/// For each cell, `| probes : 10 | decals : 10 | lights : 10 |`.
+var<workgroup> cell_counts: array<atomic<u32>, CELLS>;
+/// Where each cell's lists start in `cluster_words`, or 0 if it has none of its own.
+var<workgroup> cell_starts: array<u32, CELLS>;
+
+fn segment_of_survivor(survivor: u32) -> u32 {
+    return survivor >> 22u;
 }
 
-fn store_offsets(word: u32, offsets: Offsets) {
-    cluster_words[word] = offsets.lights;
-    cluster_words[word + 1u] = offsets.decals;
-    cluster_words[word + 2u] = offsets.probes;
-    cluster_words[word + 3u] = offsets.end;
+/// The word of `cluster_words` that holds the survivor's number.
+fn entry_of_survivor(survivor: u32) -> u32 {
+    return sources[segment_of_survivor(survivor)].lights + ((survivor >> 4u) % MAX_ENTRIES);
 }
 
-fn segment_word(tile: vec2u, segment: u32) -> u32 {
-    return shading.segments_start + segment_first_word(shading.refined_tiles, tile, segment);
+fn is_short_enough(source: Offsets) -> bool {
+    return source.end - source.lights < MAX_ENTRIES;
 }
 
-fn including(range: DepthRange, depth: f32) -> DepthRange {
-    return DepthRange(min(range.near, depth), max(range.far, depth));
-}
+/// A thread for each cell, and one for each segment.
+fn prepare_boxes(tile: vec2u, thread: u32) {
+    var first_quarter = quarter_in(tile, thread % QUARTERS);
+    var side = 1u;
+    var depths = NO_DEPTHS;
+    if thread < CELLS {
+        depths = cell_depths(thread);
+        atomicStore(&cell_counts[thread], 0u);
+    } else if thread < CELLS + TILE_SEGMENTS {
+        let segment = thread - CELLS;
+        for (var quarter = 0u; quarter < QUARTERS; quarter++) {
+            let part = cell_depths(segment * QUARTERS + quarter);
+            depths = DepthRange(min(depths.near, part.near), max(depths.far, part.far));
+        }
+        first_quarter = 2u * tile;
+        side = 2u;
 
-/// The first slice has no start, and the last no end.
-fn slice_start(slice: u32) -> f32 {
-    if slice == 0u || slice > shading.grid.size.z {
-        return select(HUGE, -HUGE, slice == 0u);
+        let cluster_tile = first_quarter / (shading.refined_quarters / shading.grid.size.xy);
+        let word = cluster_first_word(shading.grid, cluster_tile, segment_slice(segment));
+        sources[segment] = Offsets(cluster_words[word], cluster_words[word + 1u], cluster_words[word + 2u], cluster_words[word + 3u]);
     }
-    if is_orthographic() {
-        return camera.near + f32(slice) / shading.grid.slice_scale;
+    if depths.near <= depths.far {
+        boxes[thread] = bounds_of(first_quarter, side, depths);
+    } else if thread < CELLS + TILE_SEGMENTS {
+        boxes[thread] = Obb();
     }
-    return shading.grid.first_slice * exp2(f32(slice - 1u) / shading.grid.slice_scale);
+    if thread == 0u {
+        atomicStore(&survivor_count, 0u);
+    }
 }
 
-/// Gives a segment its depths, and for now the lists of its cluster.
-fn write_segment(tile: vec2u, segment: u32, slice: u32, seen: DepthRange) {
-    var range = NO_DEPTHS;
-    if seen.near <= seen.far {
-        let slack = DEPTH_SLACK * select(seen.far, camera.half_extent.y, is_orthographic());
-        // The cluster's list is only known to be whole within its own slice.
-        range.near = max(seen.near - slack, slice_start(slice));
-        range.far = min(seen.far + slack, slice_start(slice + 1u));
+fn add_survivor(segment: u32, position: u32) {
+    let slot = atomicAdd(&survivor_count, 1u);
+    if slot < MAX_SURVIVORS {
+        atomicStore(&survivors[slot], (segment << 22u) | (position << 4u));
     }
-    let cluster_tile = tile / (shading.refined_tiles / shading.grid.size.xy);
-    let word = segment_word(tile, segment);
-    cluster_words[word + SEGMENT_NEAR] = bitcast<u32>(range.near);
-    cluster_words[word + SEGMENT_FAR] = bitcast<u32>(range.far);
-    store_offsets(word + SEGMENT_OFFSETS, load_offsets(cluster_first_word(shading.grid, cluster_tile, slice)));
 }
 
-/// Step 1, with a thread for each tile: sorts the tile's depths into segments.
-@compute @workgroup_size(8, 8, 1)
-fn find_segments(@builtin(global_invocation_id) id: vec3u) {
-    let tile = id.xy;
-    if any(tile >= shading.refined_tiles) {
+/// For an entry that is a decal or a probe.
+fn box_touches(bounds: Obb, source: Offsets, entry: u32) -> bool {
+    if entry < source.probes {
+        return decal_touches(bounds, cluster_words[entry]);
+    }
+    return probe_touches(bounds, cluster_words[entry]);
+}
+
+/// Tests the cluster's lists against a whole segment. A light gets only the cheap test of its sphere here.
+fn sift(segment: u32, thread: u32) {
+    let source = sources[segment];
+    if !is_short_enough(source) {
         return;
     }
-    let pixels_per_tile = camera.size_pixels / vec2f(shading.refined_tiles);
-    let first_pixel = vec2u(vec2f(tile) * pixels_per_tile + 0.5);
-    let end_pixel = min(vec2u(vec2f(tile + 1u) * pixels_per_tile + 0.5), vec2u(camera.size_pixels));
-
-    // For each segment. One more element takes whatever does not fit, and is dropped.
-    var slices: array<u32, TILE_SEGMENTS + 1u>;
-    var depths: array<DepthRange, TILE_SEGMENTS + 1u>;
-    var segment_count = 0u;
-    // Neighbouring pixels mostly share a slice, so the current segment stays out of the arrays until that changes.
-    var current = TILE_SEGMENTS;
-    var current_slice = NO_DEPTHS;
-    var current_depths = NO_DEPTHS;
-    for (var y = first_pixel.y; y < end_pixel.y; y++) {
-        // Counts through every sample of every pixel in the row.
-        var sample = first_pixel.x * DEPTH_SAMPLES;
-        let end_sample = end_pixel.x * DEPTH_SAMPLES;
-        while sample < end_sample {
-            var depth = 0.0;
-            var leaves_slice = false;
-            for (; sample < end_sample && !leaves_slice; sample++) {
-                let stored = textureLoad(depth_buffer, vec2u(sample / DEPTH_SAMPLES, y), i32(sample % DEPTH_SAMPLES)).x;
-                let is_surface = stored > 0.0;
-                depth = linear_depth(stored);
-                leaves_slice = is_surface && (depth < current_slice.near || depth > current_slice.far);
-                if is_surface && !leaves_slice {
-                    current_depths = including(current_depths, depth);
-                }
-            }
-            if leaves_slice {
-                // Puts the current segment away, and takes up that of the new slice, or starts one.
-                let slice = cluster_slice(shading.grid, depth);
-                depths[current] = current_depths;
-                current = 0u;
-                while current < segment_count && slices[current] != slice {
-                    current++;
-                }
-                current_depths = DepthRange(depth, depth);
-                if current < segment_count {
-                    current_depths = including(depths[current], depth);
-                }
-                segment_count = min(max(segment_count, current + 1u), TILE_SEGMENTS);
-                slices[current] = slice;
-                current_slice = DepthRange(slice_start(slice), slice_start(slice + 1u));
-            }
+    let bounds = boxes[CELLS + segment];
+    for (var entry = source.lights + thread; entry < source.decals; entry += THREADS) {
+        if light_sphere_touches(bounds, cluster_words[entry]) {
+            add_survivor(segment, entry - source.lights);
         }
     }
-    depths[current] = current_depths;
-
-    for (var segment = 0u; segment < TILE_SEGMENTS; segment++) {
-        var seen = NO_DEPTHS;
-        if segment < segment_count {
-            seen = depths[segment];
+    for (var entry = source.decals + thread; entry < source.end; entry += THREADS) {
+        if box_touches(bounds, source, entry) {
+            add_survivor(segment, entry - source.lights);
         }
-        write_segment(tile, segment, slices[segment], seen);
     }
 }
 
-/// A box around a segment, with its z along the tile's line of sight.
-fn segment_bounds(tile: vec2u, depths: DepthRange) -> Obb {
-    let tile_uv = 1.0 / vec2f(shading.refined_tiles);
-    let middle = unproject((vec2f(tile) + 0.5) * tile_uv, 0.5 * (depths.near + depths.far));
-    let along = view_ray(middle).direction;
-    let across = safe_normalize(cross(along, camera.up));
-    let axes = mat3x3f(across, cross(across, along), along);
-    var low = vec3f(HUGE);
-    var high = vec3f(-HUGE);
-    for (var corner = 0u; corner < 8u; corner++) {
-        let uv = vec2f(tile + vec2u(corner & 1u, (corner >> 1u) & 1u)) * tile_uv;
-        let depth = select(depths.near, depths.far, corner >= 4u);
-        let local = (unproject(uv, depth) - middle) * axes;
-        low = min(low, local);
-        high = max(high, local);
+/// Notes whether a survivor touches one quarter of its segment.
+fn test_quarter(slot: u32, quarter: u32) {
+    let survivor = atomicLoad(&survivors[slot]);
+    let source = sources[segment_of_survivor(survivor)];
+    let cell = segment_of_survivor(survivor) * QUARTERS + quarter;
+    let entry = entry_of_survivor(survivor);
+    let bounds = boxes[cell];
+    // A cell with no surfaces has a box with no axes.
+    var touches = any(bounds.axes[2] != vec3f(0.0));
+    if touches && entry < source.decals {
+        touches = light_sphere_touches(bounds, cluster_words[entry]) && light_cone_touches(bounds, cluster_words[entry]);
+    } else if touches {
+        touches = box_touches(bounds, source, entry);
     }
-    let rounding = 1e-5 * (length(middle) + half_extent_at(depths.far).x) + 1e-6 * length(camera.eye);
-    return Obb(camera.eye + middle + axes * (0.5 * (low + high)), axes, 0.5 * (high - low) + rounding);
+    if touches {
+        let kind = u32(entry >= source.decals) + u32(entry >= source.probes);
+        atomicOr(&survivors[slot], 1u << quarter);
+        atomicAdd(&cell_counts[cell], 1u << (10u * kind));
+    }
 }
 
-/// True for a point light, whose sphere has been tested already.
-fn light_cone_touches(bounds: Obb, light: u32) -> bool {
-    let ramp_slope = length(lights[light].cone_axis);
-    if ramp_slope == 0.0 {
-        return true;
+/// Takes room from the pool for a cell's lists. If there is none, the cell keeps its cluster's.
+fn allocate(cell: u32, has_all_survivors: bool) -> Offsets {
+    let source = sources[cell / QUARTERS];
+    if !has_all_survivors || !is_short_enough(source) {
+        return source;
     }
-    let axis = safe_normalize(lights[light].cone_axis);
-    let cos_outer = -lights[light].cone_offset / positive(ramp_slope);
-    return cone_overlaps(bounds, lights[light].position, axis, cos_outer, safe_sqrt(lights[light].range_squared));
+    let counts = (vec3u(atomicLoad(&cell_counts[cell])) >> vec3u(0u, 10u, 20u)) & vec3u(1023u);
+    let room = counts.x + counts.y + counts.z;
+    if room == 0u {
+        return Offsets();
+    }
+    let start = shading.pool_start + atomicAdd(&pool_used, room);
+    if start < shading.pool_start || start + room > shading.pool_end {
+        return source;
+    }
+    cell_starts[cell] = start;
+    return Offsets(start, start + counts.x, start + counts.x + counts.y, start + room);
 }
 
-fn decal_touches(bounds: Obb, id: u32) -> bool {
-    let decal = decals[id];
-    let lengths = vec3f(length(decal.x_axis), length(decal.y_axis), length(decal.z_axis));
-    let size = 1.0 / max(lengths, vec3f(TINY));
-    let axes = mat3x3f(decal.x_axis * size.x, decal.y_axis * size.y, decal.z_axis * size.z);
-    return boxes_overlap(bounds, Obb(decal.center, axes, 0.5 * size));
+fn write_segment(tile: vec2u, cell: u32, has_all_survivors: bool) {
+    let quarter = quarter_in(tile, cell % QUARTERS);
+    let word = shading.segments_start + segment_first_word(shading.refined_quarters, quarter, cell / QUARTERS);
+    let depths = cell_depths(cell);
+    cluster_words[word + SEGMENT_NEAR] = bitcast<u32>(depths.near);
+    cluster_words[word + SEGMENT_FAR] = bitcast<u32>(depths.far);
+    cell_starts[cell] = 0u;
+    if depths.near <= depths.far {
+        let offsets = allocate(cell, has_all_survivors);
+        cluster_words[word + SEGMENT_OFFSETS] = offsets.lights;
+        cluster_words[word + SEGMENT_OFFSETS + 1u] = offsets.decals;
+        cluster_words[word + SEGMENT_OFFSETS + 2u] = offsets.probes;
+        cluster_words[word + SEGMENT_OFFSETS + 3u] = offsets.end;
+    }
 }
 
-fn probe_touches(bounds: Obb, id: u32) -> bool {
-    if id >= shading.probe_count {
-        return false;
-    }
-    let probe = probes[id];
-    let axes = mat3x3f(probe.x_axis, probe.y_axis, probe.z_axis);
-    return boxes_overlap(bounds, Obb(probe.center, axes, vec3f(probe.half_width, probe.half_height, probe.half_depth)));
+/// 1 for each quarter that a survivor touches.
+fn quarters_of(survivor: u32) -> vec4u {
+    return (vec4u(survivor) >> vec4u(0u, 1u, 2u, 3u)) & vec4u(1u);
 }
 
-/// Counts an item, and stores it if there is room before `end`.
-fn append(item: u32, next: ptr<function, u32>, end: u32) {
-    if *next < end {
-        cluster_words[*next] = item;
+/// Copies a survivor into its quarters' lists, after those that the cluster lists before it. Decals depend on that
+/// order, and it makes the sum of the lights round the same way every time.
+fn write_entry(slot: u32, count: u32) {
+    let survivor = atomicLoad(&survivors[slot]);
+    let segment = segment_of_survivor(survivor);
+    var places = vec4u(0u);
+    for (var other_slot = 0u; other_slot < count; other_slot++) {
+        let other = atomicLoad(&survivors[other_slot]);
+        places += quarters_of(other) * u32(other < survivor && segment_of_survivor(other) == segment);
     }
-    *next += 1u;
+    let item = cluster_words[entry_of_survivor(survivor)];
+    for (var quarter = 0u; quarter < QUARTERS; quarter++) {
+        let start = cell_starts[segment * QUARTERS + quarter];
+        if start != 0u && ((survivor >> quarter) & 1u) == 1u {
+            cluster_words[start + places[quarter]] = item;
+        }
+    }
 }
 
-/// Copies the items that touch the box, in their order, to the words from `start` to `end`. The offsets that it
-/// returns pass `end` if they did not all fit.
-fn copy_touching(bounds: Obb, source: Offsets, start: u32, end: u32) -> Offsets {
-    var copy: Offsets;
-    var next = start;
+@compute @workgroup_size(THREADS)
+fn refine(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let tile = workgroup.xy;
+    let segment_count = find_segments(tile, thread);
+    prepare_boxes(tile, thread);
+    workgroupBarrier();
 
-    copy.lights = next;
-    var entry = source.lights;
-    while entry < source.decals {
-        // Few lights pass the cheap test, so run through to the next that does before trying the costly one.
-        var light = 0u;
-        var is_near = false;
-        for (; entry < source.decals && !is_near; entry++) {
-            light = cluster_words[entry];
-            is_near = sphere_overlaps(bounds, lights[light].position, lights[light].range_squared);
-        }
-        if is_near && light_cone_touches(bounds, light) {
-            append(light, &next, end);
-        }
+    for (var segment = 0u; segment < segment_count; segment++) {
+        sift(segment, thread);
     }
-    copy.decals = next;
-    for (entry = source.decals; entry < source.probes; entry++) {
-        if decal_touches(bounds, cluster_words[entry]) {
-            append(cluster_words[entry], &next, end);
-        }
-    }
-    copy.probes = next;
-    for (entry = source.probes; entry < source.end; entry++) {
-        if probe_touches(bounds, cluster_words[entry]) {
-            append(cluster_words[entry], &next, end);
-        }
-    }
-    copy.end = next;
-    return copy;
-}
+    workgroupBarrier();
 
-/// Step 2, with a thread for each segment: points it at a narrowed copy of its cluster's lists. If the pool has no room
-/// left, it keeps the cluster's own.
-@compute @workgroup_size(8, 8, 1)
-fn narrow_lists(@builtin(global_invocation_id) id: vec3u) {
-    let tile = id.xy;
-    if any(tile >= shading.refined_tiles) {
-        return;
+    let has_all_survivors = atomicLoad(&survivor_count) <= MAX_SURVIVORS;
+    let count = select(0u, atomicLoad(&survivor_count), has_all_survivors);
+    for (var test = thread; test < count * QUARTERS; test += THREADS) {
+        test_quarter(test / QUARTERS, test % QUARTERS);
     }
-    let word = segment_word(tile, id.z);
-    let near = bitcast<f32>(cluster_words[word + SEGMENT_NEAR]);
-    let far = bitcast<f32>(cluster_words[word + SEGMENT_FAR]);
-    let source = load_offsets(word + SEGMENT_OFFSETS);
-    let entry_count = source.end - source.lights;
-    let is_used = near <= far && entry_count > 0u && entry_count <= MAX_REFINED_ENTRIES;
-    let bounds = segment_bounds(tile, DepthRange(select(1.0, near, is_used), select(1.0, far, is_used)));
+    workgroupBarrier();
 
-    // Guessing the room saves a counting pass. If the guess is too small, the first try has done the counting.
-    var room = min(entry_count, 24u + entry_count / 8u);
-    var is_done = !is_used;
-    while !is_done {
-        let start = shading.pool_start + atomicAdd(&pool_used, room);
-        let has_room = start >= shading.pool_start && start + room <= shading.pool_end;
-        var to_copy = Offsets();
-        if has_room {
-            to_copy = source;
-        }
-        let copy = copy_touching(bounds, to_copy, start, start + room);
-        let needed = copy.end - start;
-        is_done = needed <= room;
-        if has_room && is_done {
-            store_offsets(word + SEGMENT_OFFSETS, copy);
-        }
-        room = needed;
+    if thread < CELLS {
+        write_segment(tile, thread, has_all_survivors);
+    }
+    workgroupBarrier();
+
+    for (var slot = thread; slot < count; slot += THREADS) {
+        write_entry(slot, count);
     }
 }

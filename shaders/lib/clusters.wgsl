@@ -43,11 +43,11 @@ fn refined_lists_at(offset: vec3f) -> ClusterLists {
     let cluster_tile_here = cluster_tile(shading.grid.size.xy, point.uv);
     var first_word = cluster_first_word(shading.grid, cluster_tile_here, cluster_slice(shading.grid, point.depth));
 
-    let refined_tile = cluster_tile(shading.refined_tiles, point.uv);
+    let quarter = cluster_tile(shading.refined_quarters, point.uv);
     // The refine pass skips a frame whose lists are all empty, or leave no room for its own.
     let has_segments = shading.pool_end != 0u;
     for (var segment = 0u; has_segments && segment < TILE_SEGMENTS; segment++) {
-        let word = shading.segments_start + segment_first_word(shading.refined_tiles, refined_tile, segment);
+        let word = shading.segments_start + segment_first_word(shading.refined_quarters, quarter, segment);
         if point.depth >= bitcast<f32>(cluster_words[word + SEGMENT_NEAR])
             && point.depth <= bitcast<f32>(cluster_words[word + SEGMENT_FAR]) {
             first_word = word + SEGMENT_OFFSETS;

@@ -1,7 +1,7 @@
 // The structs in the renderer's buffers. src/render/interface/records.rs has the same layouts, and a test holds the
 // two together. Scalars fill the gaps that a vec3f leaves, which is why unrelated fields stand side by side.
 
-import package::constants::{MAX_CAPTURED_PROBES, MAX_SMOKE_BOXES, MAX_VOXEL_LEVELS, TEXTURE_SLOT_COUNT};
+import package::constants::{MAX_CAPTURED_PROBES, MAX_PYRAMID_LEVELS, MAX_SMOKE_BOXES, MAX_VOXEL_LEVELS, TEXTURE_SLOT_COUNT};
 import package::standalone::cluster_lists::ClusterGrid;
 
 struct Camera {
@@ -29,9 +29,9 @@ struct Camera {
 /// What the passes that light a view are told.
 struct Shading {
     grid: ClusterGrid,
-    /// How many refined tiles there are across and down. A whole number of them covers each of the grid's tiles.
-    refined_tiles: vec2u,
-    /// Where the refined tiles' segments start in `cluster_words`.
+    /// Twice the number of refined tiles across and down. A whole number of those covers each of the grid's tiles.
+    refined_quarters: vec2u,
+    /// Where the quarters' segments start in `cluster_words`.
     segments_start: u32,
     /// The part of `cluster_words` from which refined lists are allocated.
     pool_start: u32,
@@ -161,7 +161,116 @@ struct Object {
     z_axis: vec3f,
     material: u32,
     origin: vec3f,
+    is_hidden: u32,
+}
+
+/// The box around a mesh, in its own space. The half-size is negative if it draws nothing.
+struct MeshBounds {
+    center: vec3f,
     padding: u32,
+    half_size: vec3f,
+    more_padding: u32,
+}
+
+/// What the passes that cull objects are told.
+struct Culling {
+    /// The instances that may be culled come first. The rest are see-through, and are drawn as they are listed.
+    candidate_count: u32,
+    instance_count: u32,
+    draw_count: u32,
+    pyramid_level_count: u32,
+    /// From the finest to the coarsest, which has one texel.
+    pyramid_levels: array<PyramidLevel, MAX_PYRAMID_LEVELS>,
+}
+
+struct PyramidLevel {
+    /// In texels.
+    size: vec2u,
+    /// Where its rows start in `pyramid`.
+    first_texel: u32,
+    padding: u32,
+}
+
+/// The first five fields are the arguments of an indirect draw.
+struct CulledDraw {
+    index_count: u32,
+    /// The only field that the GPU writes.
+    instance_count: u32,
+    first_index: u32,
+    first_vertex: u32,
+    /// Always 0, since any other is an optional feature. The instances' buffer is set from the right place instead.
+    first_instance: u32,
+    first_candidate: u32,
+    end_candidate: u32,
+    /// Of one instance.
+    triangle_count: u32,
+}
+
+/// What culling has found, for the statistics.
+struct CullingCounts {
+    drawn: atomic<u32>,
+    triangles: atomic<u32>,
+    occluded: atomic<u32>,
+    padding: u32,
+}
+
+/// What the passes that build cluster lists are told. They number the lights first, then the decals, then the probes.
+struct ListBuild {
+    grid: ClusterGrid,
+    light_count: u32,
+    decal_count: u32,
+    volume_count: u32,
+    /// The depth past which no volume is listed.
+    far: f32,
+    /// Words of `cluster_words`: where the list of everything starts, and the room for the clusters' own lists.
+    everything_start: u32,
+    room_start: u32,
+    room_end: u32,
+    padding: u32,
+    /// Where the tree's two levels of nodes start, after its leaves, and where it ends.
+    twigs_start: u32,
+    branches_start: u32,
+    tree_end: u32,
+    more_padding: u32,
+}
+
+/// What a build of cluster lists has found. Each array has a count for lights, for decals and for probes.
+struct ListCounts {
+    in_view: array<atomic<u32>, 3>,
+    /// The room that the clusters have asked for, in rows of LIST_ROW_WORDS.
+    wanted_rows: atomic<u32>,
+    pairs: array<atomic<u32>, 3>,
+    /// The bits of the least depth of a volume in view, measured from the near plane. They are inverted, so that 0 is none.
+    inverted_nearest: atomic<u32>,
+    longest: array<atomic<u32>, 3>,
+    /// The bits of the greatest such depth.
+    farthest: atomic<u32>,
+}
+
+/// A decal's or a probe's box. The axes run from its centre to three of its faces.
+struct BoxVolume {
+    center: vec3f,
+    padding: u32,
+    half_axes: mat3x4f,
+}
+
+/// One mesh for the `bend` pass.
+struct BendJob {
+    first_workgroup: u32,
+    /// In the meshes' buffers.
+    first_vertex: u32,
+    vertex_count: u32,
+    is_flat: u32,
+    /// Words of `shapes`; see bend.wgsl.
+    rest_start: u32,
+    influences_start: u32,
+    morph_ranges_start: u32,
+    /// 0 without a skin.
+    influences_per_vertex: u32,
+    /// Positions in `poses`.
+    weights_start: u32,
+    joints_start: u32,
+    padding: vec2u,
 }
 
 /// Which level of a mask's texture goes where among the ray scene's rows.

@@ -19,7 +19,8 @@ struct ClusterGrid {
     first_slice: f32,
     /// Slices for each doubling of the depth, or in an orthographic view for each metre.
     slice_scale: f32,
-    padding: u32,
+    /// 0 for lists that follow one another in the order of their clusters. 1 if each cluster states its own end.
+    has_own_ends: u32,
 }
 
 /// Positions in `cluster_words`, from `start` up to but not including `end`. Each holds the number of one item.
@@ -55,7 +56,7 @@ fn cluster_tile(tile_counts: vec2u, uv: vec2f) -> vec2u {
 /// Where a cluster's offsets lie in `cluster_words`. It has one for each of its three lists.
 fn cluster_first_word(grid: ClusterGrid, tile: vec2u, slice: u32) -> u32 {
     let cluster = (slice * grid.size.y + tile.y) * grid.size.x + tile.x;
-    return 3u * cluster;
+    return (3u + grid.has_own_ends) * cluster;
 }
 
 /// Each list ends where the next one starts, so four offsets in a row describe three lists.

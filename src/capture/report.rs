@@ -53,11 +53,13 @@ impl Measurement {
         renderer.wait_for_gpu_times()?;
         let start = Instant::now();
         renderer.set_time(seconds);
-        let stats = renderer.render(target.texture())?;
+        renderer.render(target.texture())?;
         renderer.gpu().wait()?;
         let wall_ms = start.elapsed().as_secs_f64() * 1e3;
         self.size = size_of_texture(target.texture());
-        self.frames.push(Frame { wall_ms, stats, gpu: renderer.wait_for_gpu_times()? });
+        let gpu = renderer.wait_for_gpu_times()?;
+        // By now they hold what the GPU has counted in this frame.
+        self.frames.push(Frame { wall_ms, stats: renderer.stats(), gpu });
         Ok(())
     }
 
@@ -117,7 +119,7 @@ impl Measurement {
             "cpu_p99_ms": p99.1,
             "gpu_ms": median.2,
             "gpu_p99_ms": p99.2,
-            "objects": { "total": scene.objects.len(), "drawn": last.objects_drawn },
+            "objects": { "total": scene.objects.len(), "drawn": last.objects_drawn, "occluded": last.objects_occluded },
             "triangles_drawn": last.triangles_drawn,
             "draw_calls": last.draw_calls,
             "lights": volumes(VolumeKind::Light, scene.lights.len()),

@@ -19,6 +19,18 @@ impl<T> Arrival<T> {
         }
     }
 
+    /// Starts to wait for other news. The cell serves again, unless a callback still holds it.
+    pub fn expect_again(&mut self) {
+        match Arc::get_mut(&mut self.cell) {
+            Some(cell) => drop(cell.take()),
+            None => self.cell = Arc::default(),
+        }
+        #[cfg(test)]
+        {
+            self.due_frame = latency::due_frame();
+        }
+    }
+
     pub fn deliver(&self, news: T) {
         self.cell.get_or_init(|| news);
     }

@@ -74,6 +74,11 @@ impl GrowingBuffer {
         gpu.write_buffer(&self.buffer, first * size_of::<T>(), bytemuck::cast_slice(items));
     }
 
+    /// As [`GrowingBuffer::write_at`], for items that lie in no slice.
+    pub fn write_each_at<T: bytemuck::Pod>(&self, gpu: &Gpu, first: usize, items: impl ExactSizeIterator<Item = T>) {
+        gpu.write_items(&self.buffer, first, items);
+    }
+
     pub fn buffer(&self) -> &wgpu::Buffer {
         &self.buffer
     }
@@ -84,6 +89,11 @@ impl GrowingBuffer {
 
     pub fn binding(&self) -> wgpu::BindingResource<'_> {
         self.buffer.as_entire_binding()
+    }
+
+    /// How many items it has room for.
+    pub fn capacity<T>(&self) -> usize {
+        self.buffer.size() as usize / size_of::<T>()
     }
 
     /// Binds just these items, of which there must be at least one. A shader's `arrayLength` then counts them.

@@ -295,6 +295,23 @@ impl Gpu {
         }
     }
 
+    /// As [`Gpu::write_buffer`], for items that are made on the way. Each goes straight into wgpu's staging memory.
+    pub(crate) fn write_items<Item: bytemuck::Pod>(
+        &self,
+        buffer: &wgpu::Buffer,
+        first: usize,
+        items: impl ExactSizeIterator<Item = Item>,
+    ) {
+        let item_bytes = size_of::<Item>();
+        let Some(size) = wgpu::BufferSize::new((items.len() * item_bytes) as u64) else { return };
+        // If wgpu refuses, it reports why to the device's error handler.
+        let Some(mut staging) = self.queue.write_buffer_with(buffer, (first * item_bytes) as u64, size) else { return };
+        self.uploaded_bytes.fetch_add(size.get(), Ordering::Relaxed);
+        for (index, item) in items.enumerate() {
+            staging.slice(index * item_bytes..(index + 1) * item_bytes).copy_from_slice(bytemuck::bytes_of(&item));
+        }
+    }
+
     /// Fills a rectangle of one layer with tightly packed rows of texels, or of blocks if the format has those.
     pub(crate) fn write_texture(&self, destination: wgpu::TexelCopyTextureInfo, size: glam::UVec2, bytes: &[u8]) {
         self.uploaded_bytes.fetch_add(bytes.len() as u64, Ordering::Relaxed);

@@ -11,19 +11,20 @@ use wgpu::BufferUsages;
 #[derive(Debug)]
 pub struct Readback {
     buffer: wgpu::Buffer,
-    /// None while idle. It arrives when the mapping has succeeded or failed.
-    outcome: Option<Arrival<Result<(), wgpu::BufferAsyncError>>>,
+    /// It arrives when the mapping has succeeded or failed.
+    outcome: Arrival<Result<(), wgpu::BufferAsyncError>>,
+    is_idle: bool,
 }
 
 impl Readback {
     pub fn new(gpu: &Gpu, bytes: u64) -> Self {
         let usage = BufferUsages::COPY_DST | BufferUsages::MAP_READ;
-        Self { buffer: create_buffer(gpu, "read-back", usage, bytes), outcome: None }
+        Self { buffer: create_buffer(gpu, "read-back", usage, bytes), outcome: Arrival::expected(), is_idle: true }
     }
 
     /// Whether the last copy has been taken, so that another may start.
     pub fn is_idle(&self) -> bool {
-        self.outcome.is_none()
+        self.is_idle
     }
 
     /// Starts to read the whole of a buffer.
@@ -52,22 +53,95 @@ impl Readback {
 
     /// The content, once the copy is finished and the device has been polled.
     pub fn take<T: bytemuck::Pod>(&mut self) -> Option<Vec<T>> {
-        let has_failed = self.outcome.as_ref()?.get()?.is_err();
-        self.outcome = None;
+        let mut content = Vec::new();
+        self.take_into(&mut content).then_some(content)
+    }
+
+    /// As [`Readback::take`], into memory that the caller keeps. Returns whether the content had arrived.
+    pub fn take_into<T: bytemuck::Pod>(&mut self, content: &mut Vec<T>) -> bool {
+        let read = |bytes: &[u8]| {
+            content.clear();
+            content.extend(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>));
+        };
+        self.take_with(read).is_some()
+    }
+
+    fn take_with<T>(&mut self, read: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        let has_failed = self.outcome.get().filter(|_| !self.is_idle)?.is_err();
+        self.is_idle = true;
         if has_failed {
             return None;
         }
-        let mapped = self.buffer.get_mapped_range(..).ok()?;
-        let content = mapped.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect();
-        drop(mapped);
+        let content = read(&self.buffer.get_mapped_range(..).ok()?);
         self.buffer.unmap();
         Some(content)
     }
 
     fn map_on_submit(&mut self, encoder: &wgpu::CommandEncoder) {
-        let outcome = self.outcome.insert(Arrival::expected()).clone();
+        self.is_idle = false;
+        self.outcome.expect_again();
+        let outcome = self.outcome.clone();
         encoder.map_buffer_on_submit(&self.buffer, wgpu::MapMode::Read, .., move |result| outcome.deliver(result));
     }
+}
+
+/// A record that shaders count in, and that the CPU learns of a few frames later.
+#[derive(Debug)]
+pub struct Counters<T> {
+    buffer: wgpu::Buffer,
+    readback: Readback,
+    latest: Option<T>,
+}
+
+impl<T: bytemuck::Pod> Counters<T> {
+    pub fn new(gpu: &Gpu, label: &str) -> Self {
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let bytes = size_of::<T>() as u64;
+        Self { buffer: create_buffer(gpu, label, usage, bytes), readback: Readback::new(gpu, bytes), latest: None }
+    }
+
+    pub fn binding(&self) -> wgpu::BindingResource<'_> {
+        self.buffer.as_entire_binding()
+    }
+
+    pub fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.buffer, 0, None);
+    }
+
+    /// Sends the counts on their way to the CPU, unless earlier ones still are.
+    pub fn send(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        self.receive();
+        if self.readback.is_idle() {
+            self.readback.copy_buffer(encoder, &self.buffer);
+        }
+    }
+
+    /// As of the last call of [`Counters::receive`].
+    pub fn latest(&self) -> Option<T> {
+        self.latest
+    }
+
+    /// The latest counts that have arrived.
+    pub fn receive(&mut self) -> Option<T> {
+        self.latest = self.readback.take_with(bytemuck::pod_read_unaligned).or(self.latest);
+        self.latest
+    }
+
+    /// Waits for the counts as all that has been submitted leaves them.
+    pub fn wait(&mut self, gpu: &Gpu) -> Result<T, GpuError> {
+        if !self.readback.is_idle() {
+            gpu.wait()?;
+        }
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        self.send(&mut encoder);
+        gpu.queue().submit([encoder.finish()]);
+        gpu.wait()?;
+        self.receive().ok_or_else(not_read_back)
+    }
+}
+
+fn not_read_back() -> GpuError {
+    GpuError::Device("a result could not be read back".into())
 }
 
 /// Waits for the GPU, and returns a buffer's content.
@@ -85,7 +159,7 @@ fn finish_reading<T: bytemuck::Pod>(
 ) -> Result<Vec<T>, GpuError> {
     gpu.queue().submit([encoder.finish()]);
     gpu.wait()?;
-    readback.take().ok_or_else(|| GpuError::Device("a result could not be read back".into()))
+    readback.take().ok_or_else(not_read_back)
 }
 
 /// Waits for the GPU, and returns a texture's texels, row after row. `T` must be the size of one.

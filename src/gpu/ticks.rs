@@ -27,32 +27,54 @@ impl Ticks {
     }
 }
 
-/// The ticks that count toward each pass, or None for a pass that was not measured.
-///
-/// A tick during which several passes ran counts once, toward the one that ends first. So the passes add up to the
-/// time for which the GPU was busy. If that is zero, or longer than the frame can have taken, the clock is wrong and
-/// no pass was measured.
-pub fn share_out(passes: &[Option<Range<u64>>], max_frame_ticks: u64) -> Vec<Option<u64>> {
-    let mut by_end: Vec<(usize, Range<u64>)> =
-        passes.iter().enumerate().filter_map(|(index, pass)| Some((index, pass.clone()?))).collect();
-    by_end.sort_by_key(|(_, pass)| pass.end);
+/// Shares a frame's ticks out between its passes. It keeps its memory from frame to frame.
+#[derive(Debug, Default)]
+pub struct TickSharer {
+    /// The number and the ticks of each measured pass.
+    by_end: Vec<(usize, Range<u64>)>,
+    /// The spans that have been counted, in order. No two overlap.
+    counted: Vec<Range<u64>>,
+    shares: Vec<Option<u64>>,
+}
 
-    let mut shares = vec![None; passes.len()];
-    // The spans that have been counted, in order. No two overlap.
-    let mut counted: Vec<Range<u64>> = Vec::new();
-    for (index, pass) in by_end {
-        let mut share = pass.end - pass.start;
-        let mut merged = pass.clone();
-        while let Some(overlapped) = counted.pop_if(|span| span.end > pass.start) {
-            share -= overlapped.end - overlapped.start.max(pass.start);
-            merged.start = merged.start.min(overlapped.start);
+impl TickSharer {
+    /// The ticks that count toward each pass, or None for a pass that was not measured.
+    ///
+    /// A tick during which several passes ran counts once, toward the one that ends first. So the passes add up to the
+    /// time for which the GPU was busy. If that is zero, or longer than the frame can have taken, the clock is wrong
+    /// and no pass was measured.
+    pub fn share_out(
+        &mut self,
+        passes: impl Iterator<Item = Option<Range<u64>>>,
+        max_frame_ticks: u64,
+    ) -> &[Option<u64>] {
+        self.by_end.clear();
+        self.counted.clear();
+        self.shares.clear();
+        for (index, pass) in passes.enumerate() {
+            self.shares.push(None);
+            self.by_end.extend(pass.map(|pass| (index, pass)));
         }
-        counted.push(merged);
-        shares[index] = Some(share);
-    }
+        self.by_end.sort_unstable_by_key(|(index, pass)| (pass.end, *index));
+        self.counted.reserve(self.by_end.len());
 
-    let busy_ticks: u64 = shares.iter().flatten().sum();
-    if (1..=max_frame_ticks).contains(&busy_ticks) { shares } else { vec![None; passes.len()] }
+        for (index, pass) in &self.by_end {
+            let mut share = pass.end - pass.start;
+            let mut merged = pass.clone();
+            while let Some(overlapped) = self.counted.pop_if(|span| span.end > pass.start) {
+                share -= overlapped.end - overlapped.start.max(pass.start);
+                merged.start = merged.start.min(overlapped.start);
+            }
+            self.counted.push(merged);
+            self.shares[*index] = Some(share);
+        }
+
+        let busy_ticks: u64 = self.shares.iter().flatten().sum();
+        if !(1..=max_frame_ticks).contains(&busy_ticks) {
+            self.shares.fill(None);
+        }
+        &self.shares
+    }
 }
 
 #[cfg(test)]
@@ -61,9 +83,8 @@ mod tests {
     use crate::scene::random::Random;
 
     fn shares_of(passes: &[(u64, u64)]) -> Vec<Option<u64>> {
-        let checked: Vec<_> =
-            passes.iter().map(|&(start, end)| Ticks { start, end }.checked(Ticks::default())).collect();
-        share_out(&checked, 1000)
+        let checked = passes.iter().map(|&(start, end)| Ticks { start, end }.checked(Ticks::default()));
+        TickSharer::default().share_out(checked, 1000).to_vec()
     }
 
     #[test]

@@ -8,7 +8,7 @@ use super::arrival::Arrival;
 use super::buffer::create_buffer;
 use super::device::Gpu;
 use super::readback::Readback;
-use super::ticks::{Ticks, share_out};
+use super::ticks::{TickSharer, Ticks};
 use std::time::Instant;
 use wgpu::BufferUsages;
 
@@ -49,6 +49,12 @@ pub struct GpuTimer<Stage> {
     started_at: Instant,
     /// What each pair of queries held when it was last read.
     old_ticks: Vec<Ticks>,
+    /// It tells when the timed frame's work was seen to be complete.
+    completion: Arrival<Instant>,
+    /// Working memory.
+    new_ticks: Vec<Ticks>,
+    sharer: TickSharer,
+    times: Vec<PassTime<Stage>>,
     is_first_pass_of_submission: bool,
     ms_per_tick: f64,
 }
@@ -57,8 +63,8 @@ pub struct GpuTimer<Stage> {
 enum Phase {
     /// The next frame will be timed.
     Ready,
-    /// The timed frame has been submitted. The arrival tells when its work was seen to be complete.
-    Running(Arrival<Instant>),
+    /// The timed frame has been submitted.
+    Running,
     /// Its timestamps are on their way. The frame cannot have kept the GPU busy for more than `max_frame_ms`.
     Reading { max_frame_ms: f64 },
 }
@@ -91,6 +97,10 @@ impl<Stage: Copy> GpuTimer<Stage> {
             passes: Vec::new(),
             started_at: Instant::now(),
             old_ticks: vec![Ticks::default(); MAX_TIMED_PASSES],
+            completion: Arrival::expected(),
+            new_ticks: Vec::new(),
+            sharer: TickSharer::default(),
+            times: Vec::new(),
             is_first_pass_of_submission: true,
             ms_per_tick: f64::from(gpu.queue().get_timestamp_period()) / 1e6,
         })
@@ -132,31 +142,32 @@ impl<Stage: Copy> GpuTimer<Stage> {
     /// `encoder` holds the last of the frame's commands.
     pub fn end_frame(&mut self, encoder: &wgpu::CommandEncoder) {
         if self.is_ready() && !self.passes.is_empty() {
-            let completion = Arrival::expected();
-            self.phase = Phase::Running(completion.clone());
+            self.phase = Phase::Running;
+            self.completion.expect_again();
+            let completion = self.completion.clone();
             encoder.on_submitted_work_done(move || completion.deliver(Instant::now()));
         }
     }
 
     /// Takes the timed frame a step further, after the device has been polled. The last step gives its passes' times.
-    pub fn advance(&mut self) -> Option<Vec<PassTime<Stage>>> {
+    pub fn advance(&mut self) -> Option<&[PassTime<Stage>]> {
         match &self.phase {
             Phase::Ready => None,
-            Phase::Running(completion) => {
-                let max_frame_ms = 1e3 * completion.get()?.duration_since(self.started_at).as_secs_f64();
+            Phase::Running => {
+                let max_frame_ms = 1e3 * self.completion.get()?.duration_since(self.started_at).as_secs_f64();
                 self.resolve();
                 self.phase = Phase::Reading { max_frame_ms };
                 None
             }
             &Phase::Reading { max_frame_ms } => {
-                let ticks = self.readback.take();
+                let has_ticks = self.readback.take_into(&mut self.new_ticks);
                 if !self.readback.is_idle() {
                     return None;
                 }
-                let times = self.pass_times(ticks, max_frame_ms);
+                self.find_times(has_ticks, max_frame_ms);
                 self.passes.clear();
                 self.phase = Phase::Ready;
-                Some(times)
+                Some(&self.times)
             }
         }
     }
@@ -169,24 +180,21 @@ impl<Stage: Copy> GpuTimer<Stage> {
         self.gpu.queue().submit([encoder.finish()]);
     }
 
-    /// `ticks` is None if they could not be read back.
-    fn pass_times(&mut self, ticks: Option<Vec<Ticks>>, max_frame_ms: f64) -> Vec<PassTime<Stage>> {
-        let mut spans = vec![None; self.passes.len()];
-        if let Some(ticks) = ticks
-            && self.passes.len() <= MAX_TIMED_PASSES
-        {
-            for (index, pass) in self.passes.iter().enumerate() {
-                let start = if pass.starts_at_previous_end { ticks[index - 1].end } else { ticks[index].start };
-                let own_ticks = Ticks { start, end: ticks[index].end };
-                spans[index] = own_ticks.checked(self.old_ticks[index]);
-                self.old_ticks[index] = own_ticks;
-            }
-        }
-        let shares = share_out(&spans, (max_frame_ms / self.ms_per_tick) as u64);
-        let time_of = |(pass, share): (&TimedPass<Stage>, Option<u64>)| PassTime {
+    /// `has_ticks` is false if they could not be read back.
+    fn find_times(&mut self, has_ticks: bool, max_frame_ms: f64) {
+        let is_measured = has_ticks && self.passes.len() <= MAX_TIMED_PASSES;
+        let spans = self.passes.iter().enumerate().map(|(index, pass)| {
+            let ticks = is_measured.then_some(&self.new_ticks)?;
+            let start = if pass.starts_at_previous_end { ticks[index - 1].end } else { ticks[index].start };
+            let own_ticks = Ticks { start, end: ticks[index].end };
+            own_ticks.checked(std::mem::replace(&mut self.old_ticks[index], own_ticks))
+        });
+        let shares = self.sharer.share_out(spans, (max_frame_ms / self.ms_per_tick) as u64);
+        let time_of = |(pass, share): (&TimedPass<Stage>, &Option<u64>)| PassTime {
             stage: pass.stage,
             ms: share.map(|ticks| ticks as f64 * self.ms_per_tick),
         };
-        self.passes.iter().zip(shares).map(time_of).collect()
+        self.times.clear();
+        self.times.extend(self.passes.iter().zip(shares).map(time_of));
     }
 }

@@ -103,6 +103,9 @@ fn counts(ui: &mut Ui, renderer: &Renderer) {
         ("shadow tiles drawn", stats.shadow_views_drawn.to_string()),
         ("exposure", format!("{:+.1} stops", stats.exposure_stops)),
     ];
+    if scene.settings.occlusion_culling {
+        rows.insert(1, ("objects occluded", stats.objects_occluded.to_string()));
+    }
     if stats.unshadowed_lights > 0 {
         rows.push(("lights past the atlas", stats.unshadowed_lights.to_string()));
     }

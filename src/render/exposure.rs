@@ -34,6 +34,8 @@ pub struct Exposure {
     right_for: Option<PictureNumber>,
     luminances: wgpu::Buffer,
     readback: Readback,
+    /// Working memory.
+    read_luminances: Vec<f32>,
     /// The picture whose reading is on its way, and its exposure.
     metered_picture: PictureNumber,
     metered_at_stops: f32,
@@ -47,6 +49,7 @@ impl Exposure {
             right_for: None,
             luminances: create_buffer(gpu, "luminances", usage, meter::OUTPUT_BYTES),
             readback: Readback::new(gpu, meter::OUTPUT_BYTES),
+            read_luminances: Vec::new(),
             metered_picture: PictureNumber::default(),
             metered_at_stops: 0.0,
         }
@@ -90,7 +93,10 @@ impl Exposure {
 
     /// The reading, once it has arrived.
     pub fn take_reading(&mut self) -> Option<Reading> {
-        let mut luminances: Vec<f32> = self.readback.take()?;
+        let luminances = &mut self.read_luminances;
+        if !self.readback.take_into(luminances) {
+            return None;
+        }
         luminances.retain(|&luminance| luminance > 0.0);
         luminances.sort_unstable_by(f32::total_cmp);
         let index_of = |quantile: f32| (quantile * luminances.len() as f32) as usize;

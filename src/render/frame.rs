@@ -5,19 +5,19 @@ use super::gathering::Gathering;
 use super::gpu_scene::GpuScene;
 use super::interface::constants::FACE_COUNT;
 use super::interface::{Attachments, Recorder};
-use super::light_batches;
 use super::passes::bloom::Bloom;
 use super::passes::post::Post;
 use super::passes::taa::Taa;
 use super::passes::{
-    ao, backdrop, cones, denoise_shadows, depth, fog, gather, move_lights, move_objects, opaque, prefilter, ray_masks,
-    refine, smoke, spread_cones, ssr, surfaces, trace_shadows, transparent, traversal,
+    ao, backdrop, bend, cones, denoise_shadows, fog, move_lights, move_objects, occlusion, opaque, prefilter,
+    ray_masks, refine, smoke, spread_cones, ssr, surfaces, trace_shadows, transparent, traversal,
 };
 use super::path_tracer::PathTracer;
 use super::plan::ViewRequest;
 use super::stats::{CpuClock, CpuStage, GpuStage};
 use super::view::{ViewInputs, ViewState};
 use super::world::World;
+use super::{gpu_lists, light_batches, visible_objects};
 use crate::gpu::texture::Texture;
 use crate::gpu::{Gpu, GpuError};
 use crate::scene::ViewMode;
@@ -67,8 +67,11 @@ fn draw_steps(
     if let Some(target) = target {
         world.exposure.record_metering(recorder, &view, world.changes.number());
         post_process(recorder, &view, &mut camera.bloom, &camera.post, target)?;
+        occlusion::record(recorder, &view, target);
     }
+    camera.state.send_counts(recorder.encoder());
     world.gpu_scene.objects.end_frame();
+    recorder.context().bind_groups.end_frame();
     Ok(())
 }
 
@@ -82,7 +85,14 @@ pub fn draw_view<'a>(
     clock: &mut CpuClock,
 ) -> Result<ViewInputs<'a>, RenderError> {
     let plan = state.plan(recorder.gpu(), live, gpu_scene, request, clock)?;
-    let view = state.upload(recorder.context(), plan, live, gpu_scene)?;
+    state.upload(recorder.gpu(), &plan, live, gpu_scene)?;
+    clock.lap(CpuStage::Upload);
+    gpu_lists::record(recorder, state, &plan, gpu_scene);
+    clock.lap(CpuStage::Clusters);
+    let plan = gpu_lists::fit_batches(recorder, state, plan, live.scene())?;
+    // Any wait was the GPU's time.
+    clock.resume();
+    let view = state.bind(recorder.context(), plan, live, gpu_scene)?;
     clock.lap(CpuStage::Upload);
     record_view(recorder, &view);
     Ok(view)
@@ -93,8 +103,7 @@ pub fn record_view(recorder: &mut Recorder, view: &ViewInputs) {
     if view.settings().view == ViewMode::PathTraced {
         return record_depth_for_paths(recorder, view);
     }
-    gather::record(recorder, &view.gpu_scene.objects, &view.buffers.instances);
-    depth::record(recorder, view);
+    visible_objects::record_with_depth(recorder, view);
     refine::record(recorder, view);
     trace_shadows::record(recorder, view);
     denoise_shadows::record(recorder, view);
@@ -115,8 +124,7 @@ pub fn record_view(recorder: &mut Recorder, view: &ViewInputs) {
 /// Paths need no depth buffer, but debug lines and the renderer's users do. It stays for as long as the picture does.
 fn record_depth_for_paths(recorder: &mut Recorder, view: &ViewInputs) {
     if view.plan.request.history.frames_since_change == 0 {
-        gather::record(recorder, &view.gpu_scene.objects, &view.buffers.instances);
-        depth::record(recorder, view);
+        visible_objects::record_with_depth(recorder, view);
     }
 }
 
@@ -157,6 +165,9 @@ pub fn upload_scene(recorder: &mut Recorder, world: &mut World) -> Result<(), Gp
     move_lights::record(recorder, &gpu_scene.lights);
     gpu_scene.objects.upload_moves(gpu, recorder.encoder(), live)?;
     move_objects::record(recorder, &gpu_scene.objects);
+    if gpu_scene.bends.as_mut().is_some_and(|bends| bends.take_pending()) {
+        bend::record(recorder, gpu_scene);
+    }
     prefilter::record_environment(recorder, gpu_scene);
     Ok(())
 }

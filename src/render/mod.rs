@@ -12,7 +12,7 @@
 //! | `settle` | Lights the voxels, finds the exposure and captures the probes ahead of a frame. |
 //! | `frame` | The whole frame, as a list of passes. |
 //! | `world` | A scene with all that its views share. |
-//! | `shadow_maps`, `probe_capture`, `voxel_lighting`, `exposure`, `light_batches`, `timing`, `changes`, `gathering` | Work that spans several passes or frames. |
+//! | `shadow_maps`, `probe_capture`, `voxel_lighting`, `visible_objects`, `gpu_lists`, `exposure`, `light_batches`, `timing`, `changes`, `gathering` | Work that spans several passes or frames. |
 //! | `path_tracer` | The true picture, in place of the passes that shade. |
 //! | `passes` | One file for each pass, named as its shader in `shaders/` is. |
 //! | `view` | One view's buffers, targets and history. |
@@ -25,6 +25,7 @@ mod error;
 mod exposure;
 mod frame;
 mod gathering;
+mod gpu_lists;
 mod gpu_scene;
 mod interface;
 mod light_batches;
@@ -50,6 +51,7 @@ pub(crate) mod tools;
 #[cfg(feature = "app")]
 pub(crate) mod versus;
 mod view;
+mod visible_objects;
 mod voxel_lighting;
 mod world;
 

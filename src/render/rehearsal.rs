@@ -5,13 +5,14 @@
 
 use super::exposure::Exposure;
 use super::frame::{CameraView, post_process, record_view};
+use super::gpu_lists;
 use super::gpu_scene::CubeTexels;
 use super::interface::records::CubeSlot;
 use super::interface::{Context, PipelineState, Recorder};
 use super::passes::light_tree::{self, LightTree};
 use super::passes::lines::{LineVertex, Lines};
 use super::passes::shadows::{self, ShadowInputs, TileDraws, TileJob};
-use super::passes::{move_lights, move_objects, prefilter, ray_masks, voxels};
+use super::passes::{bend, gather, move_lights, move_objects, occlusion, prefilter, ray_masks, voxels};
 use super::plan::{FrameHistory, LevelPlace, Purpose, ViewPlan, ViewRequest};
 use super::probe_capture::face_settings;
 use super::view::{ViewInputs, ViewState};
@@ -39,6 +40,7 @@ pub fn needed_pipelines(
         let draws = PossibleDraws::of(&world.live);
         move_lights::record(recorder, &world.gpu_scene.lights);
         move_objects::record(recorder, &world.gpu_scene.objects);
+        bend::record(recorder, &world.gpu_scene);
         ray_masks::rehearse(recorder, &world.gpu_scene.rays);
         if let Some(slot) = world.gpu_scene.cube_atlas.environment_slot() {
             rehearse_filtering(recorder, world, slot);
@@ -64,6 +66,7 @@ fn rehearse_camera(
     camera.taa.record(recorder, &view)?;
     Exposure::new(gpu, &world.live).record_metering(recorder, &view, world.changes.number());
     post_process(recorder, &view, &mut camera.bloom, &camera.post, &target)?;
+    occlusion::record(recorder, &view, &target);
 
     let vertex: LineVertex = bytemuck::Zeroable::zeroed();
     Lines::new(gpu).record(recorder, &view, &[vertex; 2], &[vertex; 3], &target)?;
@@ -94,7 +97,9 @@ fn rehearse_voxels(recorder: &mut Recorder, world: &World, camera: &ViewRequest)
     if gpu_scene.voxels.is_some() {
         let request = level_request(LevelPlace::of(live, 0, camera.view.eye), camera);
         let plan = ViewPlan::for_rehearsal(live, &gpu_scene.summary(recorder.gpu()), &request, &[]);
-        voxels::record(recorder, &ViewState::new(recorder.gpu()).upload(recorder.context(), plan, live, gpu_scene)?);
+        let mut state = ViewState::new(recorder.gpu());
+        state.upload(recorder.gpu(), &plan, live, gpu_scene)?;
+        voxels::record(recorder, &state.bind(recorder.context(), plan, live, gpu_scene)?);
     }
     Ok(())
 }
@@ -122,7 +127,9 @@ fn rehearse_view<'a>(
     };
     let transparent_draws = if settings.transparency { &draws.transparent[..] } else { &[] };
     let plan = ViewPlan::for_rehearsal(live, &gpu_scene.summary(recorder.gpu()), &request, transparent_draws);
-    let uploaded = state.upload(recorder.context(), plan, live, gpu_scene)?;
+    state.upload(recorder.gpu(), &plan, live, gpu_scene)?;
+    gpu_lists::record(recorder, state, &plan, gpu_scene);
+    let uploaded = state.bind(recorder.context(), plan, live, gpu_scene)?;
     let view = ViewInputs { opaque_draws: &draws.opaque, transparent_draws, ..uploaded };
     record_view(recorder, &view);
     Ok(view)
@@ -138,14 +145,18 @@ fn rehearse_shadows(recorder: &mut Recorder, view: &ViewInputs) {
         side_texels: SIDE,
         starts_from_cache,
         camera_offset: 0,
-        casters: Blocking::ALL.map(|blocking| TileDraws { blocking, first_instance: 0, draws: casters.clone() }).into(),
+        casters: Blocking::ALL
+            .map(|blocking| TileDraws { blocking, first_instance: 0, draws: 0..casters.len() })
+            .into(),
     };
     let inputs = ShadowInputs {
         scene: view.scene,
         gpu_scene: view.gpu_scene,
         cameras: view.camera_group,
         instances: &view.buffers.instances,
+        draws: &casters,
     };
+    recorder.may_need(gather::state());
     // The atlas stands in for its own cache.
     shadows::record(recorder, &inputs, &[job(false), job(true)], Some(atlas), atlas);
 }

@@ -197,6 +197,8 @@ fn no_view_of_a_scene_with_everything_needs_another_pipeline_under_any_setting()
         "shadow.method=traced shadow.rays=2 msaa=4 taa=true",
         "indirect=voxels ao=true ssr=true msaa=4",
         "view=voxels",
+        "clusters.builder=gpu culling=gpu animation.compute=false",
+        "occlusion_culling=true draw.pyramid=true draw.occluded=true msaa=4",
         "view=path-traced path.bounces=0 probes=false",
         "view=traversal shadows=false environment=false",
         "lighting=brute-force scatter.lights=17000 probes=false shadows=false",

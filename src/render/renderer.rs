@@ -13,13 +13,15 @@ use super::stats::{CpuClock, CpuStage, FrameStats, GpuTimes, LightsPerPixel};
 use super::target::{check_format, check_target};
 use super::timing::{FrameTiming, TimedFrame};
 use super::tools::debug::DebugDraw;
-use super::tools::{LastFrame, light_count, ray_count};
+use super::tools::{LastFrame, light_count, lists_alone, ray_count};
 use super::world::World;
 use crate::geometry::{Ray, View};
 use crate::gpu::readback::read_half_floats;
 use crate::gpu::texture::{Texture, size_of_texture};
 use crate::gpu::{Gpu, GpuError};
-use crate::scene::{Auto, Camera, Light, Material, MaterialId, Object, Scene, SceneError, Settings, ViewMode};
+use crate::scene::{
+    Auto, Camera, Light, Lighting, Material, MaterialId, Object, Scene, SceneError, Settings, ViewMode,
+};
 use crate::spatial::TwoLevelBvh;
 use crate::visibility::queries::Pick;
 use crate::visibility::{ClusterBuilder, ClusterLists, Edited, LiveScene, Sight, VolumeKind};
@@ -94,6 +96,10 @@ impl Renderer {
         clock.resume();
         // What settling or a tool has compiled since the last frame is not this frame's.
         self.context.pipelines.take_late_count();
+        self.context.bind_groups.take_made_count();
+        if request.size != self.stats.size {
+            self.context.bind_groups.clear();
+        }
         let mut recorder = Recorder::timed(&self.context, self.timing.begin_frame(self.dynamic_scale));
         draw_frame(&mut recorder, &mut self.world, &mut self.camera_view, &request, Some(&target), &mut clock)?;
         self.debug_draw.record(&mut recorder, &mut self.world, &self.camera_view.state, &target)?;
@@ -103,6 +109,7 @@ impl Renderer {
         self.stats = self.last_frame().with_counts(clock.into_stats());
         self.world.note_missing_shadows(self.stats.unshadowed_lights);
         self.stats.pipelines_compiled = self.context.pipelines.take_late_count();
+        self.stats.bind_groups_made = self.context.bind_groups.take_made_count();
         self.stats.uploaded_bytes = self.gpu().take_uploaded_bytes();
         self.gpu().check()?;
         Ok(self.stats)
@@ -163,6 +170,12 @@ impl Renderer {
     pub(crate) fn poll_gpu(&mut self) {
         self.gpu().poll();
         self.timing.advance();
+        self.receive_counts();
+    }
+
+    fn receive_counts(&mut self) {
+        self.camera_view.state.receive_counts();
+        self.stats = self.last_frame().with_culling_counts(self.stats);
     }
 
     /// The size at which the scene is drawn for a target of this size.
@@ -341,7 +354,9 @@ impl Renderer {
     /// Counts, on the GPU, the lights at each pixel of a target of this size, and waits for the result.
     pub fn count_lights(&mut self, size: UVec2) -> Result<LightsPerPixel, RenderError> {
         let request = self.request(size)?;
-        light_count::count_lights(&self.context, &mut self.world, &self.camera_view.state, &request)
+        let counts = light_count::count_lights(&self.context, &mut self.world, &self.camera_view.state, &request);
+        self.context.bind_groups.clear();
+        counts
     }
 
     /// Waits for the last frame, and returns how many shadow rays its pixels cast. That leaves out the rays which glass,
@@ -361,8 +376,24 @@ impl Renderer {
     }
 
     /// The last frame's cluster lists. They are empty under brute force.
+    ///
+    /// With `clusters.builder = gpu` each list is empty too, and the counts are the latest that the GPU has sent back.
+    /// [`Renderer::read_cluster_lists`] fetches those lists.
     pub fn cluster_lists(&self) -> &ClusterLists {
         self.camera_view.state.planner().clusters().lists()
+    }
+
+    /// A copy of the last frame's cluster lists, whichever processor built them. For the GPU's, it waits.
+    pub fn read_cluster_lists(&self) -> Result<ClusterLists, RenderError> {
+        Ok(self.camera_view.state.read_lists(self.gpu())?)
+    }
+
+    /// Builds the lists for a target of this size and waits for them, with no frame. They take the last frame's place.
+    pub(crate) fn build_cluster_lists(&mut self, size: UVec2) -> Result<(), RenderError> {
+        let request = self.request(size)?;
+        let settings = Settings { lighting: Lighting::Clustered, ..request.settings };
+        let request = ViewRequest { settings, size, ..request };
+        lists_alone::build(&self.context, &mut self.world, &mut self.camera_view.state, &request)
     }
 
     /// What the last frame held and cost.
@@ -390,6 +421,7 @@ impl Renderer {
     /// Waits for the times that are on their way, after which the next frame is sure to be timed.
     pub(crate) fn wait_for_gpu_times(&mut self) -> Result<Option<GpuTimes>, RenderError> {
         self.timing.finish(&self.context.gpu)?;
+        self.receive_counts();
         Ok(self.timing.latest().map(|frame| frame.times))
     }
 
@@ -429,6 +461,7 @@ impl Renderer {
         self.world = world;
         self.debug_draw = DebugDraw::default();
         self.camera_view.forget_scene();
+        self.context.bind_groups.clear();
     }
 
     /// Shows the last frame's picture again, whatever has changed since. Before a scene's first frame that is black.
@@ -466,6 +499,7 @@ impl Renderer {
             self.context.pipelines = old_pipelines;
             // The device dropped the whole frame, with the read-backs that it would have started.
             self.timing = FrameTiming::new(self.gpu());
+            self.camera_view.state.forget_counts();
             self.world.forget_results(&self.context.gpu);
         }
         outcome.map_err(ShaderError::Pipeline)

@@ -1,16 +1,17 @@
 //! Keeps the shadow atlas up to date: plans its tiles, uploads their casters, and records the ones that changed.
 
 use super::gpu_scene::{GpuScene, Instances};
-use super::interface::bindings::CameraBindings;
 use super::interface::{Features, Recorder, records};
 use super::passes::gather;
 use super::passes::shadows::{self, ShadowInputs, TileDraws, TileJob};
 use super::plan::ViewRequest;
+use super::view::bind_camera;
 use crate::geometry::{Aabb, View};
 use crate::gpu::buffer::GrowingBuffer;
 use crate::gpu::{Gpu, GpuError};
 use crate::visibility::shadows::{Blocking, Redraw, ShadowPlan, Tile, TilesWanted, blocking_of, casts_in};
-use crate::visibility::{DrawList, LiveScene};
+use crate::visibility::{Draw, DrawList, LiveScene};
+use arrayvec::ArrayVec;
 use glam::UVec2;
 
 /// The alignment that dynamic offsets need on every device.
@@ -21,9 +22,7 @@ pub struct ShadowMaps {
     plan: ShadowPlan,
     cameras: GrowingBuffer,
     instances: Instances,
-    /// Working memory.
-    draw_list: DrawList,
-    tiles_drawn: usize,
+    jobs: Jobs,
 }
 
 /// Which of the objects in a tile's view to draw.
@@ -41,15 +40,21 @@ struct CasterScene<'a> {
     rooms_entered: &'a [u32],
 }
 
-/// One frame's work, as plain data.
-#[derive(Default)]
+/// One frame's work, as plain data. It keeps its memory for the next.
+#[derive(Debug, Default)]
 struct Jobs {
     /// A camera's record for each tile, [`CAMERA_STRIDE`] bytes apart.
     camera_bytes: Vec<u8>,
     /// The objects of all the jobs, one job after another.
     objects: Vec<u32>,
+    /// And their draws.
+    draws: Vec<Draw>,
     into_cache: Vec<TileJob>,
     into_atlas: Vec<TileJob>,
+    /// Working memory for one tile.
+    draw_list: DrawList,
+    one_sided: Vec<u32>,
+    near_lamp: Vec<u32>,
 }
 
 impl ShadowMaps {
@@ -58,8 +63,7 @@ impl ShadowMaps {
             plan: ShadowPlan::default(),
             cameras: GrowingBuffer::new(gpu, "shadow cameras", wgpu::BufferUsages::UNIFORM),
             instances: Instances::new(gpu),
-            draw_list: DrawList::default(),
-            tiles_drawn: 0,
+            jobs: Jobs::default(),
         }
     }
 
@@ -90,9 +94,8 @@ impl ShadowMaps {
         wanted: TilesWanted,
     ) -> Result<(), GpuError> {
         self.plan.update(live, &camera.view, camera.size.y, wanted);
-        let jobs = self.plan_jobs(live);
-        self.tiles_drawn = jobs.into_atlas.len();
-        let outcome = self.upload_and_record(recorder, live, gpu_scene, &jobs);
+        self.plan_jobs(live);
+        let outcome = self.upload_and_record(recorder, live, gpu_scene);
         if outcome.is_err() {
             // The plan believes that they were drawn.
             self.plan.forget_tiles();
@@ -106,7 +109,7 @@ impl ShadowMaps {
 
     /// How many tiles the last call of [`ShadowMaps::draw`] drew.
     pub fn tiles_drawn(&self) -> usize {
-        self.tiles_drawn
+        self.jobs.into_atlas.len()
     }
 
     /// Has every tile drawn again.
@@ -119,19 +122,19 @@ impl ShadowMaps {
         self.plan.forget_tiles_showing(bounds);
     }
 
-    fn plan_jobs(&mut self, live: &LiveScene) -> Jobs {
-        let mut jobs = Jobs::default();
+    fn plan_jobs(&mut self, live: &LiveScene) {
+        let jobs = &mut self.jobs;
+        jobs.clear();
         for tile in self.plan.tiles().iter().filter(|tile| tile.redraw != Redraw::No) {
             let camera_offset = jobs.add_camera(tile);
             let scene = CasterScene { live, rooms_entered: self.plan.rooms_entered() };
-            let mut job = |casters| jobs.cull_casters(&mut self.draw_list, scene, tile, casters, camera_offset);
+            let mut job = |casters| jobs.cull_casters(scene, tile, casters, camera_offset);
             let into_cache =
                 matches!(tile.redraw, Redraw::MovingCasters { fill_cache: true }).then(|| job(Casters::Still));
             let into_atlas = job(if tile.redraw == Redraw::AllCasters { Casters::All } else { Casters::Moving });
             jobs.into_cache.extend(into_cache);
             jobs.into_atlas.push(into_atlas);
         }
-        jobs
     }
 
     fn upload_and_record(
@@ -139,13 +142,13 @@ impl ShadowMaps {
         recorder: &mut Recorder,
         live: &LiveScene,
         gpu_scene: &mut GpuScene,
-        jobs: &Jobs,
     ) -> Result<(), GpuError> {
+        let jobs = &self.jobs;
         let gpu = recorder.gpu();
         let tiles = self.plan.tiles();
         let first_tiles =
             (0..).zip(tiles).filter(|(_, tile)| tile.index == 0).map(|(number, tile)| (tile.light, number));
-        gpu_scene.lights.set_shadow_tiles(gpu, live, &gpu_scene.color_layers, first_tiles.collect());
+        gpu_scene.lights.set_shadow_tiles(gpu, live, &gpu_scene.color_layers, first_tiles);
         gpu_scene.shadow_atlas.upload_tiles(gpu, tiles)?;
         if jobs.into_atlas.is_empty() {
             return Ok(());
@@ -154,13 +157,15 @@ impl ShadowMaps {
         self.instances.upload(gpu, &jobs.objects)?;
         let uses_cache = jobs.into_atlas.iter().any(|job| job.starts_from_cache);
         let cache = if uses_cache { Some(gpu_scene.shadow_atlas.cache(gpu)?) } else { None };
-        let cameras = recorder.context().bind(CameraBindings {
-            camera: self.cameras.binding_of::<records::Camera>(0..1),
-            materials: gpu_scene.materials.records(),
-            material_details: gpu_scene.materials.details(),
-        });
+        let cameras = bind_camera(recorder.context(), self.cameras.binding_of::<records::Camera>(0..1), gpu_scene);
 
-        let inputs = ShadowInputs { scene: live.scene(), gpu_scene, cameras: &cameras, instances: &self.instances };
+        let inputs = ShadowInputs {
+            scene: live.scene(),
+            gpu_scene,
+            cameras: &cameras,
+            instances: &self.instances,
+            draws: &jobs.draws,
+        };
         gather::record(recorder, &gpu_scene.objects, &self.instances);
         if let Some(cache) = &cache {
             shadows::record(recorder, &inputs, &jobs.into_cache, None, cache);
@@ -173,6 +178,14 @@ impl ShadowMaps {
 }
 
 impl Jobs {
+    fn clear(&mut self) {
+        self.camera_bytes.clear();
+        self.objects.clear();
+        self.draws.clear();
+        self.into_cache.clear();
+        self.into_atlas.clear();
+    }
+
     /// Returns its offset in bytes.
     fn add_camera(&mut self, tile: &Tile) -> u32 {
         let offset = self.camera_bytes.len();
@@ -184,15 +197,12 @@ impl Jobs {
 
     fn cull_casters(
         &mut self,
-        draw_list: &mut DrawList,
         CasterScene { live, rooms_entered }: CasterScene,
         tile: &Tile,
         casters: Casters,
         camera_offset: u32,
     ) -> TileJob {
-        let mut one_sided = Vec::new();
-        let mut near_lamp = Vec::new();
-        draw_list.fill(live, &tile.view, |object| {
+        self.draw_list.fill(live, &tile.view, |object| {
             let is_wanted = match casters {
                 Casters::All => true,
                 Casters::Still => !live.is_moving(object),
@@ -203,16 +213,16 @@ impl Jobs {
             }
             match blocking_of(live, &tile.view, rooms_entered, object) {
                 Blocking::BothSides => return true,
-                Blocking::FrontFaces => one_sided.push(object),
-                Blocking::OutsideBulb => near_lamp.push(object),
+                Blocking::FrontFaces => self.one_sided.push(object),
+                Blocking::OutsideBulb => self.near_lamp.push(object),
             }
             false
         });
-        let mut draws = Vec::from_iter(self.add_draws(draw_list, Blocking::BothSides));
-        for (objects, blocking) in [(one_sided, Blocking::FrontFaces), (near_lamp, Blocking::OutsideBulb)] {
-            draw_list.fill_with(live, &tile.view, &objects);
-            draws.extend(self.add_draws(draw_list, blocking));
-        }
+        let mut draws = ArrayVec::from_iter(self.add_draws(Blocking::BothSides));
+        self.draw_list.fill_with(live, &tile.view, self.one_sided.drain(..));
+        draws.extend(self.add_draws(Blocking::FrontFaces));
+        self.draw_list.fill_with(live, &tile.view, self.near_lamp.drain(..));
+        draws.extend(self.add_draws(Blocking::OutsideBulb));
         TileJob {
             origin_texels: tile.origin_texels,
             side_texels: tile.side_texels,
@@ -222,13 +232,15 @@ impl Jobs {
         }
     }
 
-    /// None if the list is empty.
-    fn add_draws(&mut self, draw_list: &DrawList, blocking: Blocking) -> Option<TileDraws> {
-        if draw_list.objects().is_empty() {
+    /// Takes the draws of `draw_list`. None if it is empty.
+    fn add_draws(&mut self, blocking: Blocking) -> Option<TileDraws> {
+        if self.draw_list.objects().is_empty() {
             return None;
         }
         let first_instance = self.objects.len() as u32;
-        self.objects.extend(draw_list.objects());
-        Some(TileDraws { blocking, first_instance, draws: draw_list.opaque().to_vec() })
+        let first_draw = self.draws.len();
+        self.objects.extend(self.draw_list.objects());
+        self.draws.extend_from_slice(self.draw_list.opaque());
+        Some(TileDraws { blocking, first_instance, draws: first_draw..self.draws.len() })
     }
 }

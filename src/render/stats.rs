@@ -46,7 +46,7 @@ stages! {
 
     /// A part of the GPU's work on a frame.
     GpuStage {
-        /// Moving the records of lights and objects, and gathering the objects to draw.
+        /// Moving the records of lights and objects, bending meshes, and gathering the objects to draw.
         Upload = "upload",
         /// Drawing shadow tiles, or tracing shadow rays.
         Shadows = "shadows",
@@ -54,6 +54,10 @@ stages! {
         Probes = "probes",
         /// Voxelizing and lighting one level.
         Voxels = "voxels",
+        /// Building the cluster lists, with `clusters.builder = gpu`.
+        Clusters = "clusters",
+        /// Culling objects and building the depth pyramid, with `culling = gpu` or `occlusion_culling`.
+        Cull = "cull",
         /// The depth pre-pass.
         Prepass = "prepass",
         /// Narrowing the lists.
@@ -93,8 +97,11 @@ stages! {
 pub struct FrameStats {
     /// The size at which the scene was drawn, after `render_scale`.
     pub size: UVec2,
-    /// Objects that passed culling.
+    /// Objects that passed culling. If the GPU culls, this and the next two are the latest counts that it has sent back,
+    /// which are a frame or a few behind.
     pub objects_drawn: usize,
+    /// Objects in view that `occlusion_culling` left out.
+    pub objects_occluded: usize,
     /// Their triangles.
     pub triangles_drawn: usize,
     /// Draws of objects in the pre-pass and the forward passes.
@@ -120,6 +127,8 @@ pub struct FrameStats {
     /// Pipelines that the frame had to compile, or to wait for. Zero once
     /// [`Renderer::compile_pipelines`](super::Renderer::compile_pipelines) has finished.
     pub pipelines_compiled: usize,
+    /// Bind groups that the frame had to make. Zero in a steady frame.
+    pub bind_groups_made: usize,
     cpu_ms: [f64; CpuStage::ALL.len()],
 }
 

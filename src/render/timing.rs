@@ -55,7 +55,7 @@ impl FrameTiming {
     pub fn advance(&mut self) {
         if let Some(passes) = self.timer.as_mut().and_then(GpuTimer::advance) {
             let dynamic_scale = self.dynamic_scale;
-            self.latest = GpuTimes::from_passes(&passes).map(|times| TimedFrame { times, dynamic_scale });
+            self.latest = GpuTimes::from_passes(passes).map(|times| TimedFrame { times, dynamic_scale });
         }
     }
 

@@ -96,7 +96,8 @@ impl VoxelLighting {
 
         let request = level_request(places[level], camera);
         let plan = self.view.plan(gpu, live, gpu_scene, &request, &mut CpuClock::new())?;
-        voxels::record(recorder, &self.view.upload(recorder.context(), plan, live, gpu_scene)?);
+        self.view.upload(gpu, &plan, live, gpu_scene)?;
+        voxels::record(recorder, &self.view.bind(recorder.context(), plan, live, gpu_scene)?);
         recorder.submit();
 
         if let Some(voxels) = &mut gpu_scene.voxels {

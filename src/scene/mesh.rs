@@ -1,6 +1,9 @@
 use super::SceneError;
+use super::vertex::Vertex;
+use super::vertex_store::{Bend, Bendable, VertexStore};
 use crate::geometry::Aabb;
-use glam::{DMat3, DVec3, Vec2, Vec3};
+use glam::{DMat3, Vec3};
+use std::sync::Arc;
 
 /// Names a mesh within its scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -10,30 +13,6 @@ impl MeshId {
     /// Its position in [`Scene::meshes`](super::Scene::meshes).
     pub fn index(self) -> usize {
         self.0 as usize
-    }
-}
-
-/// A corner of a triangle, in its mesh's own space.
-#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-#[non_exhaustive]
-pub struct Vertex {
-    /// Its place.
-    pub position: Vec3,
-    /// Points out of the front.
-    pub normal: Vec3,
-    /// The direction in which u grows, and the handedness in the last component. All zero when there is none.
-    pub tangent: [f32; 4],
-    /// Two sets of texture coordinates, with (0, 0) at an image's top left.
-    pub uv: [Vec2; 2],
-    /// Multiplies the base colour; 65,535 is one.
-    pub color: [u16; 4],
-}
-
-impl Vertex {
-    /// A white vertex with no tangent.
-    pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
-        Self { position, normal, tangent: [0.0; 4], uv: [uv; 2], color: [u16::MAX; 4] }
     }
 }
 
@@ -51,7 +30,7 @@ pub enum Topology {
 /// Triangles, lines or points.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mesh {
-    vertices: Vec<Vertex>,
+    vertices: VertexStore,
     indices: Vec<u32>,
     topology: Topology,
     bounds: Aabb,
@@ -94,6 +73,7 @@ impl Mesh {
 
     fn measured(vertices: Vec<Vertex>, indices: Vec<u32>, topology: Topology) -> Self {
         let bounds = Aabb::from_points(indices.iter().map(|&index| vertices[index as usize].position));
+        let vertices = VertexStore::Fixed(vertices);
         let mut mesh = Self { vertices, indices, topology, bounds, facing: Facing::Neither, is_inside_out: false };
 
         let flux = mesh.flux_of_position();
@@ -116,9 +96,14 @@ impl Mesh {
         (0..self.triangle_count()).map(flux_of).sum()
     }
 
-    /// The corners.
+    /// The corners. Those of a mesh that a clip bends are worked out when they are first asked for in each pose.
     pub fn vertices(&self) -> &[Vertex] {
-        &self.vertices
+        self.vertices.get(false)
+    }
+
+    /// The length of [`Mesh::vertices`], without working them out.
+    pub(crate) fn vertex_count(&self) -> usize {
+        self.vertices.count()
     }
 
     /// Whether it holds triangles, lines or points.
@@ -131,39 +116,41 @@ impl Mesh {
         &self.indices
     }
 
-    /// The box around the vertices in use.
+    /// The box around the vertices in use. While a clip bends a large mesh, it may have some room to spare.
     pub fn bounds(&self) -> Aabb {
         self.bounds
     }
 
     /// `change` returns the box around the vertices in use, which it leaves finite.
     pub(crate) fn move_vertices(&mut self, change: impl FnOnce(&mut [Vertex]) -> Aabb) {
-        self.bounds = change(&mut self.vertices);
+        self.bounds = change(self.vertices.make_fixed());
+    }
+
+    /// Takes a new pose, and a box that is sure to hold it. The vertices are left until something asks for them.
+    pub(crate) fn bend(&mut self, shape: Arc<dyn Bendable>, bend: Bend, bounds: Aabb) {
+        self.vertices.bend(shape, bend);
+        self.bounds = bounds;
+    }
+
+    /// Works the vertices out now, on every thread. No other thread can be waiting for them meanwhile.
+    pub(crate) fn prepare_vertices(&mut self) {
+        self.vertices.get(true);
     }
 
     /// Moves the mesh so that `origin` comes to lie at zero.
     #[cfg(feature = "import")]
     pub(crate) fn measure_from(&mut self, origin: Vec3) {
-        for vertex in &mut self.vertices {
+        for vertex in self.vertices.make_fixed() {
             vertex.position -= origin;
         }
         self.bounds = Aabb { min: self.bounds.min - origin, max: self.bounds.max - origin };
     }
 
     pub(crate) fn triangle(&self, index: usize) -> [Vec3; 3] {
-        [0, 1, 2].map(|corner| self.vertices[self.indices[3 * index + corner] as usize].position)
+        [0, 1, 2].map(|corner| self.vertices()[self.indices[3 * index + corner] as usize].position)
     }
 
     pub(crate) fn triangle_count(&self) -> usize {
         if self.topology == Topology::Triangles { self.indices.len() / 3 } else { 0 }
-    }
-}
-
-/// Gives each three corners the normal of their triangle.
-pub(crate) fn shade_flat(corners: &mut [Vertex]) {
-    for triangle in corners.as_chunks_mut::<3>().0 {
-        let [a, b, c] = triangle.each_ref().map(|corner| corner.position.as_dvec3());
-        let normal = (b - a).cross(c - a).normalize_or(DVec3::Y).as_vec3();
-        triangle.iter_mut().for_each(|corner| corner.normal = normal);
     }
 }

@@ -26,6 +26,8 @@ mod smoke;
 pub(crate) mod tangent_space;
 mod texture;
 mod validate;
+mod vertex;
+mod vertex_store;
 
 pub use camera::{Camera, Tour};
 pub use decal::{Decal, Probe};
@@ -38,13 +40,14 @@ pub use light::{Light, LightKind};
 pub(crate) use material::Layers;
 pub use material::{AlphaMode, Material, MaterialId, MaterialTextures};
 pub(crate) use mesh::Facing;
-pub use mesh::{Mesh, MeshId, Topology, Vertex};
+pub use mesh::{Mesh, MeshId, Topology};
 pub use motion::Motion;
 pub use profile::{LightProfile, ProfileId};
 pub use settings::public::*;
 pub use shapes::Shape;
 pub use smoke::{GridId, Smoke};
 pub use texture::{ImageId, Sampler, Texture, UvTransform, Wrap};
+pub use vertex::Vertex;
 
 use crate::geometry::{Aabb, Volume};
 use crate::spatial::BrickMap;

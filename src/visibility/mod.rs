@@ -27,6 +27,7 @@ pub use live::LiveScene;
 pub use rooms::Sight;
 #[cfg(feature = "render")]
 pub(crate) use {
+    clusters::ListCounts,
     draws::{PossibleDraws, Side, TriangleOrder},
     light_reach::{MAX_EXPOSURE_STOPS, TARGET_LUMINANCE},
     live::{Edited, Revisions},

@@ -43,7 +43,8 @@ pub fn kind_of(structure: Culling, settings: &Settings, item_count: usize) -> In
             BvhForm::Wide => IndexKind::WideBvh(bvh_options(settings)),
             BvhForm::Dynamic => IndexKind::DynamicBvh(settings.bvh_margin),
         },
-        Culling::Octree => match settings.octree_form {
+        // The CPU still has its own questions, such as what casts a shadow.
+        Culling::Octree | Culling::Gpu => match settings.octree_form {
             OctreeForm::Pointers => IndexKind::Octree(orthtree),
             OctreeForm::Linear => IndexKind::LinearOctree(orthtree),
         },

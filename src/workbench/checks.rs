@@ -62,7 +62,13 @@ impl Workbench {
     /// Draws the present view twice, the second time with every light at every pixel and every object drawn.
     fn difference_from_brute_force(&mut self, size: UVec2) -> Result<Option<Difference>, RenderError> {
         let ours = Settings { view: ViewMode::Lit, render_scale: 1.0, ..self.settings().without_drawings() };
-        let reference = Settings { lighting: Lighting::BruteForce, culling: Culling::None, rooms: Rooms::Off, ..ours };
+        let reference = Settings {
+            lighting: Lighting::BruteForce,
+            culling: Culling::None,
+            occlusion_culling: false,
+            rooms: Rooms::Off,
+            ..ours
+        };
         let checks_probes = self.can_afford_probes();
         let mut picture_with = |settings| {
             if checks_probes {

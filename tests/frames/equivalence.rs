@@ -9,6 +9,7 @@ use froxel::visibility::VolumeKind;
 use std::fmt::Write;
 
 const SIZE: UVec2 = UVec2::new(320, 180);
+const ALL_ON_GPU: &str = "clusters.builder=gpu culling=gpu occlusion_culling=true";
 
 /// A bit of everything: depth edges, a mask, glass, a mirrored object, shadows, fog, and scattered volumes.
 pub fn courtyard() -> Scene {
@@ -56,6 +57,10 @@ fn clustered_equals_brute_force_under_every_cost_setting() {
         "prepass=false",
         "culling=none",
         "culling=flat",
+        "culling=gpu",
+        "culling=gpu instancing=false prepass=false",
+        "occlusion_culling=true",
+        "occlusion_culling=true prepass=false",
         "instancing=false",
         "specialize=false",
         "clusters.refine=false",
@@ -67,6 +72,9 @@ fn clustered_equals_brute_force_under_every_cost_setting() {
         "clusters.grid=37,23,100",
         "clusters.first_slice=0.01 clusters.far=4",
         "clusters.first_slice=30 clusters.far=1000",
+        "clusters.builder=gpu",
+        "clusters.builder=gpu clusters.refine=false clusters.grid=19,7,33",
+        "clusters.builder=gpu clusters.first_slice=0.01 clusters.far=4",
     ] {
         assert_same(&format!("courtyard {assignments}"), &reference, &picture_with(&mut renderer, SIZE, assignments));
     }
@@ -90,6 +98,7 @@ fn msaa_agrees_with_the_equal_test_refined_lists_and_masks() {
     let mut renderer = renderer_of(courtyard());
     let reference = picture_with(&mut renderer, SIZE, "msaa=4 lighting=brute-force prepass=false");
     assert_same("msaa", &reference, &picture_with(&mut renderer, SIZE, "msaa=4"));
+    assert_same("msaa on the GPU", &reference, &picture_with(&mut renderer, SIZE, &format!("msaa=4 {ALL_ON_GPU}")));
     assert!(
         capture::compare(&reference, &picture_with(&mut renderer, SIZE, ""), 8.0).unwrap().pixels_over > 200,
         "MSAA did nothing"
@@ -119,6 +128,7 @@ fn awkward_cameras_and_sizes_equal_brute_force() {
         let reference = picture_with(&mut renderer, size, "lighting=brute-force culling=none");
         assert_not_blank(&reference);
         assert_same(name, &reference, &picture_with(&mut renderer, size, ""));
+        assert_same(&format!("{name} on the GPU"), &reference, &picture_with(&mut renderer, size, ALL_ON_GPU));
     }
     assert!(capture::frame(&mut renderer, UVec2::new(0, 10)).is_err());
 }

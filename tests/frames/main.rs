@@ -1,6 +1,7 @@
 //! Tests that render, through the library and through the real program. Without an adapter they fail.
 
 mod ambient;
+mod bending;
 mod casters;
 mod commands;
 mod comparing;
@@ -15,11 +16,15 @@ mod endurance;
 mod equivalence;
 mod gltf;
 mod golden;
+mod gpu_culling;
+mod gpu_lists;
 mod indirect;
 mod lights;
 mod manual;
 mod materials;
 mod models;
+#[path = "../cpu/oracle.rs"]
+mod oracle;
 #[cfg(target_os = "linux")]
 mod outputs;
 mod paths;
@@ -40,6 +45,8 @@ mod small_sources;
 mod smoke;
 mod spatial;
 mod spectral;
+#[cfg(target_os = "linux")]
+mod steady;
 mod support;
 mod survey;
 mod taa;

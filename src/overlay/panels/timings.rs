@@ -136,7 +136,7 @@ fn stacked_plot<Stage: Copy>(
 fn slice_jobs(ui: &mut Ui, bench: &Workbench) {
     const LANE_POINTS: f32 = 16.0;
     let jobs: Vec<_> = bench.renderer.cluster_builder().slice_jobs().collect();
-    let Some(start) = jobs.iter().map(|job| job.start).min() else { return hint(ui, "No lists were built.") };
+    let Some(start) = jobs.iter().map(|job| job.start).min() else { return hint(ui, "The CPU built no lists.") };
     let end = jobs.iter().map(|job| job.end).max().unwrap_or(start);
     let lanes = jobs.iter().map(|job| job.thread + 1).max().unwrap_or(1);
     let (response, painter) =
@@ -173,7 +173,14 @@ fn memory(ui: &mut Ui, bench: &Workbench) {
     let live = bench.renderer.live_scene();
     let scene = live.scene();
     let on_the_host = [
-        ("meshes", scene.meshes().iter().map(|mesh| size_of_val(mesh.vertices()) + size_of_val(mesh.indices())).sum()),
+        (
+            "meshes",
+            scene
+                .meshes()
+                .iter()
+                .map(|mesh| mesh.vertex_count() * size_of::<crate::scene::Vertex>() + size_of_val(mesh.indices()))
+                .sum(),
+        ),
         ("images", scene.images().iter().map(crate::scene::Image::memory_bytes).sum()),
         (
             "objects and lights",

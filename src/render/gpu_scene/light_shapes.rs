@@ -68,10 +68,9 @@ impl LightShapes {
     }
 
     /// For lights that have turned or been resized, from the record at `first` on.
-    pub fn rewrite(&self, gpu: &Gpu, first: usize, lights: impl Iterator<Item = Light>, seconds: f64) {
+    pub fn rewrite(&self, gpu: &Gpu, first: usize, lights: impl ExactSizeIterator<Item = Light>, seconds: f64) {
         if self.has_records() {
-            let records: Vec<_> = lights.map(|light| self.record_of(&light, seconds)).collect();
-            self.records.write_at(gpu, first, &records);
+            self.records.write_each_at(gpu, first, lights.map(|light| self.record_of(&light, seconds)));
         }
     }
 

@@ -33,6 +33,8 @@ pub struct Lights {
     has_narrow_beams: bool,
     /// For each light that has a shadow, the first of its tiles.
     first_shadow_tiles: HashMap<u32, u32>,
+    /// Working memory: the same before its last change.
+    old_shadow_tiles: HashMap<u32, u32>,
     /// The settings that decided which records say that their shadow is traced.
     shadow_rules: ShadowRules,
     /// The moment that the records show.
@@ -71,6 +73,7 @@ impl Lights {
             has_projectors: false,
             has_narrow_beams: false,
             first_shadow_tiles: HashMap::new(),
+            old_shadow_tiles: HashMap::new(),
             shadow_rules: ShadowRules::default(),
             seconds: 0.0,
             edited: Vec::new(),
@@ -130,9 +133,12 @@ impl Lights {
         gpu: &Gpu,
         live: &LiveScene,
         layers: &ImageLayers,
-        first_tiles: HashMap<u32, u32>,
+        first_tiles: impl Iterator<Item = (u32, u32)>,
     ) {
-        let old = std::mem::replace(&mut self.first_shadow_tiles, first_tiles);
+        std::mem::swap(&mut self.first_shadow_tiles, &mut self.old_shadow_tiles);
+        self.first_shadow_tiles.clear();
+        self.first_shadow_tiles.extend(first_tiles);
+        let old = &self.old_shadow_tiles;
         let new = &self.first_shadow_tiles;
         let given_a_tile = new.keys().filter(|id| new.get(id) != old.get(id));
         let left_without = old.keys().filter(|id| !new.contains_key(id));
@@ -185,9 +191,9 @@ impl Lights {
     /// `ids` is in rising order. Neighbours go in one write, and a model's animated lights usually are neighbours.
     fn rewrite(&self, gpu: &Gpu, live: &LiveScene, layers: &ImageLayers, ids: &[u32]) {
         let write_run = |first: u32, last: u32| {
-            let records: Vec<_> = (first..=last).map(|id| self.record_of(live, layers, id)).collect();
-            self.records.write_at(gpu, first as usize, &records);
-            self.shapes.rewrite(gpu, first as usize, (first..=last).map(|id| live.light(id)), live.seconds());
+            let run = first..last + 1;
+            self.records.write_each_at(gpu, first as usize, run.clone().map(|id| self.record_of(live, layers, id)));
+            self.shapes.rewrite(gpu, first as usize, run.map(|id| live.light(id)), live.seconds());
         };
         let runs = ids.chunk_by(|&id, &next| id + 1 == next);
         if runs.clone().count() > MAX_WRITES {

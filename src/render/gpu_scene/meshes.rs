@@ -22,6 +22,8 @@ pub struct Meshes {
     ranges: Vec<MeshRange>,
     /// Of each mesh's content, to tell it from another that has taken its number.
     digests: Vec<u64>,
+    /// Working memory.
+    pose_staging: Staging,
 }
 
 /// Where a mesh lies in the shared buffers. Its indices count from `first_vertex`.
@@ -75,12 +77,11 @@ impl Meshes {
         Ok(())
     }
 
-    /// Uploads the vertices that skins and morph targets move.
-    pub fn upload_pose(&self, gpu: &Gpu, scene: &Scene) {
-        let mut staging = Staging::default();
+    /// Uploads the vertices that skins and morph targets move, for when the `bend` pass does not write them.
+    pub fn upload_pose(&mut self, gpu: &Gpu, scene: &Scene) {
         for &mesh in &scene.animation.meshes {
-            staging.add(&self.range(mesh), scene.meshes()[mesh.index()].vertices(), &[]);
-            staging.flush(gpu, &self.pages);
+            self.pose_staging.add(&self.ranges[mesh.index()], scene.meshes()[mesh.index()].vertices(), &[]);
+            self.pose_staging.flush(gpu, &self.pages);
         }
     }
 
@@ -141,7 +142,7 @@ impl MeshPage {
 }
 
 /// Gathers meshes that follow one another into one write. Each write costs the driver kilobytes, however small it is.
-#[derive(Default)]
+#[derive(Debug, Default)]
 struct Staging {
     /// Where the first of them goes. None while there is none.
     start: Option<MeshRange>,
@@ -191,7 +192,7 @@ fn lay_out(meshes: &[Mesh], max_buffer_bytes: u64) -> (Vec<MeshRange>, Vec<PageS
     let mut full_pages = Vec::new();
     let mut page = PageSize::default();
     for mesh in meshes {
-        let size = PageSize { vertices: mesh.vertices().len() as u64, indices: mesh.indices().len() as u64 };
+        let size = PageSize { vertices: mesh.vertex_count() as u64, indices: mesh.indices().len() as u64 };
         if !fits(page.plus(size)) {
             full_pages.push(std::mem::take(&mut page));
         }

@@ -1,5 +1,6 @@
 //! A scene as the GPU holds it. Nothing here knows of any view or pass.
 
+mod bends;
 mod block_formats;
 mod block_levels;
 mod cube_atlas;

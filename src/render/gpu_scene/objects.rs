@@ -99,8 +99,10 @@ impl Objects {
             // An object that has just stopped is sent once more, which brings its previous record level with its
             // present one.
             std::mem::swap(&mut self.moved, &mut to_send);
-            to_send.extend(&self.moved);
-            sort_and_dedup(&mut to_send);
+            if to_send != self.moved {
+                to_send.extend(&self.moved);
+                sort_and_dedup(&mut to_send);
+            }
         } else {
             self.moved.extend(&to_send);
             sort_and_dedup(&mut self.moved);
@@ -215,7 +217,7 @@ fn record_of(live: &LiveScene, id: u32) -> records::Object {
         z_axis: world_from_mesh.matrix3.z_axis.into(),
         material: object.material.0,
         origin: world_from_mesh.translation.into(),
-        padding: 0,
+        is_hidden: object.hidden.into(),
     }
 }
 
@@ -224,7 +226,7 @@ fn moment_of(live: &LiveScene) -> (f64, u64) {
 }
 
 fn sort_and_dedup(ids: &mut Vec<u32>) {
-    // The stable sort merges runs that are in order already, in linear time.
-    ids.sort();
+    // It takes linear time for ids that are in order already.
+    ids.sort_unstable();
     ids.dedup();
 }

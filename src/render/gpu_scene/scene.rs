@@ -1,5 +1,6 @@
 //! All the parts of a scene on the GPU, and what has to be uploaded when the scene changes.
 
+use super::bends::Bends;
 use super::cube_atlas::CubeAtlas;
 use super::decals::Decals;
 use super::environment::Environment;
@@ -22,6 +23,10 @@ use crate::visibility::{LiveScene, Revisions};
 #[derive(Debug)]
 pub struct GpuScene {
     pub meshes: Meshes,
+    /// None unless the `bend` pass moves vertices.
+    pub bends: Option<Bends>,
+    /// The `animation.compute` setting that `bends` was last made for.
+    wants_bends: bool,
     pub objects: Objects,
     pub materials: Materials,
     pub lights: Lights,
@@ -50,6 +55,8 @@ impl GpuScene {
         let environment = Environment::new(gpu, live.scene().environment.map.as_ref())?;
         let mut gpu_scene = Self {
             meshes: Meshes::default(),
+            bends: None,
+            wants_bends: false,
             objects: Objects::new(gpu),
             materials: Materials::new(gpu, &live.scene().settings)?,
             lights: Lights::new(gpu),
@@ -87,8 +94,18 @@ impl GpuScene {
         if new.objects != old.objects || !self.materials.suits(&scene.settings) {
             self.materials.upload(context, scene, warnings)?;
         }
+        let has_other_bends = new.meshes != old.meshes || self.wants_bends != scene.settings.animation_compute;
+        if has_other_bends {
+            self.bends = if scene.settings.animation_compute { Bends::new(gpu, scene, &self.meshes)? } else { None };
+            self.wants_bends = scene.settings.animation_compute;
+        }
+        if new.pose != old.pose || has_other_bends {
+            match &mut self.bends {
+                Some(bends) => bends.upload_pose(gpu, scene)?,
+                None => self.meshes.upload_pose(gpu, scene),
+            }
+        }
         if new.pose != old.pose {
-            self.meshes.upload_pose(gpu, scene);
             self.materials.upload_pose(gpu, scene);
         }
 
@@ -143,6 +160,9 @@ impl GpuScene {
             environment_mean: self.environment.mean_radiance(),
             // In whole rows of 16 bytes, as buffers are made.
             max_cluster_words: gpu.max_storage_bytes() / 16 * 4,
+            can_cull_objects: self.objects.pages().len() == 1,
+            can_read_depth_samples: !gpu.is_opengl(),
+            cuts_long_loops: gpu.is_software(),
             paths_per_frame: paths_per_frame(gpu),
         }
     }

@@ -47,9 +47,10 @@ impl ShadowAtlas {
 
     pub fn upload_tiles(&mut self, gpu: &Gpu, tiles: &[Tile]) -> Result<(), GpuError> {
         let atlas_side = self.side().unwrap_or(1) as f32;
-        let records: Vec<_> = tiles.iter().map(|tile| record_of(tile, atlas_side)).collect();
         self.tile_count = tiles.len();
-        self.tiles.write(gpu, &records)
+        self.tiles.reserve(gpu, (tiles.len() * size_of::<records::ShadowTile>()) as u64)?;
+        self.tiles.write_each_at(gpu, 0, tiles.iter().map(|tile| record_of(tile, atlas_side)));
+        Ok(())
     }
 
     pub fn tiles(&self) -> wgpu::BindingResource<'_> {

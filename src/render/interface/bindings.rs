@@ -87,6 +87,91 @@ bind_groups! {
         instances: WritableStorage("array<records::Object>"), COMPUTE;
     }
 
+    BendBindings: group 0, module "bend" {
+        jobs: Storage("array<records::BendJob>"), COMPUTE;
+        /// See bend.wgsl for these two.
+        shapes: Storage("array<u32>"), COMPUTE;
+        poses: Storage("array<f32>"), COMPUTE;
+        positions: WritableStorage("array<f32>"), COMPUTE;
+        attributes: WritableStorage("array<u32>"), COMPUTE;
+    }
+
+    CullBindings: group 1, module "cull" {
+        culling: Uniform("records::Culling"), COMPUTE;
+        drawn_ids: Storage("array<u32>"), COMPUTE;
+        objects: Storage("array<records::Object>"), COMPUTE;
+        mesh_bounds: Storage("array<records::MeshBounds>"), COMPUTE;
+        pyramid: Storage("array<f32>"), COMPUTE;
+        /// An OBJECT constant for each object of the scene.
+        visibilities: WritableStorage("array<u32>"), COMPUTE;
+        /// See compact.wgsl.
+        marks: WritableStorage("array<vec4u>"), COMPUTE;
+        counts: WritableStorage("records::CullingCounts"), COMPUTE;
+    }
+
+    CompactBindings: group 0, module "compact" {
+        culling: Uniform("records::Culling"), COMPUTE;
+        drawn_ids: Storage("array<u32>"), COMPUTE;
+        objects: Storage("array<records::Object>"), COMPUTE;
+        marks: WritableStorage("array<vec4u>"), COMPUTE;
+        draws: WritableStorage("array<records::CulledDraw>"), COMPUTE;
+        instances: WritableStorage("array<records::Object>"), COMPUTE;
+        counts: WritableStorage("records::CullingCounts"), COMPUTE;
+    }
+
+    PyramidBindings: group 0, module "pyramid" {
+        culling: Uniform("records::Culling"), COMPUTE;
+        depth_buffer: DepthBuffer, COMPUTE;
+        pyramid: WritableStorage("array<f32>"), COMPUTE;
+    }
+
+    OcclusionBindings: group 1, module "occlusion" {
+        culling: Uniform("records::Culling"), FRAGMENT;
+        pyramid: Storage("array<f32>"), FRAGMENT;
+        drawn_ids: Storage("array<u32>"), VERTEX;
+        objects: Storage("array<records::Object>"), VERTEX;
+        mesh_bounds: Storage("array<records::MeshBounds>"), VERTEX;
+        visibilities: Storage("array<u32>"), VERTEX;
+    }
+
+    /// What the cluster lists are built from, on the GPU.
+    VolumesBindings: group 1, module "volumes" {
+        build: Uniform("records::ListBuild"), COMPUTE;
+        lights: Storage("array<records::Light>"), COMPUTE;
+        /// The decals, and then the probes.
+        boxes: Storage("array<records::BoxVolume>"), COMPUTE;
+    }
+
+    BoundVolumesBindings: group 2, module "bound_volumes" {
+        cluster_boxes: WritableStorage("array<vec2u>"), COMPUTE;
+        /// Pairs of a key and a volume.
+        keys: WritableStorage("array<vec2u>"), COMPUTE;
+        counts: WritableStorage("records::ListCounts"), COMPUTE;
+    }
+
+    SortVolumesBindings: group 0, module "sort_volumes" {
+        source: Storage("array<vec2u>"), COMPUTE;
+        destination: WritableStorage("array<vec2u>"), COMPUTE;
+        digit_counts: WritableStorage("array<u32>"), COMPUTE;
+    }
+
+    VolumeTreeBindings: group 2, module "volume_tree" {
+        sorted: Storage("array<vec2u>"), COMPUTE;
+        cluster_boxes: Storage("array<vec2u>"), COMPUTE;
+        tree: WritableStorage("array<vec2u>"), COMPUTE;
+        cluster_words: WritableStorage("array<u32>"), COMPUTE;
+        counts: WritableStorage("records::ListCounts"), COMPUTE;
+    }
+
+    ListClustersBindings: group 2, module "list_clusters" {
+        sorted: Storage("array<vec2u>"), COMPUTE;
+        tree: Storage("array<vec2u>"), COMPUTE;
+        /// The near and the far depth of each slice, with their padding.
+        slice_depths: Storage("array<vec2f>"), COMPUTE;
+        cluster_words: WritableStorage("array<u32>"), COMPUTE;
+        counts: WritableStorage("records::ListCounts"), COMPUTE;
+    }
+
     ShadowCacheBindings: group 0, module "shadow_cache" {
         still_casters: UnfilteredTexture, FRAGMENT;
     }

@@ -155,7 +155,8 @@ impl Compiler {
             entry_point: Some(state.entry),
             compilation_options: wgpu::PipelineCompilationOptions {
                 constants: &constants_of(&state.overrides),
-                ..Default::default()
+                // The shaders clear what they need. On most back ends, wgpu would have one thread clear it all.
+                zero_initialize_workgroup_memory: false,
             },
             cache: self.gpu.pipeline_cache(),
         })

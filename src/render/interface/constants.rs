@@ -53,6 +53,37 @@ shared_constants! {
     /// Of a vertex, without its position.
     ATTRIBUTE_WORDS = (super::formats::ATTRIBUTE_BYTES / size_of::<u32>()) as u32;
 
+    /// What a morph target's shift changes. The second set of texture coordinates comes after the first.
+    MORPH_POSITION = 0;
+    MORPH_NORMAL = 1;
+    MORPH_TANGENT = 2;
+    MORPH_COLOR = 3;
+    MORPH_UV = 4;
+    /// The bits of the greatest coordinate that a vertex may have.
+    MAX_METRES_BITS = crate::scene::limits::METRES.to_bits();
+
+    /// What occlusion culling last found of an object.
+    OBJECT_IS_OUT_OF_VIEW = 0;
+    OBJECT_IS_VISIBLE = 1;
+    OBJECT_IS_OCCLUDED = 2;
+    /// Along each side of a texel of the depth pyramid's finest level.
+    PYRAMID_TEXEL_PIXELS = 4;
+    /// The levels that a workgroup of eight by eight makes by itself.
+    PYRAMID_TILE_LEVELS = 4;
+    MAX_PYRAMID_LEVELS = 16;
+
+    MAX_GRID_SIDE = crate::scene::settings::MAX_GRID_SIDE;
+    /// The decals and probes together.
+    MAX_BOX_VOLUMES = crate::scene::limits::DECALS + crate::scene::limits::PROBES;
+    /// The radix sort of the volumes: the keys in a block, the values of a digit, and the key of what is out of view.
+    SORT_THREADS = 256;
+    SORT_DIGITS = 64;
+    NO_KEY = u32::MAX;
+    /// The children of a node of the GPU's tree of volumes.
+    TREE_WIDTH = 64;
+    /// The GPU hands out room for lists in rows of this many words.
+    LIST_ROW_WORDS = 16;
+
     /// How many ranges of depth a refined tile can have lists for.
     TILE_SEGMENTS = 6;
     /// Two depths and four offsets.

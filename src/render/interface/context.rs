@@ -1,11 +1,13 @@
-//! What a renderer keeps on the device whatever its scene: pipelines, samplers and placeholders.
+//! What a renderer keeps on the device whatever its scene: pipelines, bind groups, samplers and placeholders.
 
+use super::bind_group_cache::{BindGroupCache, MAX_BINDINGS};
 use super::formats::{DEPTH_FORMAT, HDR_FORMAT, PIXEL_SHADOWS_FORMAT};
 use super::pipeline_cache::PipelineCache;
 use super::shaders::ShaderFiles;
-use crate::gpu::bindings::{BindGroup, Bindings};
+use crate::gpu::bindings::{BindGroup, Bindings, GroupSpec};
 use crate::gpu::texture::{Texture, TextureSpec};
 use crate::gpu::{Gpu, GpuError};
+use arrayvec::ArrayVec;
 use glam::UVec2;
 use wgpu::{AddressMode, BindingResource, FilterMode};
 
@@ -13,6 +15,7 @@ use wgpu::{AddressMode, BindingResource, FilterMode};
 pub struct Context {
     pub gpu: Gpu,
     pub pipelines: PipelineCache,
+    pub bind_groups: BindGroupCache,
     linear_sampler: wgpu::Sampler,
     panorama_sampler: wgpu::Sampler,
     shadow_sampler: wgpu::Sampler,
@@ -36,6 +39,7 @@ impl Context {
         Ok(Self {
             gpu: gpu.with_own_upload_count(),
             pipelines: PipelineCache::new(gpu, shaders),
+            bind_groups: BindGroupCache::default(),
             linear_sampler: gpu.device().create_sampler(&trilinear),
             panorama_sampler: gpu.device().create_sampler(&wrapping),
             shadow_sampler: gpu.device().create_sampler(&comparing),
@@ -51,15 +55,22 @@ impl Context {
         std::mem::replace(&mut self.pipelines, PipelineCache::new(&self.gpu, files))
     }
 
-    /// Makes a bind group from one of the structs of [`bindings`](super::bindings).
+    /// The bind group for one of the structs of [`bindings`](super::bindings). It is made only if it is new.
     pub fn bind<'a, Group: Bindings<'a>>(&self, bindings: Group) -> BindGroup {
         let numbered = (0..).zip(bindings.into_resources());
-        let entries: Vec<_> = numbered.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        let depth_samples = match Group::SPEC.depth_buffer_binding().map(|binding| &entries[binding].resource) {
-            Some(BindingResource::TextureView(view)) => view.texture().sample_count(),
-            _ => 1,
-        };
-        BindGroup::new(&self.gpu, Group::SPEC, &self.pipelines.group_layout(Group::SPEC, depth_samples), &entries)
+        let entries: ArrayVec<_, MAX_BINDINGS> =
+            numbered.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        self.bind_entries(Group::SPEC, &entries)
+    }
+
+    fn bind_entries(&self, spec: &GroupSpec, entries: &[wgpu::BindGroupEntry]) -> BindGroup {
+        self.bind_groups.get_or_make(spec.name, entries, || {
+            let depth_samples = match spec.depth_buffer_binding().map(|binding| &entries[binding].resource) {
+                Some(BindingResource::TextureView(view)) => view.texture().sample_count(),
+                _ => 1,
+            };
+            BindGroup::new(&self.gpu, spec, &self.pipelines.group_layout(spec, depth_samples), entries)
+        })
     }
 
     /// Trilinear, and clamped to the edge.

@@ -1,5 +1,6 @@
 //! What Rust and WGSL share, and the means by which passes reach the shaders.
 
+mod bind_group_cache;
 pub mod bindings;
 mod compilation;
 mod compiler;

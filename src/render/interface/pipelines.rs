@@ -11,14 +11,17 @@ pub struct Override {
     pub value: u32,
 }
 
+/// The values that one pipeline gives. They lie in place, so that describing a pipeline allocates nothing.
+pub type Overrides = arrayvec::ArrayVec<Override, 5>;
+
 impl Override {
     pub fn new(name: &'static str, value: impl Into<u32>) -> Self {
         Self { name, value: value.into() }
     }
 
     /// The two constants of lib/features.wgsl. Linking renames what is imported, so they go by their `@id`.
-    pub fn features(features: Features) -> [Self; 2] {
-        [Self::new("0", features.words().x), Self::new("1", features.words().y)]
+    pub fn features(features: Features) -> Overrides {
+        Overrides::from_iter([Self::new("0", features.words().x), Self::new("1", features.words().y)])
     }
 }
 
@@ -64,7 +67,7 @@ pub struct RenderState {
     pub vertex: VertexStage,
     /// An entry point of the shader. Without one, only depth is written.
     pub fragment: Option<&'static str>,
-    pub overrides: Vec<Override>,
+    pub overrides: Overrides,
     pub primitive: wgpu::PrimitiveState,
     pub color: Option<ColorTarget>,
     pub depth: Option<DepthTest>,
@@ -91,7 +94,7 @@ impl RenderState {
             shader,
             vertex: VertexStage::MESH,
             fragment: None,
-            overrides: Vec::new(),
+            overrides: Overrides::new(),
             primitive,
             color: None,
             depth: None,
@@ -120,14 +123,14 @@ impl RenderState {
 pub struct ComputeState {
     pub shader: Shader,
     pub entry: &'static str,
-    pub overrides: Vec<Override>,
+    pub overrides: Overrides,
     /// Of the depth buffer that the shader reads, if it reads one.
     pub bound_depth_samples: u32,
 }
 
 impl ComputeState {
     pub fn new(shader: Shader, entry: &'static str) -> Self {
-        Self { shader, entry, overrides: Vec::new(), bound_depth_samples: 1 }
+        Self { shader, entry, overrides: Overrides::new(), bound_depth_samples: 1 }
     }
 
     pub fn with_override(mut self, value: Override) -> Self {

@@ -56,6 +56,21 @@ impl ScreenDraw<'_> {
     }
 }
 
+pub struct ComputeSteps<'a> {
+    context: &'a Context,
+    pass: wgpu::ComputePass<'a>,
+}
+
+impl ComputeSteps<'_> {
+    pub fn dispatch(&mut self, state: ComputeState, groups: &[&BindGroup], workgroups: UVec3) {
+        self.context.pipelines.set_compute(&mut self.pass, state);
+        for group in groups {
+            group.set_for_compute(&mut self.pass);
+        }
+        self.pass.dispatch_workgroups(workgroups.x, workgroups.y, workgroups.z);
+    }
+}
+
 /// Dropping it submits what is left. So even after a frame that failed half-way, the GPU has done all that the CPU
 /// believes it has.
 pub struct Recorder<'a> {
@@ -144,10 +159,15 @@ impl<'a> Recorder<'a> {
 
     /// A compute pass of one dispatch.
     pub fn compute_pass(&mut self, stage: GpuStage, state: ComputeState, groups: &[&BindGroup], workgroups: UVec3) {
+        self.compute_steps(stage).dispatch(state, groups, workgroups);
+    }
+
+    /// A compute pass of several dispatches. Each sees what the ones before it have written.
+    pub fn compute_steps(&mut self, stage: GpuStage) -> ComputeSteps<'_> {
         let timed_stage = self.enclosing_stage.unwrap_or(stage);
         let timestamps = self.timer.as_mut().and_then(|timer| timer.begin_pass(timed_stage, PassKind::Compute));
         let encoder = self.encoder.get_or_insert_with(|| new_encoder(self.context));
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+        let pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: Some(stage.name()),
             timestamp_writes: timestamps.map(|timestamps| wgpu::ComputePassTimestampWrites {
                 query_set: timestamps.query_set,
@@ -155,11 +175,7 @@ impl<'a> Recorder<'a> {
                 end_of_pass_write_index: Some(timestamps.end_index),
             }),
         });
-        self.context.pipelines.set_compute(&mut pass, state);
-        for group in groups {
-            group.set_for_compute(&mut pass);
-        }
-        pass.dispatch_workgroups(workgroups.x, workgroups.y, workgroups.z);
+        ComputeSteps { context: self.context, pass }
     }
 
     /// Submits what has been recorded. A buffer write reaches every pass of the next submission, even one recorded

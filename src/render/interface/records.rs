@@ -1,7 +1,7 @@
 //! The structs in the renderer's buffers. shaders/lib/records.wgsl explains their fields, and a test holds the two
 //! layouts together.
 
-use super::constants::MAX_VOXEL_LEVELS;
+use super::constants::{MAX_PYRAMID_LEVELS, MAX_VOXEL_LEVELS};
 use super::features::Features;
 use crate::geometry::View;
 use crate::scene::MaterialTextures;
@@ -48,7 +48,7 @@ records! {
     }
     Shading {
         grid: ClusterGridUniform,
-        refined_tiles: UVec2, segments_start: u32, pool_start: u32,
+        refined_quarters: UVec2, segments_start: u32, pool_start: u32,
         pool_end: u32, batch_start: u32, batch_size: u32, view_mode: u32,
         light_count: u32, directional_count: u32, decal_count: u32, probe_count: u32,
         environment_cube: CubeSlot,
@@ -86,7 +86,45 @@ records! {
         x_axis: Vec3, id: u32,
         y_axis: Vec3, mesh: u32,
         z_axis: Vec3, material: u32,
-        origin: Vec3, padding: u32,
+        origin: Vec3, is_hidden: u32,
+    }
+    MeshBounds {
+        center: Vec3, padding: u32,
+        half_size: Vec3, more_padding: u32,
+    }
+    PyramidLevel {
+        size: UVec2, first_texel: u32, padding: u32,
+    }
+    Culling {
+        candidate_count: u32, instance_count: u32, draw_count: u32, pyramid_level_count: u32,
+        pyramid_levels: [PyramidLevel; MAX_PYRAMID_LEVELS as usize],
+    }
+    CulledDraw {
+        index_count: u32, instance_count: u32, first_index: u32, first_vertex: u32,
+        first_instance: u32, first_candidate: u32, end_candidate: u32, triangle_count: u32,
+    }
+    CullingCounts {
+        drawn: u32, triangles: u32, occluded: u32, padding: u32,
+    }
+    ListBuild {
+        grid: ClusterGridUniform,
+        light_count: u32, decal_count: u32, volume_count: u32, far: f32,
+        everything_start: u32, room_start: u32, room_end: u32, padding: u32,
+        twigs_start: u32, branches_start: u32, tree_end: u32, more_padding: u32,
+    }
+    ListCounts {
+        in_view: [u32; 3], wanted_rows: u32,
+        pairs: [u32; 3], inverted_nearest: u32,
+        longest: [u32; 3], farthest: u32,
+    }
+    BoxVolume {
+        center: Vec3, padding: u32,
+        half_axes: [Vec4; 3],
+    }
+    BendJob {
+        first_workgroup: u32, first_vertex: u32, vertex_count: u32, is_flat: u32,
+        rest_start: u32, influences_start: u32, morph_ranges_start: u32, influences_per_vertex: u32,
+        weights_start: u32, joints_start: u32, padding: UVec2,
     }
     MaskCopy {
         size: UVec2, level: u32, first_row: u32,

@@ -41,6 +41,14 @@ shaders! {
     MoveLights: "move_lights" with [MoveLightsBindings];
     MoveObjects: "move_objects" with [MoveObjectsBindings];
     Gather: "gather" with [GatherBindings];
+    Bend: "bend" with [BendBindings];
+    Cull: "cull" with [CameraBindings, CullBindings];
+    Compact: "compact" with [CompactBindings];
+    Pyramid: "pyramid" with [PyramidBindings];
+    BoundVolumes: "bound_volumes" with [CameraBindings, VolumesBindings, BoundVolumesBindings];
+    SortVolumes: "sort_volumes" with [SortVolumesBindings];
+    VolumeTree: "volume_tree" with [CameraBindings, VolumesBindings, VolumeTreeBindings];
+    ListClusters: "list_clusters" with [CameraBindings, VolumesBindings, ListClustersBindings];
     ClearShadowTile: "shadows" with [];
     RestoreShadowTile: "shadows" with [ShadowCacheBindings];
     StoreCubeFace: "light_tree" with [CubeFaceBindings];
@@ -81,6 +89,7 @@ shaders! {
     Bloom: "bloom" with [ImageBindings];
     Post: "post" with [PostBindings];
     Lines: "lines" with [CameraBindings, LinesBindings];
+    Occlusion: "occlusion" with [CameraBindings, OcclusionBindings];
     Inspector: "tools/inspector" with [CameraBindings, LightingBindings, MaterialBindings, InspectorBindings];
     Preview: "tools/preview" with [PreviewBindings];
     Versus: "tools/versus" with [VersusBindings];
@@ -115,6 +124,8 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/light_samples",
     "lib/light_shapes",
     "lib/lights",
+    "lib/lists/touch",
+    "lib/lists/volumes",
     "lib/mask",
     "lib/material",
     "lib/material_surface",
@@ -129,6 +140,7 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/path/smoke",
     "lib/path/state",
     "lib/path/tables",
+    "lib/prefix_sum",
     "lib/probe_weight",
     "lib/random",
     "lib/rays/any_hit",
@@ -138,6 +150,8 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/rays/masks",
     "lib/rays/rows",
     "lib/records",
+    "lib/refine/bounds",
+    "lib/refine/depths",
     "lib/screen/cells",
     "lib/screen/light",
     "lib/screen/surface",
@@ -156,6 +170,7 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/thin_film",
     "lib/traced_shadows",
     "lib/transmission",
+    "lib/view_volumes",
     "lib/voxels/cones",
     "lib/voxels/lookup",
     "lib/voxels/sides",

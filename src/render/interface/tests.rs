@@ -106,7 +106,17 @@ fn every_file_is_built_in_and_every_pass_has_a_shader_of_its_name() {
         let stems = stems_in(&format!("shaders/{folder}"), ".wgsl");
         stems.into_iter().map(move |stem| format!("{folder}/{stem}"))
     };
-    let libraries = ["lib", "lib/path", "lib/rays", "lib/screen", "lib/smoke", "lib/voxels", "standalone"];
+    let libraries = [
+        "lib",
+        "lib/lists",
+        "lib/path",
+        "lib/rays",
+        "lib/refine",
+        "lib/screen",
+        "lib/smoke",
+        "lib/voxels",
+        "standalone",
+    ];
     let on_disk: BTreeSet<_> = ["hardware", "path", "tools", "vertex"]
         .into_iter()
         .chain(libraries)

@@ -7,10 +7,13 @@ use crate::render::interface::formats::HDR_FORMAT;
 use crate::render::interface::{Attachments, Recorder, RenderState, ScreenDraw, Shader};
 use crate::render::stats::GpuStage;
 use crate::render::view::ViewInputs;
+use arrayvec::ArrayVec;
 use glam::UVec2;
 
 /// Halving stops at about this height, so the glow covers the same share of a picture of any size.
 const SMALLEST_HEIGHT: u32 = 12;
+/// No height can be halved so often.
+const MAX_LEVELS: usize = u32::BITS as usize;
 
 #[derive(Debug, Default)]
 pub struct Bloom {
@@ -27,7 +30,7 @@ impl Bloom {
         let picture = &view.targets.hdr_color;
         let level_count = (picture.size().y / SMALLEST_HEIGHT).max(2).ilog2();
         self.levels.resize(level_count as usize, CachedTexture::default());
-        let mut chain = vec![picture.clone()];
+        let mut chain = ArrayVec::<Texture, MAX_LEVELS>::from_iter([picture.clone()]);
         for (halvings, level) in (1u32..).zip(&mut self.levels) {
             let size = (picture.size() >> halvings).max(UVec2::ONE);
             chain.push(level.get(recorder.gpu(), TextureSpec::target("bloom", size, HDR_FORMAT))?);

@@ -12,21 +12,28 @@ pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     // Shadow rays start from these depths, even if shading does not test against them. The path tracer draws no others.
     let is_path_traced = view.settings().view == ViewMode::PathTraced;
     if view.settings().prepass || view.plan.has(Features::PIXEL_SHADOWS) || is_path_traced {
-        record_into(recorder, view, &view.targets.depth);
+        record_into(recorder, view, &view.targets.depth, Start::Cleared);
     }
     if let Some(single_sample_depth) = &view.targets.single_sample_depth {
-        record_into(recorder, view, single_sample_depth);
+        record_into(recorder, view, single_sample_depth, Start::Cleared);
     }
 }
 
-fn record_into(recorder: &mut Recorder, view: &ViewInputs, target: &Texture) {
+/// What a pass finds in its depth buffer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    Cleared,
+    /// What the pass before has drawn.
+    Kept,
+}
+
+pub fn record_into(recorder: &mut Recorder, view: &ViewInputs, target: &Texture, start: Start) {
     let context = recorder.context();
-    let attachments = Attachments { clear_depth: true, ..Attachments::depth_only(&target.view) };
+    let attachments = Attachments { clear_depth: start == Start::Cleared, ..Attachments::depth_only(&target.view) };
     let mut pass = recorder.render_pass(GpuStage::Prepass, attachments);
     view.camera_group.set(&mut pass);
     view.buffers.instances.set(&mut pass, 0);
-    let draws = MeshDraws { scene: view.scene, gpu_scene: view.gpu_scene, draws: view.opaque_draws, sorted: None };
-    draw(&mut pass, context, draws, BackFaces::Culled, target.samples());
+    draw(&mut pass, context, MeshDraws::opaque(view), BackFaces::Culled, target.samples());
 }
 
 /// Draws depth alone, as the shadow pass does too. The camera and the instances must be set.

@@ -1,15 +1,17 @@
 //! Draws motion vectors, for the objects that have moved or bent since the frame before. Still ones cost nothing.
 
+use super::gather;
 use crate::gpu::GpuError;
 use crate::gpu::buffer::GrowingBuffer;
 use crate::gpu::texture::{CachedTexture, Texture, TextureSpec};
+use crate::render::gpu_scene::Instances;
 use crate::render::interface::bindings::MotionBindings;
 use crate::render::interface::formats::{ATTRIBUTE_SLOT, HDR_FORMAT, MOTION_BUFFERS, POSITION_BYTES, POSITION_SLOT};
 use crate::render::interface::{Attachments, Recorder, RenderState, Shader, VertexStage};
 use crate::render::stats::GpuStage;
 use crate::render::view::ViewInputs;
 use crate::scene::MeshId;
-use crate::visibility::Draw;
+use crate::visibility::{Draw, DrawList};
 use std::collections::HashMap;
 use wgpu::{BlendComponent, BlendFactor, BlendState};
 
@@ -18,6 +20,9 @@ const VERTEX_STAGE: VertexStage = VertexStage { file: "motion", entry: "transfor
 #[derive(Debug, Default)]
 pub struct Motion {
     vectors: CachedTexture,
+    moved: DrawList,
+    /// None until something has moved.
+    instances: Option<Instances>,
     /// None unless a skin or a morph target moves some mesh.
     previous_pose: Option<Pose>,
 }
@@ -36,15 +41,19 @@ impl Motion {
     pub fn record(&mut self, recorder: &mut Recorder, view: &ViewInputs) -> Result<Option<Texture>, GpuError> {
         self.previous_pose.take_if(|pose| pose.meshes_revision != view.live.revisions().meshes);
         let (opaque_state, see_through_state) = states(view);
+        recorder.may_need(gather::state());
         recorder.may_need(opaque_state.clone());
         recorder.may_need(see_through_state.clone());
 
-        let opaque = moved_parts(view, view.opaque_draws);
-        let see_through = moved_parts(view, view.transparent_draws);
+        // The view's own instances may have been culled on the GPU, so the moved ones are listed anew.
+        self.moved.fill_with(view.live, &view.plan.request.view, moved_in_view(view));
         let spec = TextureSpec::target("motion vectors", view.plan.request.size, HDR_FORMAT);
-        let vectors = self.vectors.get_if(!opaque.is_empty() || !see_through.is_empty(), recorder.gpu(), spec)?;
+        let vectors = self.vectors.get_if(!self.moved.objects().is_empty(), recorder.gpu(), spec)?;
         if let Some(vectors) = &vectors {
             let context = recorder.context();
+            let mut instances = self.instances.take().unwrap_or_else(|| Instances::new(&context.gpu));
+            instances.upload(&context.gpu, self.moved.objects())?;
+            gather::record(recorder, &view.gpu_scene.objects, &instances);
             let group = context.bind(MotionBindings {
                 previous_objects: view.gpu_scene.objects.pages()[0].previous_records(),
                 depth_buffer: view.targets.readable_depth().binding(),
@@ -52,13 +61,14 @@ impl Motion {
             let mut pass = recorder.render_pass(GpuStage::Taa, Attachments::replacing(&vectors.view));
             view.camera_group.set(&mut pass);
             group.set(&mut pass);
-            view.buffers.instances.set(&mut pass, 0);
-            for (state, draws) in [(opaque_state, opaque), (see_through_state, see_through)] {
+            instances.set(&mut pass, 0);
+            for (state, draws) in [(opaque_state, self.moved.opaque()), (see_through_state, self.moved.transparent())] {
                 if !draws.is_empty() {
                     context.pipelines.set_render(&mut pass, state);
                     draws.iter().for_each(|draw| self.draw(&mut pass, view, draw));
                 }
             }
+            self.instances = Some(instances);
         }
         self.keep_pose(recorder, view)?;
         Ok(vectors)
@@ -90,7 +100,7 @@ impl Motion {
         if bending.is_empty() {
             return Ok(());
         }
-        let bytes_of = |mesh: MeshId| (view.scene.meshes()[mesh.index()].vertices().len() * POSITION_BYTES) as u64;
+        let bytes_of = |mesh: MeshId| (view.scene.meshes()[mesh.index()].vertex_count() * POSITION_BYTES) as u64;
         let pose = self.previous_pose.get_or_insert_with(|| Pose {
             positions: GrowingBuffer::new(recorder.gpu(), "previous positions", wgpu::BufferUsages::VERTEX),
             starts: HashMap::new(),
@@ -127,24 +137,13 @@ fn states(view: &ViewInputs) -> (RenderState, RenderState) {
     (state("opaque_motion"), state("mark_see_through").with_blend(BlendState { color: add, alpha: add }))
 }
 
-/// The runs of the draws' instances that have moved. Points and lines are left out.
-fn moved_parts(view: &ViewInputs, draws: &[Draw]) -> Vec<Draw> {
-    let moved = view.gpu_scene.objects.moved();
-    let mut parts = Vec::new();
-    if moved.is_empty() {
-        return parts;
-    }
-    let has_moved = |object: &u32| moved.binary_search(object).is_ok();
-    for draw in draws.iter().filter(|draw| view.scene.meshes()[draw.mesh.index()].triangle_count() > 0) {
-        let objects = &view.drawn_objects[draw.instances.start as usize..draw.instances.end as usize];
-        let mut start = draw.instances.start;
-        for run in objects.chunk_by(|one, next| has_moved(one) == has_moved(next)) {
-            let end = start + run.len() as u32;
-            if has_moved(&run[0]) {
-                parts.push(Draw { instances: start..end, ..draw.clone() });
-            }
-            start = end;
-        }
-    }
-    parts
+/// Points and lines are left out.
+fn moved_in_view(view: &ViewInputs) -> impl Iterator<Item = u32> {
+    let frustum = view.plan.request.culling_view().frustum();
+    view.gpu_scene.objects.moved().iter().copied().filter(move |&object| {
+        let bounds = view.live.object_bounds(object);
+        let mesh = &view.scene.meshes()[view.scene.objects[object as usize].mesh.index()];
+        let is_switched_on = view.settings().transparency || !view.live.is_see_through(object);
+        is_switched_on && mesh.triangle_count() > 0 && bounds.is_valid() && frustum.overlaps(&bounds)
+    })
 }

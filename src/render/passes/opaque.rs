@@ -28,7 +28,7 @@ pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     let context = recorder.context();
     let mut pass = recorder.render_pass(GpuStage::Forward, attachments);
     forward::set_inputs(&mut pass, view);
-    let draws = MeshDraws { scene: view.scene, gpu_scene: view.gpu_scene, draws: view.opaque_draws, sorted: None };
+    let draws = MeshDraws::opaque(view);
     draws.draw(&mut pass, context, |variant| state.for_draw(&context.gpu, view, variant));
     // In the same render pass, so that a tiled GPU need not store the picture and load it again.
     background::draw(&mut pass, context, view);

@@ -1,8 +1,6 @@
 //! Narrows the cluster lists to small screen tiles, by the depths of the pre-pass.
 
-use super::support::workgroups_2d;
 use crate::render::interface::bindings::RefineBindings;
-use crate::render::interface::constants::TILE_SEGMENTS;
 use crate::render::interface::{ComputeState, Recorder, Shader};
 use crate::render::stats::GpuStage;
 use crate::render::view::ViewInputs;
@@ -21,12 +19,8 @@ pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
         depth_buffer: depth.binding(),
         pool_used: view.buffers.pool_used.binding(),
     });
-    let groups = [view.camera_group, &group];
-    let state =
-        |entry| ComputeState { bound_depth_samples: depth.samples(), ..ComputeState::new(Shader::Refine, entry) };
-    let tiles = view.plan.shading.refined_tiles;
-
+    let state = ComputeState { bound_depth_samples: depth.samples(), ..ComputeState::new(Shader::Refine, "refine") };
+    let tiles = view.plan.shading.refined_quarters / 2;
     recorder.encoder().clear_buffer(view.buffers.pool_used.buffer(), 0, None);
-    recorder.compute_pass(GpuStage::Refine, state("find_segments"), &groups, workgroups_2d(tiles, 1));
-    recorder.compute_pass(GpuStage::Refine, state("narrow_lists"), &groups, workgroups_2d(tiles, TILE_SEGMENTS));
+    recorder.compute_pass(GpuStage::Refine, state, &[view.camera_group, &group], tiles.extend(1));
 }

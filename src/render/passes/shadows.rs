@@ -13,7 +13,9 @@ use crate::render::stats::GpuStage;
 use crate::scene::Scene;
 use crate::visibility::Draw;
 use crate::visibility::shadows::Blocking;
+use arrayvec::ArrayVec;
 use glam::UVec2;
+use std::ops::Range;
 
 /// One tile to draw.
 #[derive(Debug)]
@@ -24,7 +26,7 @@ pub struct TileJob {
     pub starts_from_cache: bool,
     /// Where its camera lies in the buffer of cameras, in bytes.
     pub camera_offset: u32,
-    pub casters: Vec<TileDraws>,
+    pub casters: ArrayVec<TileDraws, { Blocking::ALL.len() }>,
 }
 
 /// The casters of a tile that block its light in one way.
@@ -33,7 +35,8 @@ pub struct TileDraws {
     pub blocking: Blocking,
     /// Where the draws' instances start.
     pub first_instance: u32,
-    pub draws: Vec<Draw>,
+    /// Positions in [`ShadowInputs::draws`].
+    pub draws: Range<usize>,
 }
 
 /// What all the tiles of a frame share.
@@ -42,6 +45,7 @@ pub struct ShadowInputs<'a> {
     pub gpu_scene: &'a GpuScene,
     pub cameras: &'a BindGroup,
     pub instances: &'a Instances,
+    pub draws: &'a [Draw],
 }
 
 /// `cache` is for the jobs that start from it.
@@ -65,8 +69,7 @@ pub fn record(
         for casters in &job.casters {
             inputs.cameras.set_with_offset(&mut pass, job.camera_offset);
             inputs.instances.set(&mut pass, casters.first_instance);
-            let draws =
-                MeshDraws { scene: inputs.scene, gpu_scene: inputs.gpu_scene, draws: &casters.draws, sorted: None };
+            let draws = MeshDraws::new(inputs.scene, inputs.gpu_scene, &inputs.draws[casters.draws.clone()]);
             match casters.blocking {
                 Blocking::BothSides => depth::draw(&mut pass, context, draws, BackFaces::Kept, 1),
                 Blocking::FrontFaces => depth::draw(&mut pass, context, draws, BackFaces::Culled, 1),

@@ -10,7 +10,7 @@ use crate::render::view::ViewInputs;
 
 pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     let (Some(cells), Some(volume)) = (&view.targets.fog_cells, &view.targets.fog_sums) else { return };
-    if !view.plan.has(Features::SMOKE) || !view.plan.has_smoke_in_view {
+    if !view.plan.has(Features::SMOKE) || !view.plan.has_smoke_in_view() {
         return;
     }
     let features = view.plan.features.without_pixel_shadows() & Features::LIGHTS;

@@ -3,7 +3,7 @@
 //! It has a depth buffer of its own, so what those find depends neither on `prepass` nor on `msaa`.
 
 use super::support::forward::{self, specialized_for};
-use super::support::meshes::{BackFaces, MaskMethod, MeshDraws};
+use super::support::meshes::{BackFaces, DrawVariant, MaskMethod, MeshDraws};
 use crate::render::interface::formats::SURFACES_FORMAT;
 use crate::render::interface::{Attachments, ColorTarget, DepthTest, Features, Recorder, RenderState, Shader};
 use crate::render::stats::GpuStage;
@@ -25,15 +25,12 @@ pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     let context = recorder.context();
     let mut pass = recorder.render_pass(GpuStage::Surfaces, attachments);
     forward::set_inputs(&mut pass, view);
-    let is_blended = |draw: &&Draw| {
+    let is_blended = |draw: &Draw| {
         let material = &view.scene.materials()[draw.material.index()];
         // Glass shows more of what lies behind it than of itself, whatever its alpha.
         material.alpha_mode == AlphaMode::Blend && material.transmission == 0.0
     };
-    let blended_draws = view.transparent_draws.iter().filter(is_blended);
-    let draws: Vec<Draw> = view.opaque_draws.iter().chain(blended_draws).cloned().collect();
-    let draws = MeshDraws { scene: view.scene, gpu_scene: view.gpu_scene, draws: &draws, sorted: None };
-    draws.draw(&mut pass, context, |variant| {
+    let state_for = |variant: DrawVariant| {
         let fragment = match variant.mask_method(&context.gpu, 1) {
             MaskMethod::None if variant.is_blended => "store_blended_shape",
             MaskMethod::None => "store_shape",
@@ -46,5 +43,9 @@ pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
             ..RenderState::meshes(Shader::Surfaces, variant.primitive(BackFaces::Culled), 1)
         };
         state.with_features(specialized_for(view, view_features | variant.material_features))
-    });
+    };
+    MeshDraws::opaque(view).draw(&mut pass, context, state_for);
+    for blended_draws in view.transparent_draws.split(|draw| !is_blended(draw)) {
+        MeshDraws::new(view.scene, view.gpu_scene, blended_draws).draw(&mut pass, context, state_for);
+    }
 }

@@ -1,7 +1,7 @@
 //! Shades the blended surfaces and the glass, from far to near, over the opaque picture.
 
 use super::support::forward::{self, ForwardState};
-use super::support::meshes::{MeshDraws, SortedIndices};
+use super::support::meshes::MeshDraws;
 use crate::render::interface::{DepthTest, Features, Recorder, Shader};
 use crate::render::stats::GpuStage;
 use crate::render::view::ViewInputs;
@@ -20,9 +20,7 @@ pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     let context = recorder.context();
     let mut pass = recorder.render_pass(GpuStage::Transparent, forward::last_attachments(view));
     forward::set_inputs(&mut pass, view);
-    let sorted = Some(SortedIndices { buffer: view.buffers.sorted_indices.buffer(), ranges: view.sorted_ranges });
-    let draws = MeshDraws { scene: view.scene, gpu_scene: view.gpu_scene, draws: view.transparent_draws, sorted };
-    draws.draw(&mut pass, context, |variant| {
+    MeshDraws::transparent(view).draw(&mut pass, context, |variant| {
         // Glass that is not blended replaces what is behind it. It writes depth, or its own far side would replace it.
         let depth = DepthTest { writes: !variant.is_blended, ..DepthTest::NEAREST };
         let view_features = if variant.is_blended { of_blended } else { of_glass };

@@ -1,6 +1,8 @@
 //! Decides what one view is to draw. A plan is plain data, and nothing here touches the GPU.
 
 mod gathered_frames;
+mod gpu_culling;
+mod gpu_lists;
 mod path_waves;
 mod planner;
 mod refined_layout;
@@ -13,6 +15,7 @@ mod view_plan;
 mod voxel_levels;
 
 pub use gathered_frames::frames_to_gather;
+pub use gpu_culling::GpuCulling;
 pub use path_waves::PathWaves;
 pub use planner::{ListEntry, ViewPlanner};
 pub use request::{FrameHistory, Purpose, ViewRequest};

@@ -1,14 +1,15 @@
 //! Runs the front end for one view: culls its objects, and builds its cluster lists.
 
+use super::gpu_lists::{GpuListPlanner, builds_lists_on_gpu};
 use super::request::{Purpose, ViewRequest};
 use super::shading::{fog_depths, view_features};
 use super::summary::GpuSceneSummary;
 use super::traced_shadows::traces_from_lists;
 use super::view_plan::{ListBounds, ViewPlan};
-use crate::render::interface::Features;
 use crate::render::interface::constants::FOG_SLICES;
+use crate::render::interface::{Features, records};
 use crate::render::stats::{CpuClock, CpuStage};
-use crate::scene::{Lighting, ViewMode};
+use crate::scene::{Culling, Lighting, ViewMode};
 use crate::visibility::{
     ClusterBuilder, ClusterError, ClusterGridUniform, DrawList, LiveScene, Sight, SmokeLists, TriangleOrder,
     VolumeKind, Volumes,
@@ -28,7 +29,9 @@ pub struct ViewPlanner {
     sight: Sight,
     draws: DrawList,
     triangle_order: TriangleOrder,
+    /// When the GPU builds the lists, this holds only their grid and their counts.
     clusters: ClusterBuilder,
+    gpu_lists: GpuListPlanner,
     smoke: SmokeLists,
     omitted_entry: Option<ListEntry>,
 }
@@ -42,7 +45,7 @@ impl ViewPlanner {
         clock: &mut CpuClock,
     ) -> Result<ViewPlan, ClusterError> {
         if request.purpose != Purpose::Voxels {
-            self.cull_objects(live, request);
+            self.cull_objects(live, summary, request);
         }
         clock.lap(CpuStage::Cull);
         let lists = self.build_clusters(live, summary, request)?;
@@ -79,6 +82,19 @@ impl ViewPlanner {
     /// Starts from another planner's automatic slices, which depend a little on earlier frames.
     pub fn continue_from(&mut self, other: &Self) {
         self.clusters.continue_from(&other.clusters);
+        self.gpu_lists = other.gpu_lists.clone();
+    }
+
+    /// Takes what a build on the GPU has found.
+    pub fn note_gpu_lists(&mut self, found: records::ListCounts) {
+        self.gpu_lists.note(found);
+        self.clusters.lists_mut().set_counts(self.gpu_lists.counts());
+    }
+
+    /// For when the next scene has nothing to do with the last.
+    pub fn forget_scene(&mut self) {
+        self.draws.forget_scene();
+        self.gpu_lists = GpuListPlanner::default();
     }
 
     /// Leaves an entry out of every later plan's lists, so that a test can prove that it would notice.
@@ -86,13 +102,18 @@ impl ViewPlanner {
         self.omitted_entry = entry;
     }
 
-    fn cull_objects(&mut self, live: &LiveScene, request: &ViewRequest) {
+    fn cull_objects(&mut self, live: &LiveScene, summary: &GpuSceneSummary, request: &ViewRequest) {
         self.sight.look(live, request.culling_view(), &request.settings);
         self.sight.allow_for_fog(request.fog_columns(), FOG_SLICES, fog_depths(live, request));
-        self.draws.fill(live, request.culling_view(), |object| {
+        let wanted = |object| {
             let is_switched_on = request.settings.transparency || !live.is_see_through(object);
             is_switched_on && self.sight.sees_object(live, object)
-        });
+        };
+        if request.settings.culling == Culling::Gpu && summary.can_cull_objects {
+            self.draws.fill_for_gpu(live, request.culling_view(), wanted);
+        } else {
+            self.draws.fill(live, request.culling_view(), wanted);
+        }
         self.triangle_order.sort(live, request.culling_view(), &self.draws);
     }
 
@@ -114,6 +135,8 @@ impl ViewPlanner {
         if settings.lighting == Lighting::BruteForce && !shows_grid && !traces_from_lists {
             // Brute force reads no list, so the grid is laid out and left empty.
             self.clusters.build(&mut Volumes::default(), view, settings, f32::INFINITY)?;
+        } else if builds_lists_on_gpu(live.scene(), settings) {
+            return self.plan_gpu_lists(live, summary, request);
         } else if request.frozen_view.is_some() || self.smoke.layout().is_some() {
             // The frozen view has culled walls, so from here any room may be seen. Smoke is lit a little way past them.
             live.build_clusters_in(&Sight::default(), &mut self.clusters, view, settings)?;
@@ -132,6 +155,27 @@ impl ViewPlanner {
             max_lights_per_cluster: lists.longest(VolumeKind::Light),
             smoke: self.smoke.layout(),
             smoke_words: self.smoke.words().len(),
+            gpu_build: None,
+        })
+    }
+
+    fn plan_gpu_lists(
+        &mut self,
+        live: &LiveScene,
+        summary: &GpuSceneSummary,
+        request: &ViewRequest,
+    ) -> Result<ListBounds, ClusterError> {
+        let smoke_words = self.smoke.words().len();
+        let max_words = (summary.max_cluster_words as usize).saturating_sub(smoke_words);
+        let build = self.gpu_lists.plan(&mut self.clusters, live, &request.view, &request.settings, max_words)?;
+        Ok(ListBounds {
+            grid: build.grid,
+            max_words: build.room_end as usize,
+            max_entries: (build.room_end - build.everything_start) as usize,
+            max_lights_per_cluster: build.light_count as usize,
+            smoke: self.smoke.layout(),
+            smoke_words,
+            gpu_build: Some(build),
         })
     }
 }

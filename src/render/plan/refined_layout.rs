@@ -2,8 +2,8 @@
 //! kind of list the same way.
 //!
 //! ```text
-//! | the clusters' offsets and lists | the segments of each refined tile | the pool of refined lists |
-//!                                   segments_start                      pool_start                  pool_end
+//! | the clusters' offsets and lists | the segments of each tile's quarters | the pool of refined lists |
+//!                                   segments_start                         pool_start                  pool_end
 //! ```
 
 use crate::render::interface::constants::{SEGMENT_WORDS, TILE_SEGMENTS};
@@ -11,7 +11,7 @@ use crate::scene::Settings;
 use glam::UVec2;
 
 /// The pool has this many entries for each tile. A segment that finds it full keeps its cluster's lists.
-const POOL_WORDS_PER_TILE: u64 = 256;
+const POOL_WORDS_PER_TILE: u64 = 512;
 /// Leaves the shader's counter room to run past the end of the pool without wrapping around.
 const MAX_WORDS: u64 = 1 << 30;
 
@@ -33,7 +33,7 @@ impl RefinedLayout {
         let tiles = cluster_tiles * tiles_per_cluster;
 
         let tile_count = u64::from(tiles.x) * u64::from(tiles.y);
-        let pool_start = cluster_words as u64 + tile_count * u64::from(TILE_SEGMENTS * SEGMENT_WORDS);
+        let pool_start = cluster_words as u64 + tile_count * u64::from(4 * TILE_SEGMENTS * SEGMENT_WORDS);
         let pool_end = (pool_start + tile_count * POOL_WORDS_PER_TILE).min(max_words).min(MAX_WORDS);
         if pool_start >= pool_end {
             return None;

@@ -67,7 +67,7 @@ pub fn shading_record(
     let fog_depths = fog_depths(live, request);
     records::Shading {
         grid,
-        refined_tiles: refined.tiles,
+        refined_quarters: 2 * refined.tiles,
         segments_start: refined.segments_start,
         pool_start: refined.pool_start,
         pool_end: refined.pool_end,

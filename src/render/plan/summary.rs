@@ -26,6 +26,12 @@ pub struct GpuSceneSummary {
     pub environment_mean: Vec3,
     /// The most that the buffer of cluster lists can hold on this device.
     pub max_cluster_words: u64,
+    /// Whether one binding holds the record of every object, and there is at least one.
+    pub can_cull_objects: bool,
+    /// Whether shaders can read every sample of a multisampled depth buffer.
+    pub can_read_depth_samples: bool,
+    /// Whether the device may end a shader's long loops early, as software adapters do.
+    pub cuts_long_loops: bool,
     /// How many paths the path tracer follows in a frame on this device.
     pub paths_per_frame: u32,
 }

@@ -1,13 +1,14 @@
 //! Which passes a view needs, and with what features.
 
 use super::gathered_frames::frames_to_gather;
+use super::gpu_culling::GpuCulling;
 use super::refined_layout::RefinedLayout;
 use super::request::{Purpose, ViewRequest};
 use super::shading::{shading_record, view_features};
 use super::summary::GpuSceneSummary;
 use super::traced_shadows::has_shadow_noise;
 use crate::render::interface::{Features, records};
-use crate::scene::{Lighting, Scene, ViewMode};
+use crate::scene::{Lighting, ListBuilder, Scene, ViewMode};
 use crate::visibility::{ClusterGridUniform, Draw, LiveScene, SmokeLayout};
 
 /// Software adapters silently end a shader's loops after 65,535 iterations in all.
@@ -28,6 +29,8 @@ pub struct ListBounds {
     /// None if no smoke is in view.
     pub smoke: Option<SmokeLayout>,
     pub smoke_words: usize,
+    /// None if the CPU has built the lists.
+    pub gpu_build: Option<records::ListBuild>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +39,9 @@ pub struct ViewPlan {
     /// The features that are the same for every material. They choose pipelines, so they must follow from the scene
     /// and the settings alone, and never from what is in view.
     pub features: Features,
+    /// None if the CPU has built the lists.
+    pub gpu_build: Option<records::ListBuild>,
+    pub gpu_culling: Option<GpuCulling>,
     /// Whether the refine pass runs in this frame.
     pub is_refined: bool,
     /// Whether traced shadows are gathered over frames and filtered.
@@ -45,7 +51,6 @@ pub struct ViewPlan {
     pub frames_to_gather: u32,
     /// The size of the buffer of lists, with the refine pass's part and then the smoke's.
     pub cluster_words: usize,
-    pub has_smoke_in_view: bool,
     /// More than one if a light list may be too long for a single pass.
     pub light_batches: u32,
     /// Whether pixels that no surface covers are opaque.
@@ -65,7 +70,7 @@ impl ViewPlan {
         let scene = live.scene();
         let features = view_features(scene, summary, request);
         let refined = refined_layout(features, summary, request, lists);
-        let batch_size = lights_per_batch(request);
+        let batch_size = lights_per_batch(summary, request, lists);
         let is_glass = |draw: &Draw| scene.materials()[draw.material.index()].transmission > 0.0;
         let smoke_start = refined.map_or(lists.max_words, |refined| refined.pool_end as usize);
         let smoke = lists.smoke.unwrap_or_default();
@@ -83,14 +88,15 @@ impl ViewPlan {
         Self {
             request: *request,
             features,
+            gpu_build: lists.gpu_build,
+            gpu_culling: GpuCulling::of(summary, request),
             is_refined: refined.is_some(),
             has_shadow_noise: features.contains(Features::PIXEL_SHADOWS)
                 && has_shadow_noise(&request.settings, summary),
             shading,
             frames_to_gather,
             cluster_words: smoke_start + lists.smoke_words,
-            has_smoke_in_view: lists.smoke.is_some(),
-            light_batches: batch_count(scene, request, lists, batch_size),
+            light_batches: batch_count(scene, request, lists.max_lights_per_cluster, batch_size),
             has_background: match request.purpose {
                 Purpose::Picture => scene.environment.background,
                 Purpose::Probe => true,
@@ -107,7 +113,12 @@ impl ViewPlan {
         request: &ViewRequest,
         transparent_draws: &[Draw],
     ) -> Self {
-        let lists = ListBounds { max_entries: 1, smoke: Some(SmokeLayout::default()), ..ListBounds::default() };
+        let lists = ListBounds {
+            max_entries: 1,
+            smoke: Some(SmokeLayout { run_count: 1, ..SmokeLayout::default() }),
+            gpu_build: (request.settings.cluster_builder == ListBuilder::Gpu).then(records::ListBuild::default),
+            ..ListBounds::default()
+        };
         let smallest_batch = match request.settings.lighting {
             Lighting::Clustered => MAX_LIGHTS_PER_BATCH,
             Lighting::BruteForce => MIN_LIGHTS_PER_BATCH,
@@ -118,6 +129,15 @@ impl ViewPlan {
             has_glass: !transparent_draws.is_empty(),
             ..Self::new(live, summary, request, lists, transparent_draws)
         }
+    }
+
+    /// The same plan, now that the GPU has said how long its longest list of lights is.
+    pub fn with_longest_list(self, scene: &Scene, longest: usize) -> Self {
+        Self { light_batches: batch_count(scene, &self.request, longest, self.shading.batch_size), ..self }
+    }
+
+    pub fn has_smoke_in_view(&self) -> bool {
+        self.shading.smoke_run_count > 0
     }
 
     pub fn has(&self, features: Features) -> bool {
@@ -139,7 +159,11 @@ fn refined_layout(
     RefinedLayout::new(&request.settings, request.size, lists.max_words, max_words)
 }
 
-fn lights_per_batch(request: &ViewRequest) -> u32 {
+fn lights_per_batch(summary: &GpuSceneSummary, request: &ViewRequest, lists: ListBounds) -> u32 {
+    // To count the batches, a frame would have to wait for the GPU's lists. A graphics card can do without any.
+    if lists.gpu_build.is_some() && request.settings.lighting == Lighting::Clustered && !summary.cuts_long_loops {
+        return crate::scene::limits::LIGHTS;
+    }
     let affordable = match request.settings.lighting {
         Lighting::Clustered => MAX_LIGHTS_PER_BATCH,
         Lighting::BruteForce => MAX_BRUTE_FORCE_PAIRS / (u64::from(request.size.x) * u64::from(request.size.y)),
@@ -147,12 +171,12 @@ fn lights_per_batch(request: &ViewRequest) -> u32 {
     affordable.clamp(MIN_LIGHTS_PER_BATCH, MAX_LIGHTS_PER_BATCH) as u32
 }
 
-fn batch_count(scene: &Scene, request: &ViewRequest, lists: ListBounds, batch_size: u32) -> u32 {
+fn batch_count(scene: &Scene, request: &ViewRequest, longest_list: usize, batch_size: u32) -> u32 {
     if request.settings.view != ViewMode::Lit || request.purpose == Purpose::Voxels {
         return 1;
     }
     let longest_list = match request.settings.lighting {
-        Lighting::Clustered => lists.max_lights_per_cluster,
+        Lighting::Clustered => longest_list,
         Lighting::BruteForce => scene.lights.len(),
     };
     (longest_list as u32).div_ceil(batch_size).max(1)

@@ -126,12 +126,14 @@ impl Inspector {
         let material_features = view.gpu_scene.materials.all_features();
         let mask_features = material_features & (Features::BASE_COLOR_TEXTURE | Features::UV_TRANSFORMS);
         let features = (view.plan.features - Features::MSAA - Features::DEBUG_VIEW) | material_features;
+        let opaque = MeshDraws::opaque(view);
+        let transparent = MeshDraws::transparent(view);
         let rounds = [
-            ("find_nearest", view.opaque_draws, mask_features),
-            ("find_nearest", view.transparent_draws, mask_features),
-            ("explain", view.opaque_draws, features),
+            ("find_nearest", opaque, mask_features),
+            ("find_nearest", transparent, mask_features),
+            ("explain", opaque, features),
             // As in the frame, see-through surfaces do not use the refined lists.
-            ("explain", view.transparent_draws, features.without_pixel_shadows() - Features::REFINED),
+            ("explain", transparent, features.without_pixel_shadows() - Features::REFINED),
         ];
 
         let header = Header { asked_pixel: pixel, ..bytemuck::Zeroable::zeroed() };
@@ -144,16 +146,12 @@ impl Inspector {
             pass.set_scissor_rect(pixel.x, pixel.y, 1, 1);
             forward::set_inputs(&mut pass, view);
             output.set(&mut pass);
-            MeshDraws { scene: view.scene, gpu_scene: view.gpu_scene, draws, sorted: None }.draw(
-                &mut pass,
-                context,
-                |variant| RenderState {
-                    fragment: Some(entry),
-                    overrides: Override::features(features).into(),
-                    depth: Some(DepthTest::ALWAYS),
-                    ..RenderState::meshes(Shader::Inspector, variant.primitive(BackFaces::Culled), 1)
-                },
-            );
+            draws.draw(&mut pass, context, |variant| RenderState {
+                fragment: Some(entry),
+                overrides: Override::features(features),
+                depth: Some(DepthTest::ALWAYS),
+                ..RenderState::meshes(Shader::Inspector, variant.primitive(BackFaces::Culled), 1)
+            });
         }
         self.readback.copy_buffer(recorder.encoder(), &self.output);
         Ok(())

@@ -3,7 +3,7 @@
 use crate::render::frame::CameraView;
 use crate::render::gpu_scene::{GpuScene, Voxels};
 use crate::render::interface::Context;
-use crate::render::plan::PathWaves;
+use crate::render::plan::{GpuCulling, PathWaves};
 use crate::render::stats::FrameStats;
 use crate::render::view::ViewInputs;
 use crate::render::world::World;
@@ -43,18 +43,15 @@ impl<'a> LastFrame<'a> {
     pub fn with_counts(self, mut stats: FrameStats) -> FrameStats {
         let Some(view) = self.inputs() else { return stats };
         let planner = self.camera.state.planner();
-        let triangles = |draw: &Draw| {
-            let has_triangles = view.scene.meshes()[draw.mesh.index()].triangle_count() > 0;
-            if has_triangles { draw.instances.len() * draw.indices.len() / 3 } else { 0 }
-        };
-        let prepass_draws = if view.settings().prepass { view.opaque_draws.len() } else { 0 };
+        let has_two_phases = view.plan.gpu_culling == Some(GpuCulling::Occlusion);
+        let prepass_draws =
+            view.opaque_draws.len() * if has_two_phases { 2 } else { usize::from(view.settings().prepass) };
         let second_rounds = view.transparent_draws.iter().filter(|draw| draw.near_side.is_some()).count();
         let draws_per_batch = view.opaque_draws.len() + view.transparent_draws.len() + second_rounds;
 
         stats.size = view.plan.request.size;
         stats.exposure_stops = view.plan.request.exposure_stops;
-        stats.objects_drawn = planner.draws().objects().len();
-        stats.triangles_drawn = view.opaque_draws.iter().chain(view.transparent_draws).map(triangles).sum();
+        self.count_objects(&view, &mut stats);
         stats.draw_calls = prepass_draws + view.plan.light_batches as usize * draws_per_batch;
         stats.light_batches = view.plan.light_batches;
         stats.cluster_threads = planner.clusters().threads_used();
@@ -69,6 +66,35 @@ impl<'a> LastFrame<'a> {
         stats
     }
 
+    /// Fills in the counts of objects alone, for when the GPU has sent back later ones.
+    pub fn with_culling_counts(self, mut stats: FrameStats) -> FrameStats {
+        if let Some(view) = self.inputs().filter(|view| view.plan.gpu_culling.is_some()) {
+            self.count_objects(&view, &mut stats);
+        }
+        stats
+    }
+
+    fn count_objects(self, view: &ViewInputs, stats: &mut FrameStats) {
+        let list = self.camera.state.planner().draws();
+        let triangles = |draw: &Draw| {
+            let has_triangles = view.scene.meshes()[draw.mesh.index()].triangle_count() > 0;
+            if has_triangles { draw.instances.len() * draw.indices.len() / 3 } else { 0 }
+        };
+        stats.objects_drawn = list.objects().len() - list.opaque_object_count();
+        stats.triangles_drawn = view.transparent_draws.iter().map(triangles).sum();
+        match view.buffers.culling.as_ref().and_then(|culling| culling.counts.latest()) {
+            Some(counts) => {
+                stats.objects_drawn += counts.drawn as usize;
+                stats.triangles_drawn += counts.triangles as usize;
+                stats.objects_occluded = counts.occluded as usize;
+            }
+            None => {
+                stats.objects_drawn += list.opaque_object_count();
+                stats.triangles_drawn += view.opaque_draws.iter().map(triangles).sum::<usize>();
+            }
+        }
+    }
+
     /// Bytes on the device, by what they are for. They are counted from the sizes of the buffers and textures, to
     /// which drivers add some padding.
     pub fn memory_bytes(self) -> [(&'static str, u64); 8] {
@@ -77,7 +103,10 @@ impl<'a> LastFrame<'a> {
         let voxel_bytes = scene.voxels.as_ref().map_or(0, Voxels::bytes);
         let sky_bytes = scene.cube_atlas.texture().bytes() + scene.environment.bytes();
         [
-            ("meshes and objects", scene.meshes.bytes() + scene.objects.bytes()),
+            (
+                "meshes and objects",
+                scene.meshes.bytes() + scene.bends.as_ref().map_or(0, |bends| bends.bytes()) + scene.objects.bytes(),
+            ),
             ("materials", scene.materials.bytes()),
             ("lights and decals", scene.lights.bytes() + scene.decals.bytes() + layer_bytes),
             ("shadows", scene.shadow_atlas.bytes() + scene.rays.bytes() + self.camera.state.shadow_bytes()),

@@ -5,6 +5,7 @@ pub mod debug;
 mod inspector;
 mod last_frame;
 pub(super) mod light_count;
+pub(super) mod lists_alone;
 #[cfg(feature = "app")]
 mod preview;
 pub(super) mod ray_count;

@@ -20,9 +20,7 @@ pub struct ViewInputs<'a> {
     pub targets: &'a Targets,
     pub camera_group: &'a BindGroup,
     pub lighting_group: &'a BindGroup,
-    /// The object of each instance that the draws name.
-    pub drawn_objects: &'a [u32],
-    /// Opaque draws, and then alpha-masked ones.
+    /// Opaque draws, and then alpha-masked ones. If the GPU culls, their instances are only candidates.
     pub opaque_draws: &'a [Draw],
     /// From far to near.
     pub transparent_draws: &'a [Draw],
@@ -33,5 +31,10 @@ pub struct ViewInputs<'a> {
 impl ViewInputs<'_> {
     pub fn settings(&self) -> &Settings {
         &self.plan.request.settings
+    }
+
+    /// The instances that one binding shows. That is all of them in any scene that the GPU can cull.
+    pub fn first_instances(&self) -> Range<usize> {
+        self.buffers.instances.part_from(0, self.gpu_scene.objects.per_page())
     }
 }

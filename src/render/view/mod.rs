@@ -2,10 +2,15 @@
 //! so none of them disturbs another's picture or history.
 
 mod buffers;
+mod cull_buffers;
 mod inputs;
+mod list_buffers;
 mod screen_targets;
 mod state;
 mod targets;
 
+pub use buffers::bind_camera;
+pub use cull_buffers::CullBuffers;
 pub use inputs::ViewInputs;
+pub use list_buffers::ListInputs;
 pub use state::ViewState;

@@ -61,6 +61,8 @@ impl ScreenTargetCache {
             let spec = layers("light of cones", cone_cells(&plan.request), CELL_LAYERS);
             let [history, gathered, scratch] = self.cones.each_mut().map(|texture| texture.get(gpu, spec));
             cones = Some(ConeTargets { history: history?, gathered: gathered?, scratch: scratch? });
+        } else {
+            self.cones = Default::default();
         }
         Ok(Some(ScreenTargets {
             surfaces: self.surfaces.get(gpu, TextureSpec::target("shapes of surfaces", size, SURFACES_FORMAT))?,

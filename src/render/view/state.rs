@@ -1,16 +1,18 @@
 //! Takes a view through its first two steps, plan and upload, and keeps what it last drew.
 
-use super::buffers::ViewBuffers;
+use super::buffers::{ViewBuffers, bind_camera};
 use super::inputs::ViewInputs;
+use super::list_buffers::ListInputs;
 use super::targets::{LaterUses, PixelShadows, TargetCache, Targets};
 use crate::gpu::bindings::BindGroup;
+use crate::gpu::readback::read_buffer;
 use crate::gpu::{Gpu, GpuError};
 use crate::render::error::RenderError;
 use crate::render::gpu_scene::GpuScene;
-use crate::render::interface::Context;
+use crate::render::interface::{Context, records};
 use crate::render::plan::{ViewPlan, ViewPlanner, ViewRequest, screen_record};
 use crate::render::stats::CpuClock;
-use crate::visibility::{ClusterBuilder, ClusterError, LiveScene, Revisions};
+use crate::visibility::{ClusterBuilder, ClusterError, ClusterLists, LiveScene, Revisions};
 
 #[derive(Debug)]
 pub struct ViewState {
@@ -59,6 +61,7 @@ impl ViewState {
         if let Some(history) = &mut self.history {
             history.revisions = None;
         }
+        self.receive_counts();
         let max_bytes = self.buffers.cluster_words.max_bytes();
         self.planner.limit_list_bytes(max_bytes);
         match self.planner.plan(live, &gpu_scene.summary(gpu), request, clock) {
@@ -73,14 +76,29 @@ impl ViewState {
     }
 
     /// Every frame of a view writes the same buffers, so its last frame must have been submitted.
-    pub fn upload<'a>(
+    pub fn upload(
+        &mut self,
+        gpu: &Gpu,
+        plan: &ViewPlan,
+        live: &LiveScene,
+        gpu_scene: &GpuScene,
+    ) -> Result<(), GpuError> {
+        self.buffers.upload(gpu, plan, &self.planner, live, gpu_scene)
+    }
+
+    /// After the upload. None unless the GPU is to build the lists.
+    pub fn list_inputs(&self, context: &Context, plan: &ViewPlan, gpu_scene: &GpuScene) -> Option<ListInputs<'_>> {
+        self.buffers.list_inputs(context, plan, gpu_scene)
+    }
+
+    /// After the upload. It finds the view's targets, and binds all that its passes share.
+    pub fn bind<'a>(
         &'a mut self,
         context: &Context,
         plan: ViewPlan,
         live: &'a LiveScene,
         gpu_scene: &'a GpuScene,
     ) -> Result<ViewInputs<'a>, GpuError> {
-        self.buffers.upload(&context.gpu, &plan, &self.planner)?;
         let has_transparent_pass = !self.planner.draws().transparent().is_empty();
         let later_uses = LaterUses { has_transparent_pass, keeps_depth: self.keeps_depth };
         let targets = self.target_cache.targets_for(&context.gpu, &plan, later_uses)?;
@@ -92,7 +110,7 @@ impl ViewState {
         let pixel_shadows = targets.pixel_shadows.as_ref().map(PixelShadows::finished);
         let history = self.history.insert(History {
             plan,
-            camera_group: self.buffers.bind_camera(context, gpu_scene),
+            camera_group: bind_camera(context, self.buffers.camera.binding(), gpu_scene),
             lighting_group: self.buffers.bind_lighting(context, gpu_scene, &targets, pixel_shadows),
             targets,
             revisions: Some(live.revisions()),
@@ -124,6 +142,51 @@ impl ViewState {
     /// For when the next frame has nothing to do with the last, as with a new scene.
     pub fn forget_history(&mut self) {
         self.history = None;
+        self.planner.forget_scene();
+        self.forget_counts();
+    }
+
+    /// Starts to read back what the GPU has counted in the passes that were recorded.
+    pub fn send_counts(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        if let Some(lists) = &mut self.buffers.lists {
+            lists.counts.send(encoder);
+        }
+        if let Some(culling) = &mut self.buffers.culling {
+            culling.counts.send(encoder);
+        }
+    }
+
+    /// Takes delivery of the counts that have come back.
+    pub fn receive_counts(&mut self) {
+        if let Some(found) = self.buffers.lists.as_mut().and_then(|lists| lists.counts.receive()) {
+            self.planner.note_gpu_lists(found);
+        }
+        if let Some(culling) = &mut self.buffers.culling {
+            culling.counts.receive();
+        }
+    }
+
+    /// Gives up the counts that are on their way, with the buffers that they belong to.
+    pub fn forget_counts(&mut self) {
+        self.buffers.lists = None;
+        self.buffers.culling = None;
+    }
+
+    /// Waits for a build of the lists that has been submitted, and returns what it found.
+    pub fn wait_for_lists(&mut self, gpu: &Gpu) -> Result<records::ListCounts, GpuError> {
+        let Some(lists) = &mut self.buffers.lists else { return Ok(records::ListCounts::default()) };
+        let found = lists.counts.wait(gpu)?;
+        self.planner.note_gpu_lists(found);
+        Ok(found)
+    }
+
+    /// The latest lists, whichever processor built them. For the GPU's it waits.
+    pub fn read_lists(&self, gpu: &Gpu) -> Result<ClusterLists, GpuError> {
+        let lists = self.planner.clusters().lists();
+        if self.buffers.lists.is_none() {
+            return Ok(lists.clone());
+        }
+        Ok(lists.filled_from(&read_buffer(gpu, self.buffers.cluster_words.buffer())?))
     }
 
     pub fn planner(&self) -> &ViewPlanner {
@@ -135,7 +198,7 @@ impl ViewState {
     }
 
     pub fn list_bytes(&self) -> u64 {
-        self.buffers.cluster_words.bytes()
+        self.buffers.cluster_words.bytes() + self.buffers.lists.as_ref().map_or(0, |lists| lists.bytes())
     }
 
     pub fn shadow_bytes(&self) -> u64 {
@@ -143,7 +206,7 @@ impl ViewState {
     }
 
     pub fn target_bytes(&self) -> u64 {
-        self.target_cache.bytes()
+        self.target_cache.bytes() + self.buffers.culling.as_ref().map_or(0, |culling| culling.bytes())
     }
 }
 
@@ -164,7 +227,6 @@ impl History {
             targets: &self.targets,
             camera_group: &self.camera_group,
             lighting_group: &self.lighting_group,
-            drawn_objects: planner.draws().objects(),
             opaque_draws: planner.draws().opaque(),
             transparent_draws: planner.draws().transparent(),
             sorted_ranges: planner.triangle_order().ranges(),

@@ -1,7 +1,8 @@
-//! Morph targets and skins, applied to vertices.
+//! Morph targets and skins, applied to vertices on the CPU. shaders/bend.wgsl does the same on the GPU.
 
 use crate::geometry::Aabb;
-use crate::scene::mesh::shade_flat;
+use crate::scene::vertex::shade_flat;
+use crate::scene::vertex_store::{Bend, Bendable};
 use crate::scene::{Mesh, Vertex, limits};
 use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
@@ -45,24 +46,36 @@ pub enum Attribute {
     Color,
 }
 
-/// How far a mesh is bent. With no joints, it is only morphed.
-#[derive(Clone, Copy)]
-pub struct Bend<'a> {
-    pub weights: &'a [f32],
-    pub joints: &'a [Affine3A],
+impl Bendable for Deformable {
+    fn vertex_count(&self) -> usize {
+        self.rest.vertex_count()
+    }
+
+    fn write_vertices(&self, bend: Bend, vertices: &mut Vec<Vertex>, in_parallel: bool) {
+        vertices.resize(self.vertex_count(), bytemuck::Zeroable::zeroed());
+        self.deform_all(bend, vertices, in_parallel);
+    }
 }
 
 impl Deformable {
-    /// `mesh` is a copy of the one at rest.
+    /// Writes the vertices at once, and gives the mesh their exact bounds. `mesh` is a copy of the one at rest.
     pub fn deform(&self, bend: Bend, mesh: &mut Mesh, in_parallel: bool) {
+        mesh.move_vertices(|vertices| self.deform_all(bend, vertices, in_parallel));
+    }
+
+    /// 0 without a skin.
+    pub fn influences_per_vertex(&self) -> usize {
+        self.influences.len() / self.vertex_count().max(1)
+    }
+
+    fn deform_all(&self, bend: Bend, vertices: &mut [Vertex], in_parallel: bool) -> Aabb {
         let job = |(job, vertices): (usize, &mut [Vertex])| self.deform_run(bend, job * VERTICES_PER_JOB, vertices);
-        mesh.move_vertices(|vertices| match in_parallel && vertices.len() > VERTICES_PER_JOB {
-            true => {
-                let jobs = vertices.par_chunks_mut(VERTICES_PER_JOB).enumerate();
-                jobs.map(job).reduce(|| Aabb::EMPTY, |a, b| a.union(&b))
-            }
-            false => vertices.chunks_mut(VERTICES_PER_JOB).enumerate().map(job).collect(),
-        });
+        if in_parallel && vertices.len() > VERTICES_PER_JOB {
+            let jobs = vertices.par_chunks_mut(VERTICES_PER_JOB).enumerate();
+            jobs.map(job).reduce(|| Aabb::EMPTY, |a, b| a.union(&b))
+        } else {
+            vertices.chunks_mut(VERTICES_PER_JOB).enumerate().map(job).collect()
+        }
     }
 
     /// The box around about `samples` of the vertices.
@@ -79,7 +92,7 @@ impl Deformable {
             morph.apply(bend.weights[morph.target], first, vertices);
         }
         if !bend.joints.is_empty() {
-            let per_vertex = self.influences.len() / self.rest.vertices().len();
+            let per_vertex = self.influences_per_vertex();
             let influences = self.influences[first * per_vertex..].chunks_exact(per_vertex);
             vertices.iter_mut().zip(influences).for_each(|(vertex, influences)| skin(vertex, influences, bend.joints));
         }

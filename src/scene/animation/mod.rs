@@ -5,6 +5,7 @@
 
 mod clip;
 mod deform;
+mod envelope;
 mod overrides;
 mod player;
 #[cfg(feature = "render")]
@@ -13,7 +14,7 @@ mod rig;
 mod state;
 mod surface;
 
-pub(crate) use super::mesh::shade_flat;
+pub(crate) use super::vertex::shade_flat;
 pub use clip::{Channel, Clip, Interpolation, NodePose, NodeProperty, Pose, Target, unit_rotation};
 pub use deform::{Attribute, Deformable, Influence, Morph};
 pub use player::Player;
@@ -23,7 +24,7 @@ pub use surface::{Factor, Surface};
 
 use super::{Camera, Light, Scene};
 use glam::{Affine3A, Vec3};
-use player::is_in_reach;
+use player::{Bending, is_in_reach};
 
 impl Scene {
     /// The name and length in seconds of each clip, in the order that the `animation.clip` setting counts them.
@@ -56,6 +57,20 @@ impl Scene {
 
     /// Writes the models' pose at a moment into the scene. A valid scene stays valid.
     pub(crate) fn pose(&mut self, seconds: f64) {
+        self.pose_by(Bending::Lazy, seconds);
+        if self.settings.threads != 1 && self.settings.needs_bent_vertices() {
+            for mesh in &self.animation.meshes {
+                self.meshes[mesh.index()].prepare_vertices();
+            }
+        }
+    }
+
+    /// Takes the one pose at which the scene is measured, whatever the moment, with the exact bounds of every mesh.
+    pub(crate) fn pose_for_measuring(&mut self) {
+        self.pose_by(Bending::Exact, 0.0);
+    }
+
+    fn pose_by(&mut self, bending: Bending, seconds: f64) {
         if self.animation.players.is_empty() {
             return;
         }
@@ -65,7 +80,7 @@ impl Scene {
         animation.lights.truncate(animation.lights.partition_point(|&id| (id as usize) < self.lights.len()));
         for (player, _) in &mut animation.players {
             player.seek((&self.settings).into(), seconds);
-            player.deform(&mut self.meshes, self.settings.threads != 1);
+            player.deform(&mut self.meshes, bending, self.settings.threads != 1);
             player.write_materials(&mut self.materials);
         }
         let followed = self.named_cameras.iter().position(|(_, camera)| *camera == self.camera);
@@ -124,5 +139,15 @@ impl Light {
     pub(crate) fn transformed(&self, transform: &Affine3A) -> Self {
         let direction = transform.transform_vector3(self.direction).normalize_or(self.direction);
         Self { position: transform.transform_point3(self.position), direction, ..*self }
+    }
+}
+
+impl super::Settings {
+    /// Whether the CPU will read the vertices of every pose, to upload them or to trace rays through them.
+    fn needs_bent_vertices(&self) -> bool {
+        !self.animation_compute
+            || self.traces_shadows()
+            || self.has_voxels()
+            || self.view == super::ViewMode::PathTraced
     }
 }

@@ -1,9 +1,10 @@
 //! A model at one moment, in its own space.
 
-use super::deform::Bend;
+use super::envelope::Envelope;
 use super::{Attachment, Deformer, Part, Pose, Rig};
 use crate::geometry::Aabb;
 use crate::scene::origin::{better_origin, is_at_files_origin, is_spoilt_by_rounding, origin_without_strays};
+use crate::scene::vertex_store::Bend;
 use crate::scene::{Camera, Light, LightKind, Material, Mesh, Settings, limits};
 use glam::{Affine3A, DAffine3, DVec3, Mat3A, Vec3, Vec3A};
 use std::collections::HashMap;
@@ -13,6 +14,18 @@ const MIRROR: Affine3A =
 
 /// How many of a bent mesh's vertices stand for it in rough bounds.
 const VERTEX_SAMPLES: usize = 256;
+
+/// A mesh with at most this many vertices is always bent exactly, since that costs next to nothing.
+const MAX_SMALL_VERTICES: usize = 256;
+
+/// How the bounds of the meshes that bend are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bending {
+    /// From every vertex.
+    Exact,
+    /// From the joints. The vertices are left until something asks for them.
+    Lazy,
+}
 
 /// Which of a model's clips play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,8 +56,18 @@ pub struct Player {
     pose: Pose,
     nodes: Vec<PlacedNode>,
     skins: Vec<PosedSkin>,
-    /// For each deformer, the weights and the skin's revision that its mesh now shows.
-    shown: Vec<(Vec<f32>, Option<u64>)>,
+    /// One for each deformer.
+    shown: Vec<ShownPose>,
+}
+
+/// What a deformer's mesh now shows.
+#[derive(Clone, Debug, Default)]
+struct ShownPose {
+    weights: Vec<f32>,
+    /// The revision of the skin, and how the mesh was bent. None until it has been.
+    state: Option<(u64, Bending)>,
+    /// None until it is first needed.
+    envelope: Option<Envelope>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -85,7 +108,7 @@ impl Player {
         if player.origin != DVec3::ZERO && better_origin(&player.rough_extent(meshes)).is_some() {
             player.seek(Playing::Automatic, 0.0);
         }
-        player.deform(meshes, true);
+        player.deform(meshes, Bending::Exact, true);
         player
     }
 
@@ -143,19 +166,29 @@ impl Player {
     }
 
     /// Leaves alone each mesh whose weights and joints have not changed.
-    pub(super) fn deform(&mut self, meshes: &mut [Mesh], in_parallel: bool) {
-        for (index, deformer) in self.rig.deformers.iter().enumerate() {
-            let revision = Some(deformer.skin.map_or(0, |skin| self.skins[skin].revision));
-            let weights = &self.pose.nodes[deformer.node].weights;
-            if (&self.shown[index].0, self.shown[index].1) != (weights, revision) {
-                deformer.shape.deform(self.bend(deformer), &mut meshes[deformer.mesh.index()], in_parallel);
-                self.shown[index].0.clone_from(weights);
-                self.shown[index].1 = revision;
+    pub(super) fn deform(&mut self, meshes: &mut [Mesh], bending: Bending, in_parallel: bool) {
+        let mut all_shown = std::mem::take(&mut self.shown);
+        for (deformer, shown) in self.rig.deformers.iter().zip(&mut all_shown) {
+            let state = Some((deformer.skin.map_or(0, |skin| self.skins[skin].revision), bending));
+            let bend = self.bend(deformer);
+            if shown.weights == bend.weights && shown.state == state {
+                continue;
             }
+            let mesh = &mut meshes[deformer.mesh.index()];
+            let is_lazy = bending == Bending::Lazy && mesh.vertex_count() > MAX_SMALL_VERTICES;
+            let envelope = is_lazy.then(|| shown.envelope.get_or_insert_with(|| Envelope::of(&deformer.shape)));
+            // A vertex that is thrown out of reach returns to the origin, which the envelope does not foresee.
+            match envelope.and_then(|envelope| envelope.bounds(bend)).filter(is_in_reach) {
+                Some(bounds) => mesh.bend(deformer.shape.clone(), bend, bounds),
+                None => deformer.shape.deform(bend, mesh, in_parallel),
+            }
+            bend.weights.clone_into(&mut shown.weights);
+            shown.state = state;
         }
+        self.shown = all_shown;
     }
 
-    fn bend(&self, deformer: &Deformer) -> Bend<'_> {
+    pub fn bend(&self, deformer: &Deformer) -> Bend<'_> {
         let joints = deformer.skin.map_or(&[][..], |skin| &self.skins[skin].joints);
         Bend { weights: &self.pose.nodes[deformer.node].weights, joints }
     }
@@ -234,7 +267,7 @@ impl Player {
         let placed = self.rig.parts.iter().filter(|part| !self.is_hidden(part)).map(move |part| {
             let mesh = &meshes[part.mesh.index()];
             let bounds = bent.get(&part.mesh).copied().unwrap_or_else(|| mesh.bounds());
-            (bounds.transformed(&self.model_from_mesh(part)), mesh.vertices().len())
+            (bounds.transformed(&self.model_from_mesh(part)), mesh.vertex_count())
         });
         placed.filter(|(bounds, _)| is_in_reach(bounds))
     }

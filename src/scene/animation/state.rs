@@ -58,6 +58,13 @@ impl Animation {
         Some(self.copies.iter().map(swept).filter(is_in_reach).collect()).filter(Aabb::is_valid)
     }
 
+    /// Each mesh that clips bend, with its present pose.
+    #[cfg(feature = "render")]
+    pub fn bends(&self) -> impl Iterator<Item = (&super::Deformer, crate::scene::vertex_store::Bend<'_>)> {
+        let players = self.players.iter().map(|(player, _)| player);
+        players.flat_map(|player| player.rig.deformers.iter().map(|deformer| (deformer, player.bend(deformer))))
+    }
+
     /// The lists are in rising order, since each copy's items follow the last copy's.
     pub fn has_object(&self, object: u32) -> bool {
         self.objects.binary_search(&object).is_ok()

@@ -91,6 +91,8 @@ choices! {
         Grid = "grid",
         /// A kd-tree.
         KdTree = "kdtree",
+        /// A compute shader tests every opaque object. Shadows and see-through objects stay with the CPU.
+        Gpu = "gpu",
     }
 
     /// How the nodes of the culling BVH are stored.
@@ -239,6 +241,14 @@ choices! {
         AxisAligned = "axis-aligned",
     }
 
+    /// Which processor builds the cluster lists.
+    ListBuilder {
+        /// The CPU rasterizes the volumes.
+        Cpu = "cpu",
+        /// Compute shaders build a tree over the volumes, and walk it for each cluster.
+        Gpu = "gpu",
+    }
+
     /// Where the cluster builder gets its candidates.
     ClusterSource {
         /// From bounding volume hierarchies.
@@ -327,4 +337,9 @@ impl ViewMode {
     pub(crate) fn is_heat_map(self) -> bool {
         matches!(self, Self::Lights | Self::Decals | Self::Probes | Self::Overdraw | Self::Traversal | Self::SmokeSteps)
     }
+}
+
+impl Culling {
+    /// The values that name a structure which the CPU can query: all but the last.
+    pub(super) const ON_CPU: Domain = Domain::Words(Self::WORDS.split_at(Self::Gpu as usize).0);
 }

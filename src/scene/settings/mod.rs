@@ -79,6 +79,8 @@ settings! {
         "lighting" lighting: Lighting = Lighting::Clustered, Lighting::DOMAIN;
         /// How objects outside the view are found.
         "culling" culling: Culling = Culling::Octree, Culling::DOMAIN;
+        /// Leaves out the objects that others hide, by testing them on the GPU against a depth pyramid.
+        "occlusion_culling" occlusion_culling: bool = false, Switch;
         /// Draws depth first, so that each pixel is shaded once.
         "prepass" prepass: bool = true, Switch;
         /// Draws objects that share a mesh and textures with one call.
@@ -97,6 +99,10 @@ settings! {
         "draw.bvh" draw_bvh: bool = false, Switch;
         /// Draws the structure that `culling` names, with a colour for each depth.
         "draw.culling" draw_culling: bool = false, Switch;
+        /// Draws the depth pyramid of `occlusion_culling`, at the level that `draw.depth` names.
+        "draw.pyramid" draw_pyramid: bool = false, Switch;
+        /// Outlines the objects that `occlusion_culling` has left out.
+        "draw.occluded" draw_occluded: bool = false, Switch;
         /// Draws the volumes of lights, decals, probes and smoke.
         "draw.volumes" draw_volumes: bool = false, Switch;
         /// Keeps culling and clustering as they are now, so that they can be looked at from outside.
@@ -154,7 +160,7 @@ settings! {
         /// What the query looks for.
         "query.find" query_find: QueryFind = QueryFind::Overlaps, QueryFind::DOMAIN;
         /// The structure that answers the query. It is built with the same settings as for culling.
-        "query.structure" query_structure: Culling = Culling::Bvh, Culling::DOMAIN;
+        "query.structure" query_structure: Culling = Culling::Bvh, Culling::ON_CPU;
         /// Whose boxes the structure holds.
         "query.items" query_items: QueryItems = QueryItems::Objects, QueryItems::DOMAIN;
         /// The shape's centre, or where a ray or capsule starts.
@@ -201,6 +207,8 @@ settings! {
         "animation.play" animation: bool = true, Switch;
         /// Which clip each model plays, from 0. Auto plays the first, and every other that moves different things.
         "animation.clip" animation_clip: Option<u32> = None, AutoOrCount(1 << 16);
+        /// Skins and morphs meshes in a compute shader. Without it the CPU does so, and uploads their vertices.
+        "animation.compute" animation_compute: bool = true, Switch;
     }
     "Clusters" {
         /// Tiles across, tiles down, and depth slices.
@@ -209,6 +217,8 @@ settings! {
         "clusters.first_slice" cluster_first_slice: Auto = Auto::Auto, AutoOrNumber(1e-6, 1e9);
         /// The depth at which the last slice ends, in metres. What lies beyond is still lit correctly.
         "clusters.far" cluster_far: Auto = Auto::Auto, AutoOrNumber(1e-6, 1e9);
+        /// Whether the lists are built on the CPU, or in compute shaders. The next three settings are for the CPU.
+        "clusters.builder" cluster_builder: ListBuilder = ListBuilder::Cpu, ListBuilder::DOMAIN;
         /// Whether the lights, decals and probes in view are found through BVHs, or by testing each one.
         "clusters.source" cluster_source: ClusterSource = ClusterSource::Bvh, ClusterSource::DOMAIN;
         /// Whether a volume's outline is rasterized, or only its screen rectangle.
@@ -217,7 +227,7 @@ settings! {
         "clusters.simd" cluster_simd: bool = true, Switch;
         /// Gives small tiles shorter lists, of only what touches the surfaces that the pre-pass found there.
         "clusters.refine" cluster_refine: bool = true, Switch;
-        /// The most pixels across a refined tile.
+        /// The most pixels across a refined tile. Each quarter of one has lists of its own.
         "clusters.refine_tile" cluster_refine_tile: u32 = 16, OneOf(&[8, 16, 32]);
     }
     "Light" {

@@ -1,9 +1,11 @@
-//! The lists of lights, decals and probes give the picture that brute force gives.
+//! The lists of lights, decals and probes, and of the objects to draw, give the picture that brute force gives.
 
 use crate::capture;
 use crate::geometry::OrientedBox;
 use crate::scene::random::Random;
-use crate::scene::{Camera, Decal, Environment, Image, Light, LightKind, Lighting, Material, Probe, Scene, Shape};
+use crate::scene::{
+    Camera, Culling, Decal, Environment, Image, Light, LightKind, Lighting, ListBuilder, Material, Probe, Scene, Shape,
+};
 use crate::selftest::check::{Check, Limit, Unit};
 use crate::selftest::rig::{NoFigure, Rig, require};
 use crate::selftest::scenes::{
@@ -33,6 +35,25 @@ pub const REFINED: Check = Check {
 pub const MSAA: Check =
     Check { name: "clustered.msaa", measure: |rig| differing_pixels(rig, |scene| scene.settings.msaa = 4), ..LISTS };
 
+/// The lists are built in compute shaders.
+pub const GPU: Check = Check {
+    name: "clustered.gpu",
+    measure: |rig| differing_pixels(rig, |scene| scene.settings.cluster_builder = ListBuilder::Gpu),
+    ..LISTS
+};
+
+/// The pillars hide each other, and the reference draws them all.
+pub const OCCLUSION: Check = Check {
+    name: "culling.occlusion",
+    measure: |rig| {
+        differing_pixels(rig, |scene| {
+            scene.settings.culling = Culling::Gpu;
+            scene.settings.occlusion_culling = true;
+        })
+    },
+    ..LISTS
+};
+
 /// No multiple of the tiles' size.
 const SIZE: UVec2 = UVec2::new(250, 141);
 
@@ -44,11 +65,13 @@ fn differing_pixels(rig: &mut Rig, adjust: fn(&mut Scene)) -> Result<f64, NoFigu
         let mut scene = yard(camera);
         adjust(&mut scene);
         let clustered = rig.draw(scene.clone(), SIZE)?.picture;
-        let lists = rig.renderer.cluster_lists();
+        let lists = rig.renderer.read_cluster_lists()?;
         require(VolumeKind::ALL.iter().all(|&kind| lists.pairs(kind) > 0), "the lists are empty")?;
 
         // A new scene captures its probes again, so the reference owes nothing to the lists.
         scene.settings.lighting = Lighting::BruteForce;
+        scene.settings.culling = Culling::None;
+        scene.settings.occlusion_culling = false;
         let reference = rig.draw(scene, SIZE)?.picture;
         require(shade_count(&reference) > 100, "the reference picture is blank")?;
         differing += capture::compare(&reference, &clustered, 1.0).map_or(usize::MAX, |found| found.pixels_over);

@@ -6,6 +6,7 @@
 //! 3. Name it in [`CHECKS`].
 //! 4. Give it a broken shader in `selftest/tests/mutations.rs`. A test fails until something makes the check fail.
 
+mod bending;
 mod clustering;
 mod compute;
 mod environment;
@@ -45,6 +46,9 @@ pub const CHECKS: &[Check] = &[
     clustering::LISTS,
     clustering::REFINED,
     clustering::MSAA,
+    clustering::GPU,
+    clustering::OCCLUSION,
+    bending::COMPUTE,
     equal_depth::SOLID,
     equal_depth::MASKED,
     equal_depth::DEFORMED,

@@ -77,6 +77,16 @@ const MUTATIONS: &[Mutation] = &[
         fails: &["clustered.refined"],
     },
     Mutation { function: "probe_touches", statement: "if id == 1u { return false; }", fails: &["clustered.msaa"] },
+    // The GPU's builder loses the volumes just to the right of the picture's middle.
+    Mutation {
+        function: "is_beside",
+        statement: "if cell.u.x > 0.0 && cell.u.x < 0.1 { return true; }",
+        fails: &["clustered.gpu"],
+    },
+    // The pyramid is read as if a wall stood in the middle of the yard.
+    Mutation { function: "is_occluded", statement: "return bounds.depth.x > 15.0;", fails: &["culling.occlusion"] },
+    // Morph targets do nothing.
+    Mutation { function: "morphed", statement: "return rest;", fails: &["animation.compute"] },
     // The pre-pass's depth is off by about one bit.
     Mutation {
         function: "transform_position",

@@ -1,5 +1,6 @@
 use super::painters_order::{PaintersOrder, Piece};
-use crate::geometry::View;
+use super::standing::{StandingKeys, key_of};
+use crate::geometry::{Aabb, View};
 use crate::scene::{AlphaMode, Facing, MaterialId, MeshId};
 use crate::spatial::QueryCost;
 use crate::visibility::batch_keys::BatchKey;
@@ -42,6 +43,9 @@ pub struct DrawList {
     opaque_count: usize,
     painters_order: PaintersOrder,
     cost: QueryCost,
+    /// What the opaque part was made from, if it holds every opaque object.
+    standing: Option<StandingKeys>,
+    opaque_revision: u64,
 }
 
 impl DrawList {
@@ -49,43 +53,91 @@ impl DrawList {
     pub fn fill(&mut self, live: &LiveScene, view: &View, wanted: impl FnMut(u32) -> bool) {
         self.objects.clear();
         self.cost = live.culler().query_frustum(&view.frustum(), |object| self.objects.push(object));
-        self.sort(live, view, wanted);
-        self.batch(live, view);
+        self.sort_and_batch(live, view, wanted);
     }
 
     /// Lists these objects, with no culling.
-    pub(crate) fn fill_with(&mut self, live: &LiveScene, view: &View, objects: &[u32]) {
+    pub(crate) fn fill_with(&mut self, live: &LiveScene, view: &View, objects: impl IntoIterator<Item = u32>) {
         self.objects.clear();
         self.objects.extend(objects);
-        self.sort(live, view, |_| true);
-        self.batch(live, view);
+        self.sort_and_batch(live, view, |_| true);
     }
 
-    /// Opaque objects go by their state, and transparent ones by their depth.
-    fn sort(&mut self, live: &LiveScene, view: &View, mut wanted: impl FnMut(u32) -> bool) {
+    /// Lists every opaque object, for the GPU to cull, and the see-through ones in view that `wanted` accepts.
+    ///
+    /// The opaque part is kept from frame to frame. It is made anew only if some object has to join another draw.
+    pub(crate) fn fill_for_gpu(&mut self, live: &LiveScene, view: &View, mut wanted: impl FnMut(u32) -> bool) {
+        let mut standing = self.standing.take();
+        if !standing.as_mut().is_some_and(|standing| standing.still_holds(live)) {
+            let keys = standing.insert(StandingKeys::of(live));
+            self.fill_with(live, view, keys.opaque_objects());
+            self.opaque_revision += 1;
+        }
+        let first_transparent = self.opaque_object_count();
+        self.sorted.truncate(first_transparent);
+        self.objects.truncate(first_transparent);
+        self.draws.truncate(self.opaque_count);
+
+        let frustum = view.frustum();
+        let see_through = standing.iter().flat_map(StandingKeys::see_through_objects);
+        let is_in_view = |bounds: Aabb| bounds.is_valid() && frustum.overlaps(&bounds);
+        self.objects.extend(see_through.filter(|&object| is_in_view(live.object_bounds(object))));
+        self.sort_from(first_transparent, live, view, &mut wanted);
+        self.batch_transparent(live, view);
+        self.cost = QueryCost::default();
+        self.standing = standing;
+    }
+
+    /// For when the next scene has nothing to do with the last.
+    pub(crate) fn forget_scene(&mut self) {
+        self.standing = None;
+    }
+
+    /// While this stays the same, so do the opaque objects. None if they change with the view.
+    pub(crate) fn opaque_revision(&self) -> Option<u64> {
+        self.standing.as_ref().map(|_| self.opaque_revision)
+    }
+
+    /// How many of [`DrawList::objects`] are opaque.
+    pub(crate) fn opaque_object_count(&self) -> usize {
+        self.opaque().last().map_or(0, |draw| draw.instances.end as usize)
+    }
+
+    fn sort_and_batch(&mut self, live: &LiveScene, view: &View, wanted: impl FnMut(u32) -> bool) {
+        self.standing = None;
         self.sorted.clear();
-        for &object in self.objects.iter().filter(|&&object| wanted(object)) {
+        self.sort_from(0, live, view, wanted);
+        self.batch_opaque(live);
+        self.batch_transparent(live, view);
+    }
+
+    /// Sorts the objects from position `first` on. Opaque ones go by their state, and transparent ones by their depth.
+    fn sort_from(&mut self, first: usize, live: &LiveScene, view: &View, mut wanted: impl FnMut(u32) -> bool) {
+        for &object in self.objects[first..].iter().filter(|&&object| wanted(object)) {
             let mut key = key_of(live, object);
             if key.is_transparent() {
                 key = BatchKey::far_to_near(view.depth_of(live.object_bounds(object).center()));
             }
             self.sorted.push((key, object));
         }
-        self.sorted.sort_unstable();
-        self.objects.clear();
-        self.objects.extend(self.sorted.iter().map(|&(_, object)| object));
+        self.sorted[first..].sort_unstable();
+        self.objects.truncate(first);
+        self.objects.extend(self.sorted[first..].iter().map(|&(_, object)| object));
     }
 
-    fn batch(&mut self, live: &LiveScene, view: &View) {
+    fn batch_opaque(&mut self, live: &LiveScene) {
         self.draws.clear();
         let mut batcher = Batcher { live, draws: &mut self.draws, last_key: None };
-        let first_transparent = self.sorted.partition_point(|(key, _)| !key.is_by_depth());
-        for (position, &(key, object)) in (0..).zip(&self.sorted[..first_transparent]) {
+        for (position, &(key, object)) in (0..).zip(self.sorted.iter().take_while(|(key, _)| !key.is_by_depth())) {
             batcher.add_object(position, object, key);
         }
-        self.opaque_count = batcher.draws.len();
+        self.opaque_count = self.draws.len();
+    }
 
+    fn batch_transparent(&mut self, live: &LiveScene, view: &View) {
+        let first_transparent = self.opaque_object_count();
         let transparent = &self.objects[first_transparent..];
+        let mut batcher = Batcher { live, draws: &mut self.draws, last_key: None };
         self.painters_order.walk(live, view, transparent, |index, piece| {
             let object = transparent[index as usize];
             let position = first_transparent as u32 + index;
@@ -116,10 +168,6 @@ impl DrawList {
     pub fn cull_cost(&self) -> QueryCost {
         self.cost
     }
-}
-
-fn key_of(live: &LiveScene, object: u32) -> BatchKey {
-    BatchKey::of(&live.scene().objects[object as usize], live.material_keys())
 }
 
 /// None unless both sides of an object are blended, and it has a far side that shows through a near one.

@@ -4,6 +4,7 @@ mod list;
 mod painters_order;
 #[cfg(feature = "render")]
 mod possible;
+mod standing;
 #[cfg(feature = "render")]
 mod triangle_order;
 

@@ -5,6 +5,7 @@ mod revisions;
 mod scene;
 mod volumes;
 
-pub use scene::LiveScene;
+pub use revisions::Revisions;
 #[cfg(feature = "render")]
-pub use {revisions::Revisions, scene::Edited};
+pub use scene::Edited;
+pub use scene::LiveScene;

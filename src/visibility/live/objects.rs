@@ -178,7 +178,7 @@ pub fn set_membership(sorted: &mut Vec<u32>, id: u32, is_member: bool) {
 
 /// Measured at one fixed pose, so that it does not depend on the moment. The scene is left posed for `seconds`.
 fn foreseen_bounds(scene: &mut Scene, seconds: f64) -> Aabb {
-    scene.pose(0.0);
+    scene.pose_for_measuring();
     let bounds = scene.bounds();
     scene.pose(seconds);
     bounds

@@ -282,7 +282,7 @@ impl LiveScene {
         builder.build_in(sight, self.volumes.volumes_mut(), view, settings, deepest_surface)
     }
 
-    fn deepest_surface(&self, view: &View) -> f32 {
+    pub(crate) fn deepest_surface(&self, view: &View) -> f32 {
         if !self.bounds().is_valid() {
             return f32::INFINITY;
         }
@@ -448,7 +448,7 @@ fn scatter(scene: &mut Scene, seconds: f64) -> Result<Option<Edited>, SceneError
     let count_before = scene.objects.len();
     let last_before = scene.objects.last().copied();
     // At one fixed pose, so that what is scattered does not depend on the moment.
-    scene.pose(0.0);
+    scene.pose_for_measuring();
     let has_changed = scene.scatter();
     scene.pose(seconds);
     if !has_changed {

@@ -97,7 +97,14 @@ impl LiveVolumes {
 
     /// The scene must have been posed for the moment.
     pub fn set_time(&mut self, scene: &Scene, seconds: f64) {
-        for &TravellingLight { id, origin, motion } in &self.travelling {
+        let (batches, rest) = self.travelling.as_chunks::<8>();
+        for batch in batches {
+            let offsets = Motion::offsets_at(batch.each_ref().map(|light| &light.motion), seconds);
+            for (light, offset) in batch.iter().zip(offsets) {
+                expect_sound(self.volumes.lights.move_to(light.id, light.origin + offset));
+            }
+        }
+        for &TravellingLight { id, origin, motion } in rest {
             expect_sound(self.volumes.lights.move_to(id, origin + motion.offset_at(seconds)));
         }
         for &id in &self.turning {

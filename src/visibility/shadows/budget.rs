@@ -50,42 +50,58 @@ impl Allocation {
     }
 }
 
-/// Shares the atlas among `lights`. Returns the allocations, and the number of lights in view that got none.
-pub fn allocate(
-    live: &LiveScene,
-    lights: &[u32],
-    camera: &View,
-    cascades: &Cascades,
-    picture_height: u32,
-) -> (Vec<Allocation>, usize) {
-    let mut allocations = requests(live, lights, camera, cascades, picture_height);
-    // The most important first: those in view, and among them those that look largest.
-    allocations.sort_by(|a, b| b.is_in_view.cmp(&a.is_in_view).then(b.wanted_side.total_cmp(&a.wanted_side)));
-    let in_view = allocations.iter().filter(|allocation| allocation.is_in_view).count();
+/// How the atlas is shared out.
+#[derive(Debug, Default)]
+pub struct Budget {
+    pub allocations: Vec<Allocation>,
+    /// The lights in view that got none.
+    pub unshadowed_count: usize,
+    /// Working memory: each allocation's satisfaction, and its index.
+    most_satisfied: BinaryHeap<(u32, usize)>,
+}
 
-    allocations.truncate(count_that_fit(&allocations));
-    let unshadowed = in_view.saturating_sub(allocations.len());
-    if unshadowed > 0 {
-        fade_least_important(&mut allocations);
+impl Budget {
+    /// Shares the atlas among `lights`.
+    pub fn allocate(
+        &mut self,
+        live: &LiveScene,
+        lights: &[u32],
+        camera: &View,
+        cascades: &Cascades,
+        picture_height: u32,
+    ) {
+        let allocations = &mut self.allocations;
+        allocations.clear();
+        add_requests(allocations, live, lights, camera, cascades, picture_height);
+        // The most important first: those in view, and among them those that look largest.
+        allocations.sort_unstable_by(|a, b| {
+            b.is_in_view.cmp(&a.is_in_view).then(b.wanted_side.total_cmp(&a.wanted_side)).then(a.light.cmp(&b.light))
+        });
+        let in_view = allocations.iter().filter(|allocation| allocation.is_in_view).count();
+
+        allocations.truncate(count_that_fit(allocations));
+        self.unshadowed_count = in_view.saturating_sub(allocations.len());
+        if self.unshadowed_count > 0 {
+            fade_least_important(allocations);
+        }
+        shrink_to_fit(allocations, &mut self.most_satisfied);
     }
-    shrink_to_fit(&mut allocations);
-    (allocations, unshadowed)
 }
 
 /// What each light would get if the atlas had room for everything.
-fn requests(
+fn add_requests(
+    requests: &mut Vec<Allocation>,
     live: &LiveScene,
     lights: &[u32],
     camera: &View,
     cascades: &Cascades,
     picture_height: u32,
-) -> Vec<Allocation> {
+) {
     let scene = live.scene();
     let frustum = camera.frustum();
     let has_probes = scene.settings.probes && !scene.probes.is_empty();
     let units_per_texel = UNITS_ACROSS as f32 / scene.settings.shadow_atlas_size as f32;
 
-    let mut requests = Vec::new();
     for &light in lights {
         let view_count = view_count(&live.light(light), cascades);
         // A directional light has no volume: it is always in view, and no tile is too large for it.
@@ -103,7 +119,6 @@ fn requests(
         let side = if is_in_view { (wanted_side.min(MAX_SIDE as f32).ceil() as u32).next_power_of_two() } else { 1 };
         requests.push(Allocation { light, view_count, side, strength: 1.0, is_in_view, wanted_side });
     }
-    requests
 }
 
 /// About how many pixels wide a box looks.
@@ -140,10 +155,10 @@ fn fade_least_important(allocations: &mut [Allocation]) {
 
 /// Halves the tiles of whichever light has the most of what it wanted, again and again until all fit. Because it goes
 /// one light at a time, a small change of view resizes few tiles.
-fn shrink_to_fit(allocations: &mut [Allocation]) {
+fn shrink_to_fit(allocations: &mut [Allocation], most_satisfied: &mut BinaryHeap<(u32, usize)>) {
     let mut total_area: u32 = allocations.iter().map(Allocation::area).sum();
-    let mut most_satisfied: BinaryHeap<_> =
-        allocations.iter().enumerate().map(|(index, allocation)| (allocation.satisfaction(), index)).collect();
+    most_satisfied.clear();
+    most_satisfied.extend(allocations.iter().map(Allocation::satisfaction).zip(0..));
     while total_area > UNIT_COUNT
         && let Some((_, index)) = most_satisfied.pop()
     {

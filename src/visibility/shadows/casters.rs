@@ -45,7 +45,7 @@ pub fn casts_shadow(live: &LiveScene, object: u32) -> bool {
     placed.shadow && has_triangles && !live.is_see_through(object)
 }
 
-/// `view` is the light's, and `rooms_entered` is from [`rooms_around`] the camera.
+/// `view` is the light's, and `rooms_entered` is from [`add_rooms_around`] the camera.
 pub fn blocking_of(live: &LiveScene, view: &View, rooms_entered: &[u32], object: u32) -> Blocking {
     let bulb_metres = (BULB_MILLIMETRES as f32 / 1000.0).min(view.far / BULB_RADII_PER_RANGE as f32);
     let is_near = live.object_bounds(object).distance_squared(&Aabb::at(view.eye)) < bulb_metres * bulb_metres;
@@ -73,10 +73,9 @@ pub fn blocking_near_lamp(live: &LiveScene, rooms_entered: &[u32], object: u32) 
 }
 
 /// The closed objects that face inward and whose boxes hold the camera, in rising order. A sky dome is no room.
-pub fn rooms_around(live: &LiveScene, camera: &View) -> Vec<u32> {
+pub fn add_rooms_around(live: &LiveScene, camera: &View, rooms: &mut Vec<u32>) {
     let scene = live.scene();
     let eye = Aabb::at(camera.eye);
-    let mut rooms = Vec::new();
     live.culler().index().overlapping(&eye, (), |object| {
         let mesh = &scene.meshes()[scene.objects[object as usize].mesh.index()];
         let bounds = live.object_bounds(object);
@@ -87,7 +86,6 @@ pub fn rooms_around(live: &LiveScene, camera: &View) -> Vec<u32> {
         }
     });
     rooms.sort_unstable();
-    rooms
 }
 
 /// A number that changes whenever a caster in the view moves, enters or leaves.

@@ -1,9 +1,9 @@
 //! Remembers what each tile of the atlas holds, so that a tile is drawn only when that has changed.
 
 use super::atlas::{Atlas, Square, UNITS_ACROSS};
-use super::budget::{self, Allocation};
+use super::budget::{Allocation, Budget};
 use super::cascades::Cascades;
-use super::casters::{moving_casters_digest, rooms_around};
+use super::casters::{add_rooms_around, moving_casters_digest};
 use super::views::view_of;
 use crate::geometry::{Aabb, View};
 use crate::scene::LightKind;
@@ -93,8 +93,10 @@ pub struct ShadowPlan {
     rooms_entered: Vec<u32>,
     contents: HashMap<TileId, Content>,
     tiles: Vec<Tile>,
-    shadowed_count: usize,
-    unshadowed_count: usize,
+    budget: Budget,
+    /// Working memory: each tile that is to have a place with its side, and the rooms that hold the camera now.
+    wanted_tiles: Vec<(TileId, u32)>,
+    rooms_found: Vec<u32>,
 }
 
 impl ShadowPlan {
@@ -153,17 +155,19 @@ impl ShadowPlan {
 
     /// The lights in view that have a shadow.
     pub fn shadowed_count(&self) -> usize {
-        self.shadowed_count
+        self.budget.allocations.iter().filter(|allocation| allocation.is_in_view).count()
     }
 
     /// The lights in view that wanted a shadow, and found no room.
     pub fn unshadowed_count(&self) -> usize {
-        self.unshadowed_count
+        self.budget.unshadowed_count
     }
 
     /// What [`ShadowPlan::unshadowed_count`] would be after an update for this view.
     pub fn count_unshadowed(&self, live: &LiveScene, camera: &View, picture_height: u32) -> usize {
-        budget::allocate(live, &self.lights, camera, &self.cascades_for(live, camera), picture_height).1
+        let mut budget = Budget::default();
+        budget.allocate(live, &self.lights, camera, &self.cascades_for(live, camera), picture_height);
+        budget.unshadowed_count
     }
 
     /// The closed objects that face inward and hold the camera of the last update.
@@ -174,11 +178,14 @@ impl ShadowPlan {
     /// Notes which rooms hold the camera, ahead of an update. Returns whether that has changed, and the shadows with it.
     pub fn sync_rooms(&mut self, live: &LiveScene, camera: &View) -> bool {
         let may_enter_room = (self.has_lights() || self.traced_count > 0) && self.has_inside_out_meshes;
-        let rooms_entered = if may_enter_room { rooms_around(live, camera) } else { Vec::new() };
-        if rooms_entered == self.rooms_entered {
+        self.rooms_found.clear();
+        if may_enter_room {
+            add_rooms_around(live, camera, &mut self.rooms_found);
+        }
+        if self.rooms_found == self.rooms_entered {
             return false;
         }
-        self.rooms_entered = rooms_entered;
+        self.rooms_entered.clone_from(&self.rooms_found);
         self.forget_tiles();
         true
     }
@@ -186,13 +193,14 @@ impl ShadowPlan {
     /// Plans a frame's tiles. From then on it takes those that are to be redrawn as drawn.
     pub fn update(&mut self, live: &LiveScene, camera: &View, picture_height: u32, wanted: TilesWanted) {
         let cascades = self.cascades_for(live, camera);
-        let (allocations, unshadowed_count) = budget::allocate(live, &self.lights, camera, &cascades, picture_height);
-        self.shadowed_count = allocations.iter().filter(|allocation| allocation.is_in_view).count();
-        self.unshadowed_count = unshadowed_count;
-        self.place(&allocations);
+        self.budget.allocate(live, &self.lights, camera, &cascades, picture_height);
+        self.place();
         self.tiles.clear();
-        for allocation in allocations.iter().filter(|allocation| allocation.is_in_view || wanted == TilesWanted::All) {
-            self.add_tiles(live, camera, &cascades, allocation);
+        for index in 0..self.budget.allocations.len() {
+            let allocation = self.budget.allocations[index];
+            if allocation.is_in_view || wanted == TilesWanted::All {
+                self.add_tiles(live, camera, &cascades, &allocation);
+            }
         }
     }
 
@@ -229,27 +237,27 @@ impl ShadowPlan {
     }
 
     /// Leaves every tile that keeps its size where it is. Only if the gaps then are too small does it start afresh.
-    fn place(&mut self, allocations: &[Allocation]) {
-        let mut wanted = Vec::new();
-        for allocation in allocations {
-            wanted.extend(
-                (0..allocation.view_count).map(|index| (TileId { light: allocation.light, index }, allocation.side)),
-            );
+    fn place(&mut self) {
+        let wanted = &mut self.wanted_tiles;
+        wanted.clear();
+        for &Allocation { light, view_count, side, .. } in &self.budget.allocations {
+            wanted.extend((0..view_count).map(|index| (TileId { light, index }, side)));
         }
         // From the largest down, squares whose sides are powers of two leave no gaps.
-        wanted.sort_by_key(|&(id, side)| (Reverse(side), id));
-        let sides: HashMap<TileId, u32> = wanted.iter().copied().collect();
-        self.contents.retain(|id, content| sides.get(id) == Some(&content.square.side));
-        if !self.place_missing(&wanted) {
+        let order = |&(id, side): &(TileId, u32)| (Reverse(side), id);
+        wanted.sort_unstable_by_key(order);
+        self.contents
+            .retain(|&id, content| wanted.binary_search_by_key(&order(&(id, content.square.side)), order).is_ok());
+        if !self.place_missing() {
             self.contents.clear();
-            self.place_missing(&wanted);
+            self.place_missing();
         }
     }
 
     /// Returns whether there was room for them all.
-    fn place_missing(&mut self, wanted: &[(TileId, u32)]) -> bool {
+    fn place_missing(&mut self) -> bool {
         let mut atlas = Atlas::with_taken(self.contents.values().map(|content| content.square));
-        for &(id, side) in wanted {
+        for &(id, side) in &self.wanted_tiles {
             if let Entry::Vacant(entry) = self.contents.entry(id) {
                 let Some(square) = atlas.take(side) else { return false };
                 entry.insert(Content { square, drawn: None, is_in_cache: false });

@@ -102,7 +102,8 @@ pub fn constants_to_try(source: &Source, entry: &naga::EntryPoint) -> Vec<Consta
 
 /// The first leaves all the code in. The others let the compiler fold each test, one way and then the other.
 fn features_to_try() -> Vec<Constants> {
-    let constants = |features| Override::features(features).map(|one| (one.name.to_owned(), one.value)).into();
+    let constants =
+        |features| Override::features(features).iter().map(|one| (one.name.to_owned(), one.value)).collect();
     [Features::UNSPECIALIZED, Features::empty(), every_lit_feature()].map(constants).into()
 }
 

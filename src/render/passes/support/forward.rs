@@ -67,7 +67,7 @@ impl ForwardState {
                 MaskMethod::Discard => "shade_masked",
                 MaskMethod::SampleMask => "shade_masked_samples",
             }),
-            overrides: Override::features(specialized_for(view, self.view_features | variant.material_features)).into(),
+            overrides: Override::features(specialized_for(view, self.view_features | variant.material_features)),
             color: Some(ColorTarget { format: HDR_FORMAT, blend: self.blend }),
             depth: Some(self.depth),
             ..RenderState::meshes(self.shader, variant.primitive(BackFaces::Culled), samples)

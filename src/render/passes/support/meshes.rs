@@ -1,8 +1,9 @@
 //! The one loop that issues mesh draws, for every pass that has any.
 
 use crate::gpu::Gpu;
-use crate::render::gpu_scene::GpuScene;
-use crate::render::interface::{Context, Features, RenderState};
+use crate::render::gpu_scene::{GpuScene, Instances};
+use crate::render::interface::{Context, Features, RenderState, records};
+use crate::render::view::ViewInputs;
 use crate::scene::{AlphaMode, Scene, Topology};
 use crate::visibility::{Draw, Side};
 use std::ops::Range;
@@ -80,21 +81,47 @@ impl DrawVariant {
 /// Draws, with the scene whose meshes and materials they name.
 #[derive(Clone, Copy)]
 pub struct MeshDraws<'a> {
-    pub scene: &'a Scene,
-    pub gpu_scene: &'a GpuScene,
-    pub draws: &'a [Draw],
-    pub sorted: Option<SortedIndices<'a>>,
+    scene: &'a Scene,
+    gpu_scene: &'a GpuScene,
+    draws: &'a [Draw],
+    sorted: Option<SortedIndices<'a>>,
+    indirect: Option<IndirectDraws<'a>>,
+}
+
+/// For draws whose instances the GPU has culled.
+#[derive(Clone, Copy)]
+struct IndirectDraws<'a> {
+    /// A [`records::CulledDraw`] for each.
+    buffer: &'a wgpu::Buffer,
+    instances: &'a Instances,
 }
 
 /// Indices that some of the draws take in place of their meshes' own.
 #[derive(Clone, Copy)]
-pub struct SortedIndices<'a> {
-    pub buffer: &'a wgpu::Buffer,
+struct SortedIndices<'a> {
+    buffer: &'a wgpu::Buffer,
     /// One for each draw, or none at all in a rehearsal.
-    pub ranges: &'a [Option<Range<u32>>],
+    ranges: &'a [Option<Range<u32>>],
 }
 
-impl MeshDraws<'_> {
+impl<'a> MeshDraws<'a> {
+    /// Draws that are issued just as they are listed.
+    pub fn new(scene: &'a Scene, gpu_scene: &'a GpuScene, draws: &'a [Draw]) -> Self {
+        Self { scene, gpu_scene, draws, sorted: None, indirect: None }
+    }
+
+    pub fn opaque(view: &ViewInputs<'a>) -> Self {
+        let instances = &view.buffers.instances;
+        let indirect =
+            view.buffers.culling.as_ref().map(|culling| IndirectDraws { buffer: culling.draws.buffer(), instances });
+        Self { indirect, ..Self::new(view.scene, view.gpu_scene, view.opaque_draws) }
+    }
+
+    pub fn transparent(view: &ViewInputs<'a>) -> Self {
+        let sorted = Some(SortedIndices { buffer: view.buffers.sorted_indices.buffer(), ranges: view.sorted_ranges });
+        Self { sorted, ..Self::new(view.scene, view.gpu_scene, view.transparent_draws) }
+    }
+
     /// The instances must be set, and every bind group but the material's.
     pub fn draw(self, pass: &mut wgpu::RenderPass, context: &Context, state_for: impl Fn(DrawVariant) -> RenderState) {
         let meshes = &self.gpu_scene.meshes;
@@ -124,8 +151,17 @@ impl MeshDraws<'_> {
                     current_variant = Some(variant);
                     context.pipelines.set_render(pass, state_for(variant));
                 }
-                pass.draw_indexed(indices.clone(), mesh.first_vertex as i32, draw.instances.clone());
+                match self.indirect {
+                    Some(IndirectDraws { buffer, instances }) => {
+                        instances.set(pass, draw.instances.start);
+                        pass.draw_indexed_indirect(buffer, (position * size_of::<records::CulledDraw>()) as u64);
+                    }
+                    None => pass.draw_indexed(indices.clone(), mesh.first_vertex as i32, draw.instances.clone()),
+                }
             }
+        }
+        if let Some(indirect) = self.indirect {
+            indirect.instances.set(pass, 0);
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::render::passes::lines::Lines;
 use crate::render::plan::ViewPlanner;
 use crate::render::view::ViewState;
 use crate::render::world::World;
-use crate::scene::{QueryShape, Settings};
+use crate::scene::{Culling, QueryShape, Settings};
 use crate::visibility::diagrams::lines::level_lines;
 use crate::visibility::queries::Surfaces;
 use crate::visibility::{ClusterError, LiveScene};
@@ -106,7 +106,12 @@ impl DebugDraw {
             draw_bricks(live, view, &mut lines);
         }
         if let Some(frozen) = &self.frozen {
-            frozen.draw(live, planner.draws().objects(), view, &mut lines);
+            // The GPU is given every object, and culls them by the same frustum.
+            let frustum = frozen.view().frustum();
+            let is_drawn =
+                |&object: &u32| settings.culling != Culling::Gpu || frustum.overlaps(&live.object_bounds(object));
+            let drawn_objects: Vec<u32> = planner.draws().objects().iter().copied().filter(is_drawn).collect();
+            frozen.draw(live, &drawn_objects, view, &mut lines);
         }
         let last_query = self.query.take();
         if settings.query != QueryShape::None {
