@@ -1,4 +1,4 @@
-//! Froxel beside Bevy, in one run: `cargo bench --bench versus [-- clusters | -- frames [MODEL]]`.
+//! Froxel beside Bevy, in one run: `cargo bench --bench versus [-- clusters | -- gpu-clusters | -- frames [MODEL]]`.
 //!
 //! A model is measured from inside, with 1,024 scattered lights. Bevy runs from the package in benches/bevy, which takes a quarter
 //! of an hour to build the first time.
@@ -7,8 +7,10 @@ use froxel::capture::{self, Measurement, Offscreen, Summary};
 use froxel::geometry::{OrientedBox, Projection};
 use froxel::glam::{Mat4, UVec2};
 use froxel::gpu::Gpu;
-use froxel::render::Renderer;
-use froxel::scene::{AlphaMode, Environment, Light, LightKind, Material, Mesh, Scene, Texture, Tonemap, Vertex};
+use froxel::render::{GpuStage, Renderer};
+use froxel::scene::{
+    AlphaMode, Environment, Light, LightKind, ListBuilder, Material, Mesh, Scene, Texture, Tonemap, Vertex,
+};
 use froxel::visibility::{ClusterBuilder, LiveScene, VolumeKind};
 use serde_json::{Value, json};
 use std::path::Path;
@@ -27,6 +29,11 @@ fn main() {
             "| Cluster build | Bevy ms | 1 thread ms | Bevy / Froxel | p99 / median | 2 threads ms | 1 / 2 threads |"
         );
         ["hotspot", "swarm-4k", "swarm-64k", "city-256k"].into_iter().for_each(clusters);
+    }
+    if arguments.first().is_none_or(|part| part == "gpu-clusters") {
+        let gpu = Gpu::new(None).unwrap();
+        println!("\n| Lists of lights on {} | Bevy ms | Froxel ms | Bevy / Froxel |", gpu.info().name);
+        ["hotspot", "swarm-4k", "swarm-64k"].into_iter().for_each(|name| gpu_clusters(&gpu, name));
     }
     if arguments.first().is_some_and(|part| part != "frames") {
         return;
@@ -82,6 +89,29 @@ fn cluster_round(name: &str) -> [f64; 6] {
     let (bevy, tail, one, two) =
         (bevy["median_ms"].as_f64().unwrap(), one.p99_ms / one.median_ms, one.median_ms, two.median_ms);
     [bevy, one, bevy / one, tail, two, one / two]
+}
+
+/// The GPU builders' passes alone, each by its own timestamps. Neither has anything to shade.
+fn gpu_clusters(gpu: &Gpu, name: &str) {
+    let mut scene = froxel::catalog::scene(name).unwrap();
+    scene.decals.clear();
+    scene.probes.clear();
+    scene.objects.clear();
+    scene.settings.cluster_builder = ListBuilder::Gpu;
+    let mut renderer = Renderer::new(gpu, scene).unwrap();
+    let target = Offscreen::new(gpu, SIZE).unwrap();
+    // The first round lets the lists find their size.
+    let [_, measurement] = [(); 2].map(|()| {
+        let mut measurement = Measurement::default();
+        (0..WHOLE_FRAMES).for_each(|_| measurement.render(&mut renderer, &target, 0.0).unwrap());
+        measurement
+    });
+    let ours = measurement.gpu_time(GpuStage::Clusters).expect("the adapter has no timestamps").median_ms;
+
+    let (bevy, _) = run_bevy("gpu-clusters", renderer.scene(), WHOLE_FRAMES);
+    assert!(bevy["adapter"] == gpu.info().name, "the two did not use the same adapter");
+    let bevy = bevy["median_ms"].as_f64().unwrap();
+    println!("| `{name}` | {bevy:.2} | {ours:.2} | {:.2} |", bevy / ours);
 }
 
 /// Both draw the same still moment in HDR after a depth pre-pass, with no shadows, MSAA, bloom or tone mapping.

@@ -287,6 +287,10 @@ impl Gpu {
         self.uploaded_bytes.swap(0, Ordering::Relaxed)
     }
 
+    pub(crate) fn has_indirect_draws(&self) -> bool {
+        self.adapter().get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::INDIRECT_EXECUTION)
+    }
+
     /// The write takes effect at the next submission, before any of its commands.
     pub(crate) fn write_buffer(&self, buffer: &wgpu::Buffer, offset_bytes: usize, bytes: &[u8]) {
         if !bytes.is_empty() {

@@ -2,6 +2,7 @@
 
 use super::error::RenderError;
 use super::gathering::Gathering;
+use super::gpu_lists::Waiting;
 use super::gpu_scene::GpuScene;
 use super::interface::constants::FACE_COUNT;
 use super::interface::{Attachments, Recorder};
@@ -84,14 +85,7 @@ pub fn draw_view<'a>(
     request: &ViewRequest,
     clock: &mut CpuClock,
 ) -> Result<ViewInputs<'a>, RenderError> {
-    let plan = state.plan(recorder.gpu(), live, gpu_scene, request, clock)?;
-    state.upload(recorder.gpu(), &plan, live, gpu_scene)?;
-    clock.lap(CpuStage::Upload);
-    gpu_lists::record(recorder, state, &plan, gpu_scene);
-    clock.lap(CpuStage::Clusters);
-    let plan = gpu_lists::fit_batches(recorder, state, plan, live.scene())?;
-    // Any wait was the GPU's time.
-    clock.resume();
+    let plan = gpu_lists::prepare_view(recorder, live, gpu_scene, state, request, Waiting::IfNeeded, clock)?;
     let view = state.bind(recorder.context(), plan, live, gpu_scene)?;
     clock.lap(CpuStage::Upload);
     record_view(recorder, &view);
@@ -107,7 +101,9 @@ pub fn record_view(recorder: &mut Recorder, view: &ViewInputs) {
     refine::record(recorder, view);
     trace_shadows::record(recorder, view);
     denoise_shadows::record(recorder, view);
-    surfaces::record(recorder, view);
+    if view.targets.screen.is_some() {
+        visible_objects::record_at_centers(recorder, view, surfaces::record);
+    }
     ao::record(recorder, view);
     ssr::record(recorder, view);
     cones::record(recorder, view);

@@ -198,7 +198,7 @@ fn no_view_of_a_scene_with_everything_needs_another_pipeline_under_any_setting()
         "indirect=voxels ao=true ssr=true msaa=4",
         "view=voxels",
         "clusters.builder=gpu culling=gpu animation.compute=false",
-        "occlusion_culling=true draw.pyramid=true draw.occluded=true msaa=4",
+        "occlusion_culling=true draw.pyramid=true draw.occluded=true msaa=4 ao=true",
         "view=path-traced path.bounces=0 probes=false",
         "view=traversal shadows=false environment=false",
         "lighting=brute-force scatter.lights=17000 probes=false shadows=false",

@@ -77,8 +77,8 @@ impl Renderer {
     /// Draws a frame over the whole of `target`, which must be an 8-bit RGBA or BGRA render attachment. Of several
     /// layers or mip levels, it draws the first.
     ///
-    /// It returns once the work is submitted, and never waits for the GPU. Probes and automatic exposure advance a
-    /// little with each frame.
+    /// It returns once the work is submitted. It never waits for the GPU, except to learn how much room the lists of
+    /// `clusters.builder = gpu` need in a view unlike the last. Probes and automatic exposure advance a little with each frame.
     pub fn render(&mut self, target: &wgpu::Texture) -> Result<FrameStats, RenderError> {
         check_target(target)?;
         // This also takes delivery of the meter's reading.
@@ -97,7 +97,8 @@ impl Renderer {
         // What settling or a tool has compiled since the last frame is not this frame's.
         self.context.pipelines.take_late_count();
         self.context.bind_groups.take_made_count();
-        if request.size != self.stats.size {
+        // A cached group would keep alive the buffers and textures that such a change replaces.
+        if !self.camera_view.state.is_like_last(&request, &self.world.live) {
             self.context.bind_groups.clear();
         }
         let mut recorder = Recorder::timed(&self.context, self.timing.begin_frame(self.dynamic_scale));
@@ -385,7 +386,7 @@ impl Renderer {
 
     /// A copy of the last frame's cluster lists, whichever processor built them. For the GPU's, it waits.
     pub fn read_cluster_lists(&self) -> Result<ClusterLists, RenderError> {
-        Ok(self.camera_view.state.read_lists(self.gpu())?)
+        self.camera_view.state.read_lists(self.gpu())
     }
 
     /// Builds the lists for a target of this size and waits for them, with no frame. They take the last frame's place.

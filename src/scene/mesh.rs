@@ -98,7 +98,7 @@ impl Mesh {
 
     /// The corners. Those of a mesh that a clip bends are worked out when they are first asked for in each pose.
     pub fn vertices(&self) -> &[Vertex] {
-        self.vertices.get(false)
+        self.vertices.get()
     }
 
     /// The length of [`Mesh::vertices`], without working them out.
@@ -116,8 +116,16 @@ impl Mesh {
         &self.indices
     }
 
-    /// The box around the vertices in use. While a clip bends a large mesh, it may have some room to spare.
+    /// The box around the vertices in use. While a clip bends a large mesh, each call visits them all.
     pub fn bounds(&self) -> Aabb {
+        match self.vertices {
+            VertexStore::Fixed(_) => self.bounds,
+            VertexStore::Bent(_) => Aabb::from_points(self.vertices().iter().map(|vertex| vertex.position)),
+        }
+    }
+
+    /// As [`Mesh::bounds`], at no cost. While a clip bends a large mesh, it has some room to spare.
+    pub(crate) fn loose_bounds(&self) -> Aabb {
         self.bounds
     }
 
@@ -130,11 +138,6 @@ impl Mesh {
     pub(crate) fn bend(&mut self, shape: Arc<dyn Bendable>, bend: Bend, bounds: Aabb) {
         self.vertices.bend(shape, bend);
         self.bounds = bounds;
-    }
-
-    /// Works the vertices out now, on every thread. No other thread can be waiting for them meanwhile.
-    pub(crate) fn prepare_vertices(&mut self) {
-        self.vertices.get(true);
     }
 
     /// Moves the mesh so that `origin` comes to lie at zero.

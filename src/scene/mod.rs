@@ -250,7 +250,7 @@ impl Scene {
     /// The box around an object's mesh under a transform, unless it is hidden, or the mesh is empty or not this scene's.
     pub(crate) fn mesh_bounds(&self, object: &Object, world_from_mesh: &Affine3A) -> Option<Aabb> {
         let mesh = self.meshes.get(object.mesh.index()).filter(|mesh| !(mesh.indices().is_empty() || object.hidden))?;
-        Some(mesh.bounds().transformed(world_from_mesh))
+        Some(mesh.loose_bounds().transformed(world_from_mesh))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Holds a mesh's vertices. Of a mesh that bends it holds only the pose, until something on the CPU asks for them.
 //!
-//! The GPU bends its own copy, so in most frames nothing does. Rays, picking and sorting glass are what may.
+//! The GPU bends its own copy, so in most frames nothing does. Picking is one thing that may.
 
 use super::vertex::Vertex;
 use glam::Affine3A;
@@ -20,7 +20,7 @@ pub trait Bendable: Debug + Send + Sync + RefUnwindSafe {
     fn vertex_count(&self) -> usize;
 
     /// Replaces the content of `vertices`.
-    fn write_vertices(&self, bend: Bend, vertices: &mut Vec<Vertex>, in_parallel: bool);
+    fn write_vertices(&self, bend: Bend, vertices: &mut Vec<Vertex>);
 }
 
 #[derive(Clone, Debug)]
@@ -49,16 +49,16 @@ impl VertexStore {
     }
 
     #[inline]
-    pub fn get(&self, in_parallel: bool) -> &[Vertex] {
+    pub fn get(&self) -> &[Vertex] {
         match self {
             Self::Fixed(vertices) => vertices,
-            Self::Bent(bent) => bent.vertices.get_or_init(|| bent.work_out(in_parallel)),
+            Self::Bent(bent) => bent.vertices.get_or_init(|| bent.work_out()),
         }
     }
 
     pub fn make_fixed(&mut self) -> &mut [Vertex] {
         if let Self::Bent(_) = self {
-            *self = Self::Fixed(self.get(false).to_vec());
+            *self = Self::Fixed(self.get().to_vec());
         }
         match self {
             Self::Fixed(vertices) => vertices,
@@ -94,9 +94,9 @@ impl Bent {
         Bend { weights: &self.weights, joints: &self.joints }
     }
 
-    fn work_out(&self, in_parallel: bool) -> Vec<Vertex> {
+    fn work_out(&self) -> Vec<Vertex> {
         let mut vertices = self.spare.lock().map(|mut spare| std::mem::take(&mut *spare)).unwrap_or_default();
-        self.shape.write_vertices(self.pose(), &mut vertices, in_parallel);
+        self.shape.write_vertices(self.pose(), &mut vertices);
         vertices
     }
 }
@@ -109,6 +109,6 @@ impl Clone for Bent {
 
 impl PartialEq for VertexStore {
     fn eq(&self, other: &Self) -> bool {
-        self.get(false) == other.get(false)
+        self.get() == other.get()
     }
 }

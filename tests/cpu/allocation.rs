@@ -43,7 +43,7 @@ pub fn peak_bytes_of<T>(work: impl FnOnce() -> T) -> (T, usize) {
 #[test]
 fn a_steady_frame_of_the_cluster_builder_allocates_nothing() {
     let (mut live, mut builder) = (crate::churning_lights(), ClusterBuilder::default());
-    let (view, mut settings) = (live.scene().camera.view(UVec2::new(1920, 1080)), live.scene().settings);
+    let (view, mut settings) = (live.scene().camera.view(UVec2::new(100, 1080)), live.scene().settings);
     settings.threads = 1;
     let mut run = |live: &mut LiveScene| {
         for frame in 0..80 {

@@ -260,7 +260,7 @@ fn lists_are_the_same_for_any_thread_count_and_instruction_set() {
 #[test]
 fn the_bvh_loses_no_candidate_while_it_is_refitted_and_rebuilt() {
     let mut live = crate::churning_lights();
-    let (view, with_bvh) = (live.scene().camera.view(UVec2::new(400, 1080)), live.scene().settings);
+    let (view, with_bvh) = (live.scene().camera.view(UVec2::new(100, 1080)), live.scene().settings);
     let mut flat = with_bvh;
     flat.cluster_source = ClusterSource::Flat;
     let (mut builder, mut flat_builder) = (ClusterBuilder::default(), ClusterBuilder::default());

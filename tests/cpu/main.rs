@@ -15,7 +15,7 @@ use froxel::glam::Vec3;
 use froxel::scene::Motion;
 use froxel::visibility::LiveScene;
 
-/// Lights on orbits so wide that their tree degrades again and again.
+/// Lights on orbits so wide that their tree degrades again and again. It is kept up only while few are in view.
 fn churning_lights() -> LiveScene {
     let (mut scene, mut dice) = (froxel::catalog::swarm(20_000), Dice::new(0));
     for light in &mut scene.lights {

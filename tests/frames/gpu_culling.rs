@@ -127,3 +127,21 @@ fn without_rooms_the_dungeon_draws_a_third_of_what_is_in_the_frustum() {
     println!("{drawn} of {in_frustum}");
     assert!(drawn > 0 && 3 * drawn <= in_frustum, "{drawn} of {in_frustum}");
 }
+
+#[test]
+fn screen_effects_still_see_through_a_crack_between_the_samples() {
+    // A pixel is a sixteenth of a metre, and the crack is the middle fifth of one column.
+    let renderer = &mut *renderer_of(scene(&format!(
+        "{FROM_ABOVE}settings = {{ msaa = 4, ao = true }}\nenvironment.color = [1, 1, 1]
+        [[object]]\nshape = 'plane'\nposition = [-2.975, 0, 0]\nscale = 6
+        [[object]]\nshape = 'plane'\nposition = [3.0375, 0, 0]\nscale = 6
+        [[object]]\nshape = 'box'\nposition = [0, -0.6, 0]\nscale = [1, 0.5, 3]"
+    )));
+    let reference = Radiance::from_frame(renderer, SQUARE);
+    let settings = with(renderer.settings(), "occlusion_culling=true");
+    renderer.set_settings(settings).unwrap();
+    let culled = Radiance::from_frame(renderer, SQUARE);
+    renderer.gpu_times();
+    assert_eq!(renderer.stats().objects_occluded, 1);
+    assert!(culled.texels == reference.texels);
+}

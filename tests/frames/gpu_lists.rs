@@ -156,3 +156,23 @@ fn lights_that_move_or_are_edited_are_listed_where_they_are() {
     assert!(capture::compare(&before, &after, 8.0).unwrap().pixels_over > 1000);
     assert_same("moved lights", &picture_with(&mut renderer, size, "clusters.builder=cpu"), &after);
 }
+
+#[test]
+fn a_frame_that_could_stall_without_room_waits_to_find_enough() {
+    let mut scene = crowd_of_lights(400, "clusters.builder=gpu clusters.refine=false");
+    scene.objects.clear();
+    let mut unseen = scene.lights[0];
+    unseen.position.x = 1000.0;
+    scene.lights.resize(3000, unseen);
+    let mut renderer = renderer_of(scene);
+    let target = Offscreen::new(renderer.gpu(), UVec2::splat(1024)).unwrap();
+    renderer.render(target.texture()).unwrap();
+
+    // A cluster with no room would have got both decals.
+    let lists = renderer.read_cluster_lists().unwrap();
+    assert!(
+        lists.pairs(VolumeKind::Light) > 500_000 && lists.pairs(VolumeKind::Decal) < 500,
+        "{}",
+        lists.pairs(VolumeKind::Decal)
+    );
+}

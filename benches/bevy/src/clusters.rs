@@ -70,11 +70,14 @@ fn spawn_view(export: &Export, world: &mut World) -> Entity {
     let ((lens, place), mut camera) = (export.camera(), Camera::default());
     camera.computed.target_info = Some(RenderTargetInfo { physical_size: export.size(), ..default() });
     camera.computed.clip_from_view = lens.get_clip_from_view();
+    let place = GlobalTransform::from(place);
+    world.spawn((camera, place, lens.compute_frustum(&place), froxels_grid(export), Clusters::default())).id()
+}
+
+pub fn froxels_grid(export: &Export) -> ClusterConfig {
     let z_config = ClusterZConfig {
         first_slice_depth: number(&export.json["first_slice"]),
-        far_z_mode: ClusterFarZMode::Constant(lens.far),
+        far_z_mode: ClusterFarZMode::Constant(export.camera().0.far),
     };
-    let (place, config) =
-        (GlobalTransform::from(place), ClusterConfig::XYZ { dimensions: GRID, z_config, dynamic_resizing: false });
-    world.spawn((camera, place, lens.compute_frustum(&place), config, Clusters::default())).id()
+    ClusterConfig::XYZ { dimensions: GRID, z_config, dynamic_resizing: false }
 }

@@ -1,6 +1,7 @@
 //! Times whole frames of Bevy with no window, its default clustering, and a depth pre-pass.
 
 use crate::export::{Export, number, numbers};
+use bevy::app::Plugins;
 use bevy::asset::RenderAssetUsages;
 use bevy::camera::{Exposure, Hdr, RenderTarget};
 use bevy::core_pipeline::prepass::DepthPrepass;
@@ -15,40 +16,15 @@ use bevy::render::{RenderPlugin, pipelined_rendering::PipelinedRenderingPlugin};
 use serde_json::{Value, json};
 
 /// Bevy takes some frames to compile its pipelines, and to grow its cluster buffers.
-const WARM_UP_FRAMES: usize = 12;
+pub const WARM_UP_FRAMES: usize = 12;
 
 pub fn measure(export: &Export, count: usize) -> Value {
-    let window =
-        WindowPlugin { primary_window: None, exit_condition: bevy::window::ExitCondition::DontExit, ..default() };
-    let render = RenderPlugin { synchronous_pipeline_compilation: true, ..default() };
-    let mut app = App::new();
-    app.add_plugins(DefaultPlugins.set(window).set(render).disable::<PipelinedRenderingPlugin>());
-    app.insert_resource(GlobalAmbientLight::NONE).insert_resource(ClearColor(Color::BLACK));
-    while app.plugins_state() == bevy::app::PluginsState::Adding {
-        bevy::tasks::tick_global_task_pools_on_main_thread();
-    }
-    app.finish();
-    app.cleanup();
-
+    let mut app = headless_app(());
     let world = app.world_mut();
-    let (UVec2 { x, y }, (lens, place)) = (export.size(), export.camera());
-    let target = world.add_asset(Image::new_target_texture(x, y, TextureFormat::Rgba8UnormSrgb, None));
-    let plain = (Hdr, Msaa::Off, Tonemapping::None, DebandDither::Disabled, Exposure { ev100: -1.2f32.log2() });
-    world.spawn((
-        Camera3d::default(),
-        Projection::Perspective(lens),
-        place,
-        RenderTarget::Image(target.clone().into()),
-        DepthPrepass,
-        plain,
-    ));
+    let (_, target) = spawn_camera(export, world, export.size());
     export.spawn_lights(world);
     spawn_objects(export, world);
 
-    let frame = |app: &mut App| {
-        app.update();
-        app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely()).unwrap();
-    };
     (0..WARM_UP_FRAMES).for_each(|_| frame(&mut app));
     let median_ms = crate::median_ms(count, || frame(&mut app));
 
@@ -59,6 +35,43 @@ pub fn measure(export: &Export, count: usize) -> Value {
     app.world_mut().spawn(Screenshot::image(target)).observe(save);
     (0..10).take_while(|_| !picture.exists()).for_each(|_| frame(&mut app));
     json!({ "median_ms": median_ms, "adapter": app.world().resource::<RenderAdapterInfo>().name })
+}
+
+pub fn headless_app<Marker>(extra_plugins: impl Plugins<Marker>) -> App {
+    let window =
+        WindowPlugin { primary_window: None, exit_condition: bevy::window::ExitCondition::DontExit, ..default() };
+    let render = RenderPlugin { synchronous_pipeline_compilation: true, ..default() };
+    let mut app = App::new();
+    app.add_plugins((DefaultPlugins.set(window).set(render).disable::<PipelinedRenderingPlugin>(), extra_plugins));
+    app.insert_resource(GlobalAmbientLight::NONE).insert_resource(ClearColor(Color::BLACK));
+    while app.plugins_state() == bevy::app::PluginsState::Adding {
+        bevy::tasks::tick_global_task_pools_on_main_thread();
+    }
+    app.finish();
+    app.cleanup();
+    app
+}
+
+/// Returns the camera, and the image that it draws into.
+pub fn spawn_camera(export: &Export, world: &mut World, size: UVec2) -> (Entity, Handle<Image>) {
+    let (lens, place) = export.camera();
+    let target = world.add_asset(Image::new_target_texture(size.x, size.y, TextureFormat::Rgba8UnormSrgb, None));
+    let plain = (Hdr, Msaa::Off, Tonemapping::None, DebandDither::Disabled, Exposure { ev100: -1.2f32.log2() });
+    let camera = world.spawn((
+        Camera3d::default(),
+        Projection::Perspective(lens),
+        place,
+        RenderTarget::Image(target.clone().into()),
+        DepthPrepass,
+        plain,
+    ));
+    (camera.id(), target)
+}
+
+/// Draws a frame, and waits for it.
+pub fn frame(app: &mut App) {
+    app.update();
+    app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely()).unwrap();
 }
 
 fn spawn_objects(export: &Export, world: &mut World) {

@@ -1,9 +1,10 @@
 //! Bevy's side of `cargo bench --bench versus`, which exports a scene to a folder and runs
-//! `froxel-vs-bevy clusters|frames FOLDER COUNT`. The results go into the same folder.
+//! `froxel-vs-bevy clusters|gpu-clusters|frames FOLDER COUNT`. The results go into the same folder.
 
 mod clusters;
 mod export;
 mod frames;
+mod gpu_clusters;
 
 use std::path::Path;
 use std::time::Instant;
@@ -14,7 +15,11 @@ fn main() {
         panic!("run `cargo bench --bench versus` in the project's root")
     };
     let (export, count) = (export::Export::read(Path::new(folder)), count.parse().unwrap());
-    let result = if mode == "clusters" { clusters::measure(&export, count) } else { frames::measure(&export, count) };
+    let result = match mode.as_str() {
+        "clusters" => clusters::measure(&export, count),
+        "gpu-clusters" => gpu_clusters::measure(&export, count),
+        _ => frames::measure(&export, count),
+    };
     std::fs::write(export.folder.join("result.json"), result.to_string()).unwrap();
 }
 

@@ -80,24 +80,24 @@ impl<'a> Document<'a> {
             read(table)?;
         }
         let passages = join_neighbours(sections);
-        let mut waves = passages.chunks(PASSAGES_PER_WAVE);
-        let mut parsed = Vec::new();
-        loop {
-            // Parsing is most of the work, so other threads parse the next wave while this one reads the last.
-            let mut next_parsed = Vec::new();
-            let next_wave = waves.next().unwrap_or_default();
-            if next_wave.is_empty() && parsed.is_empty() {
-                return Ok(());
-            }
-            rayon::in_place_scope(|scope| {
-                scope.spawn(|_| next_parsed = parse_wave(self.text, next_wave));
-                parsed.into_iter().try_for_each(|passage: Result<Passage, Fault>| {
-                    let Passage { start, entries } = passage?;
-                    Table::root(self.text, start, &entries).tables(kind.key())?.into_iter().try_for_each(&mut read)
-                })
-            })?;
-            parsed = next_parsed;
+        let mut read_passage = |passage: Result<Passage, Fault>| {
+            let Passage { start, entries } = passage?;
+            Table::root(self.text, start, &entries).tables(kind.key())?.into_iter().try_for_each(&mut read)
+        };
+        if passages.len() <= PASSAGES_PER_WAVE {
+            return passages.iter().map(|range| Passage::parse(self.text, range)).try_for_each(read_passage);
         }
+        let mut last_wave = Vec::new();
+        for ranges in passages.chunks(PASSAGES_PER_WAVE) {
+            // Parsing is most of the work, so other threads parse the next wave while this one reads the last.
+            let mut wave = Vec::new();
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| wave = ranges.par_iter().map(|range| Passage::parse(self.text, range)).collect());
+                last_wave.into_iter().try_for_each(&mut read_passage)
+            })?;
+            last_wave = wave;
+        }
+        last_wave.into_iter().try_for_each(read_passage)
     }
 }
 
@@ -105,6 +105,12 @@ impl<'a> Document<'a> {
 struct Passage<'a> {
     start: usize,
     entries: DeTable<'a>,
+}
+
+impl<'a> Passage<'a> {
+    fn parse(text: &'a str, range: &Range<usize>) -> Result<Self, Fault> {
+        Ok(Self { start: range.start, entries: parse_section(text, range.clone())? })
+    }
 }
 
 /// Joins sections that touch into passages of about [`PASSAGE_BYTES`], since each call of the parser has a fixed cost.
@@ -117,12 +123,6 @@ fn join_neighbours<'a>(sections: impl Iterator<Item = &'a Range<usize>>) -> Vec<
         }
     }
     passages
-}
-
-fn parse_wave<'a>(text: &'a str, passages: &[Range<usize>]) -> Vec<Result<Passage<'a>, Fault>> {
-    let parse =
-        |passage: &Range<usize>| Ok(Passage { start: passage.start, entries: parse_section(text, passage.clone())? });
-    passages.par_iter().map(parse).collect()
 }
 
 /// Parses the text, checks its version and its top-level keys, and hands it to `read`.

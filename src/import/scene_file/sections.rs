@@ -1,4 +1,4 @@
-//! Cuts a scene file's text at its headers, so that each item's table can be parsed by itself and then dropped.
+//! Cuts a scene file's text at its headers, so that a few items' tables at a time can be parsed and then dropped.
 //!
 //! A parsed table takes thirty times the memory of its text, and a file may have millions.
 

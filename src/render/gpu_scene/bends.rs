@@ -19,7 +19,8 @@ const FLOATS_PER_JOINT: usize = 12;
 #[derive(Debug)]
 pub struct Bends {
     jobs: GrowingBuffer,
-    job_count: usize,
+    /// For each job, where its mesh lies in the shared buffers.
+    first_vertices: Vec<u32>,
     workgroup_count: u32,
     shapes: GrowingBuffer,
     poses: GrowingBuffer,
@@ -32,8 +33,7 @@ pub struct Bends {
 impl Bends {
     /// None if nothing bends, or if it is more than one dispatch on this device can reach. The CPU then does the work.
     pub fn new(gpu: &Gpu, scene: &Scene, meshes: &Meshes) -> Result<Option<Self>, GpuError> {
-        let [page] = meshes.pages() else { return Ok(None) };
-        if scene.animation.meshes.is_empty() || page.attributes().size() > gpu.max_storage_bytes() {
+        if scene.animation.meshes.is_empty() || !fit_one_binding(gpu, meshes) {
             return Ok(None);
         }
         let mut jobs = Vec::new();
@@ -65,7 +65,7 @@ impl Bends {
         let buffer = |label| GrowingBuffer::new(gpu, label, BufferUsages::STORAGE);
         let mut bends = Self {
             jobs: buffer("meshes to bend"),
-            job_count: jobs.len(),
+            first_vertices: jobs.iter().map(|job| job.first_vertex).collect(),
             workgroup_count,
             shapes: buffer("meshes at rest"),
             poses: buffer("poses"),
@@ -76,6 +76,12 @@ impl Bends {
         bends.shapes.reserve_exact(gpu, size_of_val(&shape_words[..]) as u64)?;
         bends.shapes.write_at(gpu, 0, &shape_words);
         Ok(Some(bends))
+    }
+
+    /// Whether the meshes that bend still lie where they did.
+    pub fn are_in_place(&self, gpu: &Gpu, scene: &Scene, meshes: &Meshes) -> bool {
+        let first_vertices = scene.animation.bends().map(|(deformer, _)| meshes.range(deformer.mesh).first_vertex);
+        fit_one_binding(gpu, meshes) && first_vertices.eq(self.first_vertices.iter().copied())
     }
 
     pub fn upload_pose(&mut self, gpu: &Gpu, scene: &Scene) -> Result<(), GpuError> {
@@ -98,7 +104,7 @@ impl Bends {
     }
 
     pub fn jobs(&self) -> BindingResource<'_> {
-        self.jobs.binding_of::<BendJob>(0..self.job_count)
+        self.jobs.binding_of::<BendJob>(0..self.first_vertices.len())
     }
 
     pub fn shapes(&self) -> BindingResource<'_> {
@@ -112,6 +118,10 @@ impl Bends {
     pub fn bytes(&self) -> u64 {
         self.jobs.bytes() + self.shapes.bytes() + self.poses.bytes()
     }
+}
+
+fn fit_one_binding(gpu: &Gpu, meshes: &Meshes) -> bool {
+    matches!(meshes.pages(), [page] if page.attributes().size() <= gpu.max_storage_bytes())
 }
 
 /// Appends a shape's words, and returns the part of a job that says where they are.

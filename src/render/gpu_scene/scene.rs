@@ -94,12 +94,15 @@ impl GpuScene {
         if new.objects != old.objects || !self.materials.suits(&scene.settings) {
             self.materials.upload(context, scene, warnings)?;
         }
-        let has_other_bends = new.meshes != old.meshes || self.wants_bends != scene.settings.animation_compute;
+        // Sorted glass is a mesh too, and may change in every frame with no effect on those that bend.
+        let are_in_place = || self.bends.as_ref().is_some_and(|bends| bends.are_in_place(gpu, scene, &self.meshes));
+        let has_other_meshes = new.meshes != old.meshes && (new.objects != old.objects || !are_in_place());
+        let has_other_bends = has_other_meshes || self.wants_bends != scene.settings.animation_compute;
         if has_other_bends {
             self.bends = if scene.settings.animation_compute { Bends::new(gpu, scene, &self.meshes)? } else { None };
             self.wants_bends = scene.settings.animation_compute;
         }
-        if new.pose != old.pose || has_other_bends {
+        if new.pose != old.pose || new.meshes != old.meshes || has_other_bends {
             match &mut self.bends {
                 Some(bends) => bends.upload_pose(gpu, scene)?,
                 None => self.meshes.upload_pose(gpu, scene),
@@ -160,7 +163,7 @@ impl GpuScene {
             environment_mean: self.environment.mean_radiance(),
             // In whole rows of 16 bytes, as buffers are made.
             max_cluster_words: gpu.max_storage_bytes() / 16 * 4,
-            can_cull_objects: self.objects.pages().len() == 1,
+            can_cull_objects: self.objects.pages().len() == 1 && gpu.has_indirect_draws(),
             can_read_depth_samples: !gpu.is_opengl(),
             cuts_long_loops: gpu.is_software(),
             paths_per_frame: paths_per_frame(gpu),

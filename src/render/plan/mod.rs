@@ -22,5 +22,5 @@ pub use request::{FrameHistory, Purpose, ViewRequest};
 pub use screen_light::{cone_cells, screen_record};
 pub use summary::GpuSceneSummary;
 pub use traced_shadows::traces_from_lists;
-pub use view_plan::ViewPlan;
+pub use view_plan::{MAX_BRUTE_FORCE_PAIRS, ViewPlan};
 pub use voxel_levels::{LevelPlace, voxel_focus, voxel_level_count};

@@ -91,6 +91,11 @@ impl ViewPlanner {
         self.clusters.lists_mut().set_counts(self.gpu_lists.counts());
     }
 
+    /// Whether the room of the latest plan's lists on the GPU follows from what builds like it have needed.
+    pub fn is_list_room_known(&self) -> bool {
+        self.gpu_lists.is_room_known()
+    }
+
     /// For when the next scene has nothing to do with the last.
     pub fn forget_scene(&mut self) {
         self.draws.forget_scene();
@@ -135,7 +140,7 @@ impl ViewPlanner {
         if settings.lighting == Lighting::BruteForce && !shows_grid && !traces_from_lists {
             // Brute force reads no list, so the grid is laid out and left empty.
             self.clusters.build(&mut Volumes::default(), view, settings, f32::INFINITY)?;
-        } else if builds_lists_on_gpu(live.scene(), settings) {
+        } else if builds_lists_on_gpu(live.scene(), summary, settings) {
             return self.plan_gpu_lists(live, summary, request);
         } else if request.frozen_view.is_some() || self.smoke.layout().is_some() {
             // The frozen view has culled walls, so from here any room may be seen. Smoke is lit a little way past them.

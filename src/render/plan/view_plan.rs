@@ -15,7 +15,7 @@ use crate::visibility::{ClusterGridUniform, Draw, LiveScene, SmokeLayout};
 const MAX_LIGHTS_PER_BATCH: u64 = 16_384;
 const MIN_LIGHTS_PER_BATCH: u64 = 64;
 /// Brute force keeps a batch to about this many light-pixel pairs, so that no driver's watchdog fires.
-const MAX_BRUTE_FORCE_PAIRS: u64 = 1 << 31;
+pub const MAX_BRUTE_FORCE_PAIRS: u64 = 1 << 31;
 
 /// All that a plan may know about a view's cluster lists. These are upper bounds and not lengths, so a builder that
 /// cannot know the lengths, such as one on the GPU, can give its capacities.

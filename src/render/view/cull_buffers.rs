@@ -109,7 +109,8 @@ fn bounds_record(mesh: &Mesh) -> records::MeshBounds {
     if mesh.indices().is_empty() {
         return records::MeshBounds { half_size: Vec3::NEG_ONE, ..Default::default() };
     }
-    records::MeshBounds { center: mesh.bounds().center(), half_size: 0.5 * mesh.bounds().size(), ..Default::default() }
+    let bounds = mesh.loose_bounds();
+    records::MeshBounds { center: bounds.center(), half_size: 0.5 * bounds.size(), ..Default::default() }
 }
 
 fn draw_record(draw: &Draw, live: &LiveScene, gpu_scene: &GpuScene) -> records::CulledDraw {

@@ -131,6 +131,14 @@ impl ViewState {
         Some(ViewInputs { opaque_draws: &[], transparent_draws: &[], ..inputs })
     }
 
+    /// Whether the latest frame had this one's size and settings, and the same items.
+    pub fn is_like_last(&self, request: &ViewRequest, live: &LiveScene) -> bool {
+        self.history.as_ref().is_some_and(|History { plan, revisions, .. }| {
+            let has_same_items = revisions.is_some_and(|revisions| revisions.has_same_items_as(&live.revisions()));
+            has_same_items && plan.request.size == request.size && plan.request.settings == request.settings
+        })
+    }
+
     pub fn last_plan(&self) -> Option<&ViewPlan> {
         self.history.as_ref().map(|history| &history.plan)
     }
@@ -181,12 +189,14 @@ impl ViewState {
     }
 
     /// The latest lists, whichever processor built them. For the GPU's it waits.
-    pub fn read_lists(&self, gpu: &Gpu) -> Result<ClusterLists, GpuError> {
+    pub fn read_lists(&self, gpu: &Gpu) -> Result<ClusterLists, RenderError> {
         let lists = self.planner.clusters().lists();
         if self.buffers.lists.is_none() {
             return Ok(lists.clone());
         }
-        Ok(lists.filled_from(&read_buffer(gpu, self.buffers.cluster_words.buffer())?))
+        let words = read_buffer(gpu, self.buffers.cluster_words.buffer())?;
+        let limit = ClusterBuilder::MAX_PAIRS;
+        lists.filled_from(&words, limit).map_err(|pairs| ClusterError::TooManyPairs { pairs, limit }.into())
     }
 
     pub fn planner(&self) -> &ViewPlanner {

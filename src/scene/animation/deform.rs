@@ -51,9 +51,10 @@ impl Bendable for Deformable {
         self.rest.vertex_count()
     }
 
-    fn write_vertices(&self, bend: Bend, vertices: &mut Vec<Vertex>, in_parallel: bool) {
+    fn write_vertices(&self, bend: Bend, vertices: &mut Vec<Vertex>) {
         vertices.resize(self.vertex_count(), bytemuck::Zeroable::zeroed());
-        self.deform_all(bend, vertices, in_parallel);
+        // Other threads of the pool may be waiting for these very vertices, so this one does all the work.
+        self.deform_all(bend, vertices, false);
     }
 }
 

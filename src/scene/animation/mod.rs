@@ -22,7 +22,7 @@ pub use rig::{Attachment, Coat, Deformer, Part, Rig, Skin, Wearer};
 pub use state::{Animation, PlacedCopy, PlayerId};
 pub use surface::{Factor, Surface};
 
-use super::{Camera, Light, Scene};
+use super::{Camera, Light, Material, Scene};
 use glam::{Affine3A, Vec3};
 use player::{Bending, is_in_reach};
 
@@ -57,12 +57,14 @@ impl Scene {
 
     /// Writes the models' pose at a moment into the scene. A valid scene stays valid.
     pub(crate) fn pose(&mut self, seconds: f64) {
-        self.pose_by(Bending::Lazy, seconds);
-        if self.settings.threads != 1 && self.settings.needs_bent_vertices() {
-            for mesh in &self.animation.meshes {
-                self.meshes[mesh.index()].prepare_vertices();
-            }
-        }
+        let is_exact = self.settings.needs_bent_vertices() || self.has_animated_glass();
+        self.pose_by(if is_exact { Bending::Exact } else { Bending::Lazy }, seconds);
+    }
+
+    /// See-through objects are drawn in the order of their boxes' centres, so those boxes must have no room to spare.
+    fn has_animated_glass(&self) -> bool {
+        let objects = self.animation.objects.iter().filter_map(|&id| self.objects.get(id as usize));
+        objects.filter_map(|object| self.materials.get(object.material.index())).any(Material::is_see_through)
     }
 
     /// Takes the one pose at which the scene is measured, whatever the moment, with the exact bounds of every mesh.
@@ -101,7 +103,7 @@ impl Scene {
             let own = self.objects.get_mut(copy.first_object + part.slot).filter(|object| object.mesh == part.mesh);
             let Some(object) = own else { continue };
             let world_from_mesh = copy.world_from_model * player.model_from_mesh(part);
-            let bounds = self.meshes[part.mesh.index()].bounds().transformed(&world_from_mesh);
+            let bounds = self.meshes[part.mesh.index()].loose_bounds().transformed(&world_from_mesh);
             let is_sound = world_from_mesh.is_finite() && is_in_reach(&bounds);
             object.world_from_mesh = if is_sound { world_from_mesh } else { Affine3A::IDENTITY };
             object.hidden = !is_sound || player.is_hidden(part);

@@ -266,7 +266,7 @@ impl Player {
         let bent: HashMap<_, _> = self.rig.deformers.iter().map(|one| (one.mesh, bend(one))).collect();
         let placed = self.rig.parts.iter().filter(|part| !self.is_hidden(part)).map(move |part| {
             let mesh = &meshes[part.mesh.index()];
-            let bounds = bent.get(&part.mesh).copied().unwrap_or_else(|| mesh.bounds());
+            let bounds = bent.get(&part.mesh).copied().unwrap_or_else(|| mesh.loose_bounds());
             (bounds.transformed(&self.model_from_mesh(part)), mesh.vertex_count())
         });
         placed.filter(|(bounds, _)| is_in_reach(bounds))

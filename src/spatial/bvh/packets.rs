@@ -144,10 +144,11 @@ impl<S: Simd> Sheared<S> {
     fn of(simd: S, axes: [&[[f32; LANES]; 3]; 3], shear: &Shear) -> Self {
         let zeros = [f32x8::splat(simd, 0.0); 3];
         let mut sheared = Self { x: zeros, y: zeros, z: zeros };
+        let [xs, ys, zs] = axes;
         for corner in 0..3 {
-            let z = f32x8::load_array_ref(simd, &axes[2][corner]) - shear.origin[2];
-            sheared.x[corner] = f32x8::load_array_ref(simd, &axes[0][corner]) - shear.origin[0] - z * shear.slopes[0];
-            sheared.y[corner] = f32x8::load_array_ref(simd, &axes[1][corner]) - shear.origin[1] - z * shear.slopes[1];
+            let z = f32x8::load_array_ref(simd, &zs[corner]) - shear.origin[2];
+            sheared.x[corner] = f32x8::load_array_ref(simd, &xs[corner]) - shear.origin[0] - z * shear.slopes[0];
+            sheared.y[corner] = f32x8::load_array_ref(simd, &ys[corner]) - shear.origin[1] - z * shear.slopes[1];
             sheared.z[corner] = z;
         }
         sheared

@@ -7,7 +7,7 @@
 //! slice        3       2       1       0
 //! volume 4   ├───┤                             in bin 3
 //! volume 7   · · · ├───────┤                   in bins 2 and 1
-//! volume 9   · · · · · · · · · · · ├──┤        in bin 0              · tested, and not there yet
+//! volume 9   · · · · · · · · · · · ├──┤        in bin 0              · tested, and found to be nearer
 //! ```
 
 use super::grid::ClusterGrid;
@@ -66,8 +66,8 @@ impl Bins {
     /// Appends the volumes that overlap a slice, and keeps in `volumes` only those that start before `next_far`.
     #[inline(always)]
     fn sweep<S: Simd>(&mut self, simd: S, volumes: &mut InView, [near, far]: [f32; 2], next_far: f32) {
-        // The spare lanes at the end start infinitely far away, so that they are neither binned nor kept.
-        volumes.near_depths.pad_with(f32::INFINITY);
+        // The spare lanes at the end fail every comparison, so that they are neither binned nor kept.
+        volumes.near_depths.pad_with(f32::NAN);
         let padded_count = volumes.ids.len().next_multiple_of(LANES);
         let binned_ids = self.ids.spare(padded_count);
         let ids = volumes.ids.take_all(padded_count);

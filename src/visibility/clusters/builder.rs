@@ -120,6 +120,10 @@ impl ClusterBuilder {
         deepest_surface: f32,
     ) -> Result<&ClusterLists, ClusterError> {
         check(view, settings)?;
+        // This is one thread's work, so it comes before the others are woken.
+        if settings.cluster_source == ClusterSource::Bvh {
+            volumes.each_mut().into_iter().for_each(|set| set.renew_stale_trees());
+        }
         let team = if self.is_worth_threads(volumes) { self.pool.wake(settings.threads) } else { Team::default() };
         self.threads_used = team.thread_count();
         self.stages.run(&team, occlusion, volumes, view, settings, deepest_surface)?;

@@ -142,6 +142,7 @@ impl<S: Simd> Shapes<S> for Cones<S> {
     fn load(simd: S, set: &VolumeSet, ids: &[u32; LANES], view: &View) -> Self {
         let (world_axis, half_tangent) = load_detail(simd, set, ids, 0);
         let axis = rotate_to_view(simd, world_axis, view);
+        // With t = tan(θ / 2): sin θ = 2t / (1 + t²), and cos θ = 2 / (1 + t²) - 1.
         let twice_scale = (half_tangent * half_tangent + 1.0).recip() * 2.0;
         let sin = half_tangent * twice_scale;
         let cos = twice_scale - 1.0;

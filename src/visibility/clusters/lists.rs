@@ -117,13 +117,20 @@ impl ClusterLists {
     }
 
     /// These lists, filled from an array in which each cluster has four offsets, and its entries lie anywhere.
+    ///
+    /// Clusters may share entries there, and each gets a copy here. If that makes too many, the error is their count.
     #[cfg(feature = "render")]
-    pub(crate) fn filled_from(&self, scattered: &[u32]) -> Self {
+    pub(crate) fn filled_from(&self, scattered: &[u32], max_pairs: usize) -> Result<Self, usize> {
         let cluster_count = self.grid.stored_cluster_count();
+        let clusters = &scattered.as_chunks::<4>().0[..cluster_count];
+        let pair_count = clusters.iter().map(|offsets| offsets[3].saturating_sub(offsets[0]) as usize).sum();
+        if pair_count > max_pairs {
+            return Err(pair_count);
+        }
         let mut words = vec![0; 3 * cluster_count + 1];
         let mut pairs = [0; 3];
         let mut longest = [0; 3];
-        for (cluster, offsets) in scattered.as_chunks::<4>().0[..cluster_count].iter().enumerate() {
+        for (cluster, offsets) in clusters.iter().enumerate() {
             for kind in 0..3 {
                 let list = scattered.get(offsets[kind] as usize..offsets[kind + 1] as usize).unwrap_or_default();
                 words[3 * cluster + kind] = words.len() as u32;
@@ -133,7 +140,7 @@ impl ClusterLists {
             }
         }
         words[3 * cluster_count] = words.len() as u32;
-        Self { grid: self.grid.clone(), word_count: words.len(), words, in_view: self.in_view, pairs, longest }
+        Ok(Self { grid: self.grid.clone(), word_count: words.len(), words, in_view: self.in_view, pairs, longest })
     }
 
     pub(super) fn grid_mut(&mut self) -> &mut ClusterGrid {

@@ -33,7 +33,7 @@ pub struct RunList {
     ids: LaneList<u32>,
     /// The first tile in the low 16 bits, and the number of tiles in the high 16.
     tiles: LaneList<u32>,
-    /// Whether each tile must get its volumes in rising order, as decals and probes are layered by their numbers.
+    /// Whether each tile must get its volumes of one shape in rising order, as decals and probes are layered by their numbers.
     is_ordered: bool,
     /// For an ordered list: the rows of the eight volumes under way, packed as in `tiles`, with 0 for no run.
     held_rows: Vec<[u32; LANES]>,

@@ -142,7 +142,7 @@ impl<S: Simd> Shapes<S> for Spheres<S> {
         }
     }
 
-    /// Tightens the rectangles of small spheres. For the others, it finds how high on the screen they are widest.
+    /// Tightens the rectangles if any of the spheres is small. For large ones, it finds how high on the screen they are widest.
     #[inline(always)]
     fn clip_outline(&self, _: S, outline: &mut Outline<S>) -> Self::RowSetup {
         let is_round = outline.is_larger_than(SMALL_TILES);

@@ -4,12 +4,15 @@
 //! step does. So the calling thread works too, and its helpers stay awake from the first step to the last.
 
 use rayon::{ThreadPool, Yield};
+use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// The calling thread waits this long for its helpers to finish a step, before it goes to sleep.
 const MAX_BUSY_WAIT: Duration = Duration::from_millis(1);
+
+thread_local!(static IS_LOOKING_FOR_JOBS: Cell<bool> = const { Cell::new(false) });
 
 /// The threads of one build: the caller's, and any helpers. Those are kept awake until this is dropped.
 #[derive(Debug, Default)]
@@ -30,6 +33,8 @@ impl Team<'_> {
 
     /// Does `work` for each job. Jobs start in the order given, so put the longest first: the short ones then fill
     /// the gaps, and all threads finish together.
+    ///
+    /// A job must not call rayon. While it waited there, its thread could start the loop that lasts until the build ends.
     pub fn for_each<T>(&self, jobs: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
         let Some(Helpers { pool, .. }) = self.helpers else { return jobs.for_each(work) };
         let queue = Mutex::new(jobs);
@@ -66,7 +71,7 @@ impl Drop for Team<'_> {
     }
 }
 
-/// The number of the thread that is doing a job. The one that called the builder is 0.
+/// The number of the thread that is doing a job. The one that called the builder is 0, unless it is rayon's too.
 pub fn current_thread() -> usize {
     rayon::current_thread_index().map_or(0, |helper| helper + 1)
 }
@@ -110,11 +115,16 @@ impl Helpers {
         self.are_needed.store(true, Ordering::Relaxed);
         let are_needed = self.are_needed.clone();
         self.pool.spawn_broadcast(move |_| {
+            // A helper that missed the pause between two builds finds this among its jobs, within the last build's loop.
+            if IS_LOOKING_FOR_JOBS.replace(true) {
+                return;
+            }
             while are_needed.load(Ordering::Relaxed) {
                 if rayon::yield_now() != Some(Yield::Executed) {
                     std::thread::yield_now();
                 }
             }
+            IS_LOOKING_FOR_JOBS.set(false);
         });
     }
 }

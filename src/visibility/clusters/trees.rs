@@ -27,7 +27,7 @@ const LEAF_SIZE: usize = 32;
 const FATNESS: f32 = 2.5;
 /// The moving tree is rebuilt when its SAH cost has grown by this factor.
 const REBUILD_ABOVE_DEGRADATION: f32 = 1.5;
-/// The moving tree is passed over while at least this share of its volumes is in view.
+/// The moving tree is passed over while more than this share of its volumes is in view.
 const SCAN_FROM_SHARE: f32 = 0.4;
 /// That share is estimated from about this many of them.
 const SHARE_SAMPLES: usize = 64;

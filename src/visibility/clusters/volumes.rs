@@ -100,7 +100,7 @@ impl Records {
                 detail_count: 0,
             },
             Volume::Cone(cone) => {
-                // This one number gives both the sine and the cosine, each to full precision.
+                // This one number gives both the sine and the cosine, and keeps the sine of a narrow cone precise.
                 let half_tangent = (0.5 * cone.half_angle_radians).tan();
                 Self {
                     shape: ShapeKind::Cone,
@@ -221,6 +221,8 @@ impl VolumeSet {
     }
 
     /// Calls `visit` with the box and the depth of every node of both trees, as the last build left them.
+    ///
+    /// While most moving volumes are in view, their tree is kept up only if the `draw.bvh` setting is on.
     pub fn for_each_tree_node(&self, visit: impl FnMut(Aabb, u32)) {
         self.trees.for_each_node(visit);
     }
@@ -258,13 +260,17 @@ impl VolumeSet {
         &self.shape_bits[shape as usize]
     }
 
-    /// Brings the trees up to date, and sets the bit in `candidates` of every volume that may be in the frustum.
-    pub(super) fn mark_candidates(&mut self, frustum: &Frustum, may_scan: bool, team: &Team, candidates: &mut [u64]) {
+    /// Builds the trees anew if volumes have been added or replaced.
+    pub(super) fn renew_stale_trees(&mut self) {
         if self.trees.is_stale() {
             let still = self.volumes_with(Mobility::Still).map(|(id, shape)| (id, self.bounds(id as usize, shape)));
             let moving_ids = self.volumes_with(Mobility::Moving).map(|(id, _)| id).collect();
             self.trees = Trees::new(still, moving_ids, &self.bounding_spheres);
         }
+    }
+
+    /// Refits the trees, which must not be stale, and sets the bit in `candidates` of every volume that may be in the frustum.
+    pub(super) fn mark_candidates(&mut self, frustum: &Frustum, may_scan: bool, team: &Team, candidates: &mut [u64]) {
         self.trees.mark_candidates(&self.bounding_spheres, frustum, may_scan, team, candidates);
     }
 
