@@ -65,7 +65,7 @@ fn assert_foreseen(context: &Context, name: &str, scene: Scene, frames: &[(f64, 
     shaders
 }
 
-/// Two triangles. Within two seconds, a clip gives the first a clear coat, transmission and a turning normal map, and
+/// Two triangles. Within two seconds, a clip morphs the first and gives it a clear coat, transmission and a turning normal map, and
 /// mirrors the second.
 fn animated_model() -> Scene {
     let floats: &[f32] = &[
@@ -77,7 +77,7 @@ fn animated_model() -> Scene {
     ];
     let accessor = |first: u32, kind: &str| json!({ "bufferView": 0, "byteOffset": 4 * first, "componentType": 5126, "count": 3, "type": kind });
     let pointed = |pointer: &str| json!({ "sampler": 0, "target": { "path": "pointer", "extensions": { "KHR_animation_pointer": { "pointer": pointer } } } });
-    let mesh = |material: u32| json!({ "primitives": [{ "attributes": { "POSITION": 0, "TEXCOORD_0": 1 }, "material": material }] });
+    let mesh = |material: u32| json!({ "primitives": [{ "attributes": { "POSITION": 0, "TEXCOORD_0": 1 }, "targets": [{ "POSITION": 0 }], "material": material }] });
     let document = json!({
         "asset": { "version": "2.0" },
         "scenes": [{ "nodes": [0, 1] }],
@@ -97,6 +97,7 @@ fn animated_model() -> Scene {
                 pointed("/materials/0/extensions/KHR_materials_clearcoat/clearcoatFactor"),
                 pointed("/materials/0/extensions/KHR_materials_transmission/transmissionFactor"),
                 pointed("/materials/0/normalTexture/extensions/KHR_texture_transform/rotation"),
+                { "sampler": 0, "target": { "node": 0, "path": "weights" } },
                 { "sampler": 1, "target": { "node": 1, "path": "scale" } },
             ],
         }],

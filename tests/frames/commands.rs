@@ -103,7 +103,7 @@ fn bench_prints_a_table_and_writes_every_field_of_the_report() {
     let report = folder.json("report.json");
     assert_eq!(
         [&report["size"], &report["frames"], &report["objects"]],
-        [&json!([96, 64]), &json!(4), &json!({ "total": 2, "drawn": 1 })]
+        [&json!([96, 64]), &json!(4), &json!({ "total": 2, "drawn": 1, "occluded": 0 })]
     );
     assert_eq!(
         [&report["draw_calls"], &report["shadow_views_drawn"], &report["settings"]["scatter.lights"]],

@@ -80,7 +80,7 @@ const MUTATIONS: &[Mutation] = &[
     // The GPU's builder loses the volumes just to the right of the picture's middle.
     Mutation {
         function: "is_beside",
-        statement: "if cell.u.x > 0.0 && cell.u.x < 0.1 { return true; }",
+        statement: "if cell.u.x > 0.0 && cell.u.x < 0.2 { return true; }",
         fails: &["clustered.gpu"],
     },
     // The pyramid is read as if a wall stood in the middle of the yard.
