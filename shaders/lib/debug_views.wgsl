@@ -5,7 +5,7 @@ import package::constants::{COUNT_RADIX, VIEW_LIGHT_COUNTS};
 import package::feature;
 import package::lib::camera::depth_of;
 import package::lib::clusters::{in_batch, listed_item};
-import package::lib::color::MAX_STORED_RADIANCE;
+import package::lib::color::{MAX_STORED_RADIANCE, srgb_from_linear};
 import package::lib::features::has;
 import package::lib::lights::light_reaches;
 import package::lib::screen::light::{screen_diffuse, screen_visibility};
@@ -23,6 +23,12 @@ fn debug_color(surface: Surface, offset: vec3f, lists: ClusterLists) -> vec3f {
         }
         case view_mode::NORMALS: {
             return 0.5 + 0.5 * surface.normal;
+        }
+        case view_mode::ALBEDO: {
+            return srgb_from_linear(saturate(surface.base_color));
+        }
+        case view_mode::ROUGHNESS: {
+            return vec3f(surface.roughness);
         }
         case view_mode::SLICES: {
             // Steps of the golden angle keep neighbouring slices far apart in hue.

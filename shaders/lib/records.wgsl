@@ -491,12 +491,24 @@ struct TextureSet {
 }
 
 struct Post {
+    /// Multiplies the radiance, so that light of the chosen colour temperature is white.
+    white_gain: vec3f,
+    /// Multiplies the finished colour. It is under 1 where the scene is dimmed behind a drawing.
+    brightness: f32,
     /// The share of each pixel's light that bloom spreads.
     bloom_share: f32,
     /// In steps of an 8-bit channel.
     dither_steps: f32,
     /// The count that gets the heat palette's last colour.
     heat_max: f32,
+    padding: u32,
+}
+
+/// Sums over the pixels that the light meter samples.
+struct MeteredLights {
+    covered_pixels: atomic<u32>,
+    evaluated: atomic<u32>,
+    reaching: atomic<u32>,
     padding: u32,
 }
 

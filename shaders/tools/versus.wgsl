@@ -17,6 +17,17 @@ fn split(point: ScreenPoint) -> @location(0) vec4f {
     return vec4f(encode_for_target(color.rgb, IS_SRGB_TARGET), color.a);
 }
 
+/// Each half shows the middle of one picture, which is moved outward by as many columns as the draw's parameter says.
+@fragment
+fn beside(point: ScreenPoint) -> @location(0) vec4f {
+    let pixel = vec2i(point.pixel.xy);
+    let shift = vec2i(i32(point.parameter), 0);
+    let first = textureLoad(first_picture, pixel + shift, 0);
+    let second = textureLoad(second_picture, pixel - shift, 0);
+    let color = select(first, second, point.uv.x >= 0.5);
+    return vec4f(encode_for_target(color.rgb, IS_SRGB_TARGET), color.a);
+}
+
 /// As `froxel compare` draws it: dim grey where the two are within a step, and from red to yellow elsewhere.
 @fragment
 fn difference(point: ScreenPoint) -> @location(0) vec4f {

@@ -26,8 +26,12 @@ impl Chooser {
             dialog = dialog.set_directory(folder);
         }
         let answer: Answer = match browse {
-            Browse::ToOpen => Box::pin(dialog.add_filter("Scenes and models", &SCENE_ENDINGS).pick_file()),
-            Browse::ToSave { suggestion } => {
+            Browse::Open => Box::pin(dialog.add_filter("Scenes and models", &SCENE_ENDINGS).pick_file()),
+            Browse::Use(purpose) => {
+                let (name, endings) = purpose.kind();
+                Box::pin(dialog.add_filter(name, endings).pick_file())
+            }
+            Browse::Save { suggestion } => {
                 let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
                 Box::pin(dialog.set_file_name(name).add_filter("Scene file", &["toml"]).save_file())
             }

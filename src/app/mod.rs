@@ -1,9 +1,9 @@
 //! The window.
 
-mod cache_folder;
 mod chooser;
 mod display;
 mod error;
+mod folders;
 mod stderr;
 mod surface;
 mod viewer;

@@ -1,5 +1,5 @@
-use super::cache_folder::with_pipeline_cache;
 use super::error::WindowError;
+use super::folders::with_pipeline_cache;
 use crate::gpu::backends::with_fewest_backends;
 use crate::gpu::{Gpu, adapters};
 use glam::UVec2;

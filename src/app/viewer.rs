@@ -5,6 +5,7 @@
 use super::chooser::Chooser;
 use super::display::{RefreshRate, window_attributes};
 use super::error::WindowError;
+use super::folders::state_folder;
 use super::stderr::{say, warn};
 use super::surface::Surface;
 use crate::editor::EditError;
@@ -12,7 +13,9 @@ use crate::gpu::GpuError;
 use crate::overlay::{Overlay, Painter};
 use crate::render::RenderError;
 use crate::scene::Value;
-use crate::workbench::{Departure, FramePace, Gestures, Message, OpenRequest, Opened, Request, Severity, Workbench};
+use crate::workbench::{
+    Departure, FramePace, Gestures, Message, OpenRequest, Opened, Request, Rescue, Severity, Workbench,
+};
 use glam::UVec2;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -103,9 +106,11 @@ impl Viewer {
         let size = UVec2::new(window.inner_size().width, window.inner_size().height).max(UVec2::ONE);
         let mut bench = Workbench::new(&output.surface.gpu, launch.opened, Some(size))?;
         bench.set_second_changes(launch.second_changes);
+        let mut overlay = Overlay::default();
+        overlay.offer(Rescue::all_in(&state_folder()));
         Ok(Self {
             bench,
-            overlay: Overlay::default(),
+            overlay,
             window,
             output: Some(output),
             adapter_name: launch.adapter,
@@ -126,7 +131,7 @@ impl Viewer {
 
     /// See [`Workbench::rescue_edits`].
     pub fn rescue_edits(&mut self) -> Result<Option<PathBuf>, EditError> {
-        self.bench.rescue_edits()
+        self.bench.rescue_edits(&state_folder()).or_else(|_| self.bench.rescue_edits(&std::env::temp_dir()))
     }
 
     pub fn handle(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<(), WindowError> {
@@ -286,7 +291,7 @@ impl Viewer {
     }
 
     fn update_title(&mut self) {
-        let title = title_of(&self.bench.record().request, self.bench.editor.has_unsaved_changes());
+        let title = title_of(&self.bench.record().request, self.bench.has_unsaved_changes());
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;

@@ -43,7 +43,7 @@ pub enum Command {
         #[arg(long)]
         structures: bool,
     },
-    /// Builds the cluster lists with no GPU, and writes the last frame's as JSON
+    /// Builds the cluster lists and writes the last frame's as JSON
     Clusters {
         #[command(flatten)]
         common: Common,
@@ -53,6 +53,14 @@ pub enum Command {
         /// Frames to build and time, 1/60 s apart
         #[arg(long, value_name = "N", default_value = "1", value_parser = frame_count)]
         frames: u32,
+    },
+    /// Ranks the lights by what they cost against what they give, worst first, and suggests shorter ranges
+    Audit {
+        #[command(flatten)]
+        common: Common,
+        /// Writes the scene with the suggested ranges
+        #[arg(long, value_name = "FILE.toml")]
+        fix: Option<PathBuf>,
     },
     /// Compares two images, or two folders of them, and exits with 1 if they differ
     Compare(CompareOptions),
@@ -144,7 +152,7 @@ pub struct Common {
     /// Scatters this many reflection probes
     #[arg(long, value_name = "N")]
     pub probes: Option<u32>,
-    /// Writes the timings and counts of `capture` or `bench` as JSON
+    /// Writes the timings and counts of `capture`, `bench` or `audit` as JSON
     #[arg(long, value_name = "FILE.json")]
     pub report: Option<PathBuf>,
     /// Treats a warning as an error

@@ -16,7 +16,7 @@ use std::path::Path;
 
 const WARM_UP_FRAMES: u32 = 3;
 
-fn start(common: &Common, mut outputs: Outputs) -> Result<(Workbench, Offscreen), Failure> {
+pub fn start(common: &Common, mut outputs: Outputs) -> Result<(Workbench, Offscreen), Failure> {
     if let Some(report) = &common.report {
         outputs.add(report)?;
     }
@@ -31,7 +31,7 @@ fn start(common: &Common, mut outputs: Outputs) -> Result<(Workbench, Offscreen)
     Ok((bench, target))
 }
 
-fn settle(renderer: &mut Renderer, common: &Common) -> Result<(), Failure> {
+pub fn settle(renderer: &mut Renderer, common: &Common) -> Result<(), Failure> {
     renderer.settle_with_progress(common.headless_size(), &gathering_progress())?;
     warn(common, renderer.take_warnings())
 }
@@ -89,6 +89,8 @@ pub fn capture(common: &Common, output: &Path, frames: Option<u32>, with_overlay
             bench.renderer.set_time(common.seconds_at(frame));
             settle(&mut bench.renderer, common)?;
         }
+        bench.tools.meter.is_shown = with_overlay;
+        bench.tools.meter.prepare_frame(&mut bench.renderer, true);
         measurement.render(&mut bench.renderer, &target, common.seconds_at(frame))?;
         warn(common, bench.renderer.take_warnings())?;
         if bench.settings().compare != CompareMode::Off || with_overlay && bench.settings().panel == Panel::Pixel {

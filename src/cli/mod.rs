@@ -2,6 +2,7 @@
 
 mod allocator;
 mod args;
+mod audit;
 mod clusters;
 mod compare;
 mod console;
@@ -73,6 +74,7 @@ fn run_command(Arguments { command, common }: Arguments) -> Result<(), Failure> 
         Some(Command::Bench { common, structures: true, .. }) => structures::run(&common),
         Some(Command::Bench { common, frames, .. }) => headless::bench(&common, frames),
         Some(Command::Clusters { common, output, frames }) => clusters::run(&common, &output, frames),
+        Some(Command::Audit { common, fix }) => audit::run(&common, fix.as_deref()),
         Some(Command::Compare(options)) => compare::run(&options),
         Some(Command::Selftest(options)) => selftest::run(&options),
         Some(Command::Info { common, settings }) => info::run(&common, settings),

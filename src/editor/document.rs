@@ -20,6 +20,9 @@ pub struct Location {
     pub index: u32,
 }
 
+/// Dotted keys and their new values. None removes a key.
+pub type Changes = Vec<(&'static str, Option<Value>)>;
+
 pub type Entries = Vec<(&'static str, Value)>;
 
 pub fn number(number: f32) -> Value {
@@ -59,7 +62,8 @@ impl Location {
     pub fn of(address: Address, source: &Source) -> Option<Self> {
         match address {
             Address::Table { kind, index } => Some(Self { owner: None, list: kind.key(), index }),
-            Address::Part { owner, .. } => Some(Self { owner, list: "override", index: source.override_of(address)? }),
+            Address::Brush { index } => Some(Self { owner: None, list: "brush", index }),
+            _ => Some(Self { owner: address.owner(), list: "override", index: source.override_of(address)? }),
         }
     }
 }

@@ -1,12 +1,14 @@
-//! Adding, duplicating, deleting and setting the keys of items.
+//! Adding, renaming, deleting and setting the keys of items.
 
-use super::document::{self, Document, Entries, Location, number, numbers, table_of, vector};
+use super::document::{self, Changes, Document, Entries, Location, number, numbers, table_of, vector};
 use super::placement::{degrees_of, tidy};
+use super::selection::{Selection, dearest_kind};
 use super::{EditError, Editor};
 use crate::import::{Address, ItemKind, Source};
 use crate::render::Renderer;
 use crate::scene::paint::hue;
 use glam::{DVec3, Quat, Vec3};
+use std::cmp::Reverse;
 use toml_edit::{Table, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +20,10 @@ pub enum NewItem {
     Probe,
     /// By its name in a scene file.
     Shape(&'static str),
+    /// A box of the level, by its operation's name in a scene file.
+    Brush {
+        operation: &'static str,
+    },
 }
 
 impl NewItem {
@@ -67,6 +73,12 @@ impl NewItem {
                 )
             }
             Self::Probe => (ItemKind::Probe, vec![above(0.45 * reach), ("size", vector(Vec3::splat(reach)))]),
+            Self::Brush { operation } => {
+                let side = tidy(0.4 * reach, 2);
+                // A block stands on the surface, and a cut goes into it.
+                let place = above(if operation == "add" { 0.5 * side } else { 0.0 });
+                (ItemKind::Object, vec![("operation", operation.into()), place, ("size", vector(Vec3::splat(side)))])
+            }
             Self::Shape(shape) => {
                 let side = tidy(0.25 * reach, 2);
                 (
@@ -79,15 +91,38 @@ impl NewItem {
 }
 
 /// An `[[override]]` that names a part, and as yet changes nothing.
-fn override_for(address: Address, source: &Source) -> Table {
-    let Address::Part { kind, number, .. } = address else { return Table::new() };
-    let name = source.name_of(address).map(|name| ("name", name.into()));
-    table_of([(kind.key(), i64::from(number).into())].into_iter().chain(name).collect())
+pub(super) fn override_for(address: Address, source: &Source) -> Table {
+    let whole = |number: u32| Value::from(i64::from(number));
+    let mut entries = match address {
+        Address::Part { kind, number, .. } => vec![(kind.key(), whole(number))],
+        Address::Mesh { node, number, .. } => vec![("object", whole(node)), ("mesh", whole(number))],
+        Address::Material { number, .. } => vec![("of_material", whole(number))],
+        Address::BaseBrush { number } => vec![("brush", whole(number))],
+        Address::Table { .. } | Address::Brush { .. } => Vec::new(),
+    };
+    entries.extend(source.name_of(address).map(|name| ("name", name.into())));
+    if has_children(address, source) {
+        entries.push(("children", true.into()));
+    }
+    table_of(entries)
 }
 
-fn location_for_writing(document: &mut Document, source: &Source, address: Address) -> Option<Location> {
-    Location::of(address, source)
-        .or_else(|| document.append(address.owner(), "override", override_for(address, source)))
+/// Whether it is a node with a light or with other nodes below it.
+pub(super) fn has_children(address: Address, source: &Source) -> bool {
+    let Address::Part { owner, kind: ItemKind::Object, number, copy: None } = address else { return false };
+    let node = source.outline_of(owner).and_then(|outline| outline.nodes.get(&number));
+    node.is_some_and(|node| node.has_light || !node.children.is_empty())
+}
+
+/// A part that has no override yet gets one.
+fn write_changes(document: &mut Document, source: &Source, address: Address, changes: Changes) {
+    let location = Location::of(address, source)
+        .or_else(|| document.append(address.owner(), "override", override_for(address, source)));
+    if let Some(table) = location.and_then(|location| document.table(location)) {
+        for (key, value) in changes {
+            document::set(table, key, value);
+        }
+    }
 }
 
 impl Editor {
@@ -100,64 +135,71 @@ impl Editor {
         let brightness = (-renderer.stats().exposure_stops).exp2();
         let (kind, entries) =
             item.table(point, normal, reach_metres.max(1e-6), brightness, color, self.source.scene_origin());
-        self.end_gesture();
+        let list = if matches!(item, NewItem::Brush { .. }) { "brush" } else { kind.key() };
         let added =
-            self.change(renderer, Some(kind), |document, _| document.append(None, kind.key(), table_of(entries)))?;
-        self.selection = added.map(|location| Address::Table { kind, index: location.index });
-        self.end_gesture();
+            self.change_alone(renderer, Some(kind), |document, _| document.append(None, list, table_of(entries)))?;
+        let address_at =
+            |index| if list == "brush" { Address::Brush { index } } else { Address::Table { kind, index } };
+        self.selection = added.map(|location| address_at(location.index)).into();
         Ok(())
     }
 
-    /// Sets dotted keys of an item, or removes those whose value is None.
-    pub fn set(
-        &mut self,
-        renderer: &mut Renderer,
-        address: Address,
-        values: Vec<(&str, Option<Value>)>,
-    ) -> Result<(), EditError> {
-        self.change(renderer, Some(address.kind()), |document, source| {
-            if let Some(table) = location_for_writing(document, source, address).and_then(|place| document.table(place))
-            {
-                values.into_iter().for_each(|(key, value)| document::set(table, key, value));
+    /// Changes the keys of several items at once.
+    pub(super) fn set(&mut self, renderer: &mut Renderer, items: Vec<(Address, Changes)>) -> Result<(), EditError> {
+        if items.iter().all(|(_, changes)| changes.is_empty()) {
+            return Ok(());
+        }
+        let kind = dearest_kind(items.iter().map(|&(address, _)| address));
+        self.change(renderer, kind, |document, source| {
+            for (address, changes) in items.into_iter().filter(|(_, changes)| !changes.is_empty()) {
+                write_changes(document, source, address, changes);
             }
         })
     }
 
-    /// Copies the selected item where it stands, and selects the copy.
-    pub fn duplicate(&mut self, renderer: &mut Renderer) -> Result<(), EditError> {
-        let Some(address) = self.selection else { return Ok(()) };
+    /// An empty name takes the name away. A part keeps the name that it is found by, and gets a label.
+    pub fn rename(&mut self, renderer: &mut Renderer, address: Address, name: &str) -> Result<(), EditError> {
+        let key = if address.needs_override() { "label" } else { "name" };
         self.end_gesture();
-        self.selection = self.change(renderer, Some(address.kind()), |document, source| {
-            let own = Location::of(address, source).and_then(|location| document.copy_of(location));
-            let mut table = own.unwrap_or_else(|| override_for(address, source));
-            match address {
-                Address::Table { kind, .. } => {
-                    Some(Address::Table { kind, index: document.append(None, kind.key(), table)?.index })
-                }
-                Address::Part { owner, kind, number, .. } => {
-                    table.insert("copy", toml_edit::value(true));
-                    Some(Address::Part {
-                        owner,
-                        kind,
-                        number,
-                        copy: Some(document.append(owner, "override", table)?.index),
-                    })
-                }
-            }
-        })?;
-        self.end_gesture();
-        Ok(())
+        self.set(renderer, vec![(address, vec![(key, (!name.is_empty()).then(|| name.into()))])])
     }
 
+    /// Gives lights other ranges, in one step. Returns how many of them no file states, and which stay as they are.
+    pub fn set_ranges(&mut self, renderer: &mut Renderer, ranges: &[(u32, f32)]) -> Result<usize, EditError> {
+        let origins = self.source.origins(ItemKind::Light);
+        let change = |&(light, metres): &(u32, f32)| {
+            Some(((*origins.get(light as usize)?)?, vec![("range", Some(number(metres)))]))
+        };
+        let items: Vec<_> = ranges.iter().filter_map(change).collect();
+        let left_count = ranges.len() - items.len();
+        self.end_gesture();
+        self.set(renderer, items)?;
+        self.end_gesture();
+        Ok(left_count)
+    }
+
+    /// Takes the selected items out of the scene. A material is no item, and stays.
     pub fn delete(&mut self, renderer: &mut Renderer) -> Result<(), EditError> {
-        let Some(address) = self.selection else { return Ok(()) };
-        self.end_gesture();
-        match Location::of(address, &self.source).filter(|_| !matches!(address, Address::Part { copy: None, .. })) {
-            Some(location) => self.change(renderer, Some(address.kind()), |document, _| document.remove(location))?,
-            None => self.set(renderer, address, vec![("remove", Some(true.into()))])?,
-        }
-        self.selection = None;
-        self.end_gesture();
+        let mut doomed = self.selection.outermost(&self.source);
+        doomed.retain(|address| !matches!(address, Address::Material { .. }));
+        let Some(kind) = dearest_kind(doomed.iter().copied()) else { return Ok(()) };
+        self.change_alone(renderer, Some(kind), |document, source| {
+            let mut tables = Vec::new();
+            for address in doomed {
+                let is_copy = matches!(address, Address::Part { copy: Some(_), .. });
+                if address.needs_override() && !is_copy {
+                    write_changes(document, source, address, vec![("remove", Some(true.into()))]);
+                } else {
+                    tables.extend(Location::of(address, source));
+                }
+            }
+            // Removing a table renumbers those after it, and a model's number is part of its overrides' places.
+            tables.sort_by_key(|location| (location.owner.is_none(), Reverse(location.index)));
+            for location in tables {
+                document.remove(location);
+            }
+        })?;
+        self.selection = Selection::default();
         Ok(())
     }
 }

@@ -10,14 +10,20 @@ struct Rebase([PathBuf; 2]);
 
 /// `from` and `to` are scene files.
 pub fn rebase(document: &mut Document, from: &Path, to: &Path) {
-    let folder = |file: &Path| {
-        let folder = std::path::absolute(file).unwrap_or_else(|_| file.into()).with_file_name("");
-        // On Windows, std's `canonicalize` gives `\\?\C:\...`, which a scene file could not name.
-        dunce::canonicalize(&folder).unwrap_or(folder)
-    };
-    if folder(from) != folder(to) {
-        Rebase([folder(from), folder(to)]).visit_document_mut(&mut document.root);
+    if folder_of(from) != folder_of(to) {
+        Rebase([folder_of(from), folder_of(to)]).visit_document_mut(&mut document.root);
     }
+}
+
+/// What a scene file must say to name another file.
+pub fn name_from(scene_file: &Path, file: &Path) -> String {
+    relative(&folder_of(file), file.file_name().unwrap_or_default().as_ref(), &folder_of(scene_file))
+}
+
+fn folder_of(file: &Path) -> PathBuf {
+    let folder = std::path::absolute(file).unwrap_or_else(|_| file.into()).with_file_name("");
+    // On Windows, std's `canonicalize` gives `\\?\C:\...`, which a scene file could not name.
+    dunce::canonicalize(&folder).unwrap_or(folder)
 }
 
 impl VisitMut for Rebase {

@@ -1,13 +1,13 @@
 //! Moving, turning and scaling an item in the world, as changes to its keys.
 
-use super::document::{self, Location, as_number, number, precise_vector, vector};
+use super::document::{self, Changes, Location, as_number, number, precise_vector, vector};
 use super::{EditError, Editor};
 use crate::geometry::{Aabb, Cone, OrientedBox, Sphere, Volume};
 use crate::import::{Address, ItemKind};
 use crate::render::Renderer;
 use crate::scene::origin::as_written;
 use crate::scene::{Light, LightKind, precise_rotation_from_degrees, rotation_from_degrees};
-use glam::{Affine3A, DVec3, EulerRot, Mat3, Quat, Vec3};
+use glam::{Affine3A, DAffine3, DVec3, EulerRot, Mat3, Quat, Vec3};
 
 /// An item as it stood when a drag began. Every step of the drag starts from here, so that errors do not add up.
 #[derive(Clone, Copy, Debug)]
@@ -68,11 +68,14 @@ pub fn degrees_of(rotation: Quat) -> Vec3 {
 }
 
 impl Editor {
-    /// None if the item is not in the scene.
+    /// None if the item is not in the scene, or is a material, which has no place.
     pub fn handle(&mut self, renderer: &Renderer, address: Address) -> Option<Handle> {
         let (live, world_from_owner) = (renderer.live_scene(), self.source.world_from_owner(address));
-        let (scene, ids) = (live.scene(), self.source.items_at(address));
-        let (first, owner_from_world) = (*ids.first()?, world_from_owner.inverse());
+        let scene = live.scene();
+        let ids = self.source.items_moving_with(address);
+        let owner_from_world = world_from_owner.inverse();
+        let brush = self.source.brush_at(address);
+        let first = brush.map(|brush| brush as u32).or(ids.first().copied())?;
         let still = Handle {
             address,
             pivot: Vec3::ZERO,
@@ -86,7 +89,8 @@ impl Editor {
             up: None,
         };
         let mut handle = match address.kind() {
-            ItemKind::Object => {
+            _ if matches!(address, Address::Material { .. }) => return None,
+            ItemKind::Object if brush.is_none() => {
                 let bounds: Aabb = ids.iter().map(|&id| live.object_bounds(id)).filter(Aabb::is_valid).collect();
                 let origin = scene.objects[first as usize].world_from_mesh.translation.into();
                 Handle { pivot: if bounds.is_valid() { bounds.center() } else { origin }, ..still }
@@ -108,10 +112,10 @@ impl Editor {
                 }
             }
             kind => {
-                let volume = if kind == ItemKind::Decal {
-                    scene.decals[first as usize].volume
-                } else {
-                    scene.probes[first as usize].volume
+                let volume = match kind {
+                    ItemKind::Decal => scene.decals[first as usize].volume,
+                    ItemKind::Probe => scene.probes[first as usize].volume,
+                    _ => scene.brushes[first as usize].volume,
                 };
                 let position = owner_from_world.transform_point3(volume.center.as_dvec3());
                 let rotation_degrees = degrees_of(volume.rotation);
@@ -139,22 +143,44 @@ impl Editor {
         Some(handle).filter(|handle| handle.pivot.is_finite() && handle.axes.is_finite() && handle.position.is_finite())
     }
 
+    /// One step of a drag. Every selected item makes the same movement, each about its own pivot.
     pub fn apply(&mut self, renderer: &mut Renderer, handle: &Handle, movement: Movement) -> Result<(), EditError> {
-        let kind = handle.address.kind();
-        let pivot = handle.pivot_in_owner;
-        let owner_from_world = Affine3A::from_mat3(handle.world_from_owner.inverse());
-        let rotation = precise_rotation_from_degrees(handle.rotation_degrees);
+        let handles = self.dragged_along.take().unwrap_or_else(|| {
+            if !self.selection.all().contains(&handle.address) {
+                return vec![*handle];
+            }
+            let moved = self.selection.outermost(&self.source).into_iter();
+            moved
+                .filter_map(
+                    |address| if address == handle.address { Some(*handle) } else { self.handle(renderer, address) },
+                )
+                .collect()
+        });
+        // The held handle may be newer than the list.
+        let moved = handles.iter().map(|listed| if listed.address == handle.address { handle } else { listed });
+        let changes = moved.map(|handle| (handle.address, handle.changes_for(movement))).collect();
+        self.dragged_along = Some(handles);
+        self.set(renderer, changes)
+    }
+}
+
+impl Handle {
+    pub(super) fn changes_for(&self, movement: Movement) -> Changes {
+        let kind = self.address.kind();
+        let pivot = self.pivot_in_owner;
+        let owner_from_world = Affine3A::from_mat3(self.world_from_owner.inverse());
+        let rotation = precise_rotation_from_degrees(self.rotation_degrees);
         // Only an object's pivot can lie away from its position. It may lie so far away that the position must follow
         // the rotation and the scale as they are written, after rounding.
         let position = |about_pivot: &dyn Fn(DVec3) -> DVec3| {
-            let moved = pivot + about_pivot(handle.position - pivot);
-            let tolerance = 1e-5 * (1.0 + f64::from(handle.pivot.length()));
-            let has_moved = kind == ItemKind::Object && moved.distance(handle.position) > tolerance;
+            let moved = pivot + about_pivot(self.position - pivot);
+            let tolerance = 1e-5 * (1.0 + f64::from(self.pivot.length()));
+            let has_moved = kind == ItemKind::Object && moved.distance(self.position) > tolerance;
             has_moved.then(|| ("position", precise_vector(tidy_position(moved))))
         };
         let values = match movement {
             Movement::Move(shift) => {
-                let moved = handle.position + owner_from_world.transform_vector3(shift).as_dvec3();
+                let moved = self.position + owner_from_world.transform_vector3(shift).as_dvec3();
                 [Some(("position", precise_vector(tidy_position(moved)))), None]
             }
             Movement::Turn(in_world) => {
@@ -166,32 +192,50 @@ impl Editor {
                 let degrees = degrees_of(turn * rotation.as_quat());
                 let turned = match kind {
                     ItemKind::Light => {
-                        handle.direction.map(|direction| ("direction", vector(tidy_vector(turn * direction))))
+                        self.direction.map(|direction| ("direction", vector(tidy_vector(turn * direction))))
                     }
                     _ => Some(("rotation", vector(degrees))),
                 };
                 let written_turn = precise_rotation_from_degrees(degrees) * rotation.inverse();
-                let turned_up = handle.up.map(|up| ("up", vector(tidy_vector(turn * up))));
+                let turned_up = self.up.map(|up| ("up", vector(tidy_vector(turn * up))));
                 [turned, turned_up.or_else(|| position(&|offset| written_turn * offset))]
             }
             Movement::Scale(factors) => {
-                let extent = (handle.extent * factors).map(|side| tidy(side, 5));
+                let extent = (self.extent * factors).map(|side| tidy(side, 5));
                 let scaled = match kind {
-                    ItemKind::Light => ("range", number(tidy(handle.extent.x * strongest(factors), 4))),
-                    ItemKind::Object => ("scale", vector(extent)),
+                    ItemKind::Light => ("range", number(tidy(self.extent.x * strongest(factors), 4))),
+                    ItemKind::Object if !self.address.is_brush() => ("scale", vector(extent)),
                     _ => ("size", vector(extent)),
                 };
-                let ratios = as_written(extent) / as_written(handle.extent);
+                let ratios = as_written(extent) / as_written(self.extent);
                 let written_factors = if ratios.is_finite() { ratios } else { factors.as_dvec3() };
                 [Some(scaled), position(&|offset| rotation * (written_factors * (rotation.inverse() * offset)))]
             }
         };
-        let values: Vec<_> = values.into_iter().flatten().map(|(key, value)| (key, Some(value))).collect();
-        if values.is_empty() { Ok(()) } else { self.set(renderer, handle.address, values) }
+        values.into_iter().flatten().map(|(key, value)| (key, Some(value))).collect()
     }
-}
 
-impl Handle {
+    /// The place of a copy that is shifted in the world. A copy follows no node, so its keys must hold what the item
+    /// has `inherited` from those above it.
+    pub(super) fn keys_of_copy(&self, inherited: DAffine3, shift: Vec3) -> Changes {
+        if inherited == DAffine3::IDENTITY {
+            return self.changes_for(Movement::Move(shift));
+        }
+        let position = self.position + (self.world_from_owner.inverse() * shift).as_dvec3();
+        let mut keys = vec![("position", precise_vector(tidy_position(inherited.transform_point3(position))))];
+        let turned = |direction: Vec3| vector(tidy_vector(inherited.transform_vector3(direction.as_dvec3()).as_vec3()));
+        keys.extend(self.direction.map(|direction| ("direction", turned(direction))));
+        keys.extend(self.up.map(|up| ("up", turned(up))));
+        if self.address.kind() == ItemKind::Object {
+            let own_rotation = precise_rotation_from_degrees(self.rotation_degrees);
+            let own = DAffine3::from_scale_rotation_translation(self.extent.as_dvec3(), own_rotation, DVec3::ZERO);
+            let (scale, rotation, _) = (inherited * own).to_scale_rotation_translation();
+            keys.push(("rotation", vector(degrees_of(rotation.as_quat()))));
+            keys.push(("scale", vector(scale.as_vec3().map(|side| tidy(side, 5)))));
+        }
+        keys.into_iter().map(|(key, value)| (key, Some(value))).collect()
+    }
+
     /// Roughly where a movement would take an outline of the item, which is centred on the pivot.
     pub fn preview(&self, volume: Volume, movement: Movement) -> Volume {
         let (shift, turn, factors) = match movement {

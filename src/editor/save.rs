@@ -25,11 +25,14 @@ impl Editor {
         Ok(document.text())
     }
 
+    pub fn check_scene_path(path: &Path) -> Result<(), EditError> {
+        let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+        if is_toml { Ok(()) } else { Err(EditError::NotToml(path.display().to_string())) }
+    }
+
     /// Replaces the file whole or not at all. Only a scene file is ever written, never a model.
     pub fn save(&mut self, path: &Path, camera: Option<Camera>, settings: &[(&str, Value)]) -> Result<(), EditError> {
-        if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
-            return Err(EditError::NotToml(path.display().to_string()));
-        }
+        Self::check_scene_path(path)?;
         let text = self.text_for(path, camera, settings)?;
         write_whole(path, text.as_bytes())?;
         // Undoing must not bring back paths that start from the old folder.
@@ -47,7 +50,7 @@ impl Editor {
     }
 }
 
-fn write_camera(document: &mut Document, camera: Camera, origin: glam::DVec3) {
+pub(super) fn write_camera(document: &mut Document, camera: Camera, origin: glam::DVec3) {
     let table = document.root.entry("camera").or_insert_with(toml_edit::table);
     let (fov_y, ortho_height) = match camera.projection {
         Projection::Perspective { fov_y_degrees } => (Some(number(fov_y_degrees)), None),

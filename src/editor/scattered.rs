@@ -28,8 +28,7 @@ impl Editor {
         };
         // The studio that stands in for a model's lights is dimmed only while lights are scattered.
         let dimmed = (kind == ItemKind::Light && scene.environment.is_stand_in).then(|| scene.environment_tint().x);
-        self.end_gesture();
-        self.selection = self.change(renderer, Some(kind), |document, _| {
+        let kept = self.change_alone(renderer, Some(kind), |document, _| {
             let added: Vec<_> =
                 tables.into_iter().filter_map(|entries| document.append(None, kind.key(), table_of(entries))).collect();
             if let Some(intensity) = dimmed {
@@ -40,12 +39,7 @@ impl Editor {
                 .get((item as usize).checked_sub(first)?)
                 .map(|location| Address::Table { kind, index: location.index })
         })?;
-        self.end_gesture();
-        if let Some(intensity) = dimmed {
-            renderer.edit(crate::visibility::Edited::Volumes, |scene| {
-                (scene.environment.intensity, scene.environment.is_stand_in) = (intensity, false)
-            })?;
-        }
+        self.selection = kept.into();
         Ok(renderer.set_settings(settings)?)
     }
 }

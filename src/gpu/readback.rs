@@ -116,6 +116,11 @@ impl<T: bytemuck::Pod> Counters<T> {
         }
     }
 
+    #[cfg(feature = "app")]
+    pub fn is_on_its_way(&self) -> bool {
+        !self.readback.is_idle()
+    }
+
     /// As of the last call of [`Counters::receive`].
     pub fn latest(&self) -> Option<T> {
         self.latest

@@ -14,6 +14,7 @@ mod loader;
 mod model;
 mod obj;
 mod options;
+mod outline;
 mod placeholders;
 mod reading;
 mod scene_file;
@@ -32,7 +33,10 @@ pub(crate) use lessons::lessons;
 pub use options::LoadOptions;
 pub(crate) use scene_file::Source;
 #[cfg(feature = "app")]
-pub(crate) use scene_file::{Address, ItemKind};
+pub(crate) use {
+    outline::Outline,
+    scene_file::{Address, ItemKind},
+};
 
 use crate::scene::{LightProfile, Scene};
 use crate::spatial::BrickMap;

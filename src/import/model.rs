@@ -1,10 +1,12 @@
 //! A model that has been read, and can be placed in the scene any number of times.
 
+use super::outline::Outline;
 use crate::geometry::Aabb;
 use crate::scene::animation::{PlacedCopy, PlayerId};
 use crate::scene::check::Check;
 use crate::scene::{Camera, Light, MaterialId, ModelNode, Motion, Object, Scene};
 use glam::{DAffine3, DVec3};
+use std::sync::Arc;
 
 /// The farthest that a camera's far plane may be.
 pub const MAX_FAR_METRES: f32 = 1e12;
@@ -28,6 +30,7 @@ pub struct Model {
     pub cameras: Vec<(String, Camera)>,
     /// The `model_node` of each object and light is an index into this list.
     pub nodes: Vec<ModelNode>,
+    pub outline: Arc<Outline>,
     /// What poses the model, if it has clips.
     pub player: Option<PlayerId>,
 }
@@ -53,6 +56,7 @@ impl Model {
             lights: Vec::new(),
             cameras: Vec::new(),
             nodes: Vec::new(),
+            outline: Arc::default(),
             player: None,
         }
     }

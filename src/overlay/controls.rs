@@ -1,13 +1,15 @@
 //! A control for any setting, made from its definition.
 
-use super::widgets::{ACCENT, coordinate, drag, drags, named, row};
+use super::widgets::{ACCENT, coordinate, drag, drags, named, row, unit};
 use crate::scene::settings::{DEFINITIONS, Definition, Domain, MAX_GRID_SIDE};
 use crate::scene::{Settings, Value};
 use egui::{ComboBox, DragValue, Response, RichText, Slider, SliderClamping, Ui};
 use std::ops::RangeInclusive;
 
 /// Where a slider ends short of its setting's limit, which can still be typed: the key, and the slider's two ends.
-const SLIDER_RANGES: [(&str, f64, f64); 13] = [
+const SLIDER_RANGES: [(&str, f64, f64); 15] = [
+    ("scatter.strength", 0.0, 4.0),
+    ("bloom_strength", 0.0, 0.4),
     ("scatter.lights", 0.0, 65_536.0),
     ("scatter.objects", 0.0, 262_144.0),
     ("scatter.decals", 0.0, 4096.0),
@@ -23,6 +25,36 @@ const SLIDER_RANGES: [(&str, f64, f64); 13] = [
     ("query.size", 0.01, 200.0),
 ];
 
+/// Each unit, and the keys of the settings that have it.
+const UNITS: [(&str, &[&str]); 6] = [
+    (
+        "m",
+        &[
+            "bvh.margin",
+            "grid.cell_size",
+            "query.position",
+            "query.end",
+            "query.size",
+            "clusters.first_slice",
+            "clusters.far",
+        ],
+    ),
+    ("m", &["shadow.distance", "voxels.size", "ao_radius", "fog.height", "fog.far"]),
+    ("/m", &["fog.density", "fog.falloff"]),
+    ("stops", &["exposure"]),
+    ("K", &["white_balance"]),
+    ("lx", &["light.cutoff"]),
+];
+
+/// A row for each of these keys, under a name for those who do not know the keys.
+pub fn named_rows(ui: &mut Ui, rows: &[(&str, &str)], settings: &mut Settings, usual: &Settings) {
+    for &(key, name) in rows {
+        if let Some(definition) = DEFINITIONS.iter().find(|definition| definition.key == key) {
+            named_setting(ui, definition, name.into(), settings, usual);
+        }
+    }
+}
+
 /// A row for each of these keys.
 pub fn rows(ui: &mut Ui, keys: &[&str], settings: &mut Settings) {
     let before = *settings;
@@ -36,17 +68,27 @@ pub fn rows(ui: &mut Ui, keys: &[&str], settings: &mut Settings) {
 /// A setting's row. Its name stands out while the value differs from the one in `usual`, and a double click on the
 /// name brings that one back.
 pub fn setting(ui: &mut Ui, definition: &Definition, settings: &mut Settings, usual: &Settings) {
+    named_setting(ui, definition, short_name(definition), settings, usual);
+}
+
+fn named_setting(ui: &mut Ui, definition: &Definition, name: String, settings: &mut Settings, usual: &Settings) {
     let Definition { key, help, domain, get, .. } = *definition;
     let old_value = get(settings);
     let usual_value = get(usual);
-    let mut name = RichText::new(short_name(definition));
+    let mut name = RichText::new(name);
     let mut tooltip = format!("{help}\n\n--set {key}=…  takes {domain}.");
     if old_value != usual_value {
         name = name.color(ACCENT);
         tooltip += &format!("\nDouble-click the name to go back to {usual_value}.");
     }
     let mut value = old_value.clone();
-    if row(ui, name, &tooltip, |ui| control(ui, key, domain, &mut value)).double_clicked() {
+    let has_number = !matches!(value, Value::Word(_));
+    let name = row(ui, name, &tooltip, |ui| {
+        let response = control(ui, key, domain, &mut value);
+        unit(ui, UNITS.iter().find(|(_, keys)| has_number && keys.contains(&key)).map_or("", |&(unit, _)| unit));
+        response
+    });
+    if name.double_clicked() {
         settings.restore(definition, usual);
     } else if value != old_value {
         // A typed value that is out of range is simply not taken.

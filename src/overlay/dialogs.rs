@@ -1,8 +1,9 @@
-//! Opening, saving, the question before edits are dropped, the list of keys, and the self-test.
+//! Choosing and saving files, the questions about unsaved edits, the list of keys, and the self-test.
 
 use super::widgets::{ACCENT, button, button_if, heading, hint, text_field};
 use super::{key_list, selftest};
-use crate::workbench::{Browse, Departure, Request, Workbench};
+use crate::editor::FileUse;
+use crate::workbench::{Browse, Departure, Edit, Request, Rescue, Workbench};
 use crate::{catalog, import};
 use egui::{Context, Key, RichText, Ui};
 use std::path::{Path, PathBuf};
@@ -20,8 +21,10 @@ enum Dialog {
     Keys,
     Selftest,
     Open { name: String },
+    UseFile { purpose: FileUse, name: String },
     SaveAs(SaveAs),
     Unsaved(Departure),
+    Rescues(Vec<Rescue>),
 }
 
 struct SaveAs {
@@ -59,6 +62,23 @@ impl Dialogs {
         self.open = Some(Dialog::Open { name: String::new() });
     }
 
+    pub fn ask_for_file(&mut self, purpose: FileUse) {
+        self.open = Some(Dialog::UseFile { purpose, name: String::new() });
+    }
+
+    /// If a file is being asked for, it closes that dialog and returns what the file is for.
+    pub fn take_file_use(&mut self) -> Option<FileUse> {
+        let Some(Dialog::UseFile { purpose, .. }) = self.open else { return None };
+        self.open = None;
+        Some(purpose)
+    }
+
+    pub fn offer(&mut self, rescues: Vec<Rescue>) {
+        if !rescues.is_empty() {
+            self.open = Some(Dialog::Rescues(rescues));
+        }
+    }
+
     pub fn ask_where_to_save(&mut self, suggestion: &Path, then: Option<Departure>) {
         let name = suggestion.display().to_string();
         self.open = Some(Dialog::SaveAs(SaveAs { name, then, tested_path: PathBuf::new(), is_taken: false }));
@@ -80,8 +100,9 @@ impl Dialogs {
     pub fn accept_chosen_path(&mut self, bench: &mut Workbench, browse: &Browse, path: PathBuf) {
         let dialog = self.open.take();
         match browse {
-            Browse::ToOpen => bench.request(Request::Depart(Departure::Open(path))),
-            Browse::ToSave { .. } => {
+            Browse::Open => bench.request(Request::Depart(Departure::Open(path))),
+            &Browse::Use(purpose) => bench.edit(Edit::UseFile { purpose, path }),
+            Browse::Save { .. } => {
                 let then = if let Some(Dialog::SaveAs(dialog)) = dialog { dialog.then } else { None };
                 // The chooser has asked about replacing the file that was picked, but not one with an added ending.
                 let may_replace = path.extension().is_some();
@@ -109,6 +130,8 @@ impl Dialogs {
                 }
                 Dialog::Selftest => selftest::show(ui, bench),
                 Dialog::Open { name } => show_open(ui, bench, name),
+                Dialog::UseFile { purpose, name } => show_use_file(ui, bench, *purpose, name),
+                Dialog::Rescues(rescues) => show_rescues(ui, bench, rescues),
                 Dialog::SaveAs(dialog) => dialog.show(ui, bench),
                 Dialog::Unsaved(departure) => show_unsaved(ui, bench, departure),
             }
@@ -131,10 +154,10 @@ fn show_open(ui: &mut Ui, bench: &mut Workbench, name: &mut String) {
             bench.request(Request::Depart(Departure::Open(path)));
             ui.close();
         }
-        browse_button(ui, bench, Browse::ToOpen);
+        browse_button(ui, bench, Browse::Open);
         close_button(ui, "Cancel", "Keeps the present scene (Escape).");
     });
-    heading(ui, "Lessons");
+    heading(ui, "Short scenes");
     ui.horizontal_wrapped(|ui| {
         for lesson in import::lessons() {
             built_in_button(ui, bench, lesson.name, lesson.summary);
@@ -146,6 +169,56 @@ fn show_open(ui: &mut Ui, bench: &mut Workbench, name: &mut String) {
             built_in_button(ui, bench, name, &format!("Opens the built-in scene `{name}`."));
         }
     });
+}
+
+fn show_use_file(ui: &mut Ui, bench: &mut Workbench, purpose: FileUse, name: &mut String) {
+    let (noun, endings) = purpose.kind();
+    ui.heading(format!("Choose {noun}"));
+    hint(ui, format!("A file that ends in .{}. You can also drop one on the window.", endings.join(", .")));
+    let is_entered = path_field(ui, name, "The file to use. The scene file will name it, so it must stay where it is.");
+    let path = typed_path(name);
+    let has_path = !path.as_os_str().is_empty();
+    ui.horizontal(|ui| {
+        let is_clicked = button_if(ui, has_path, "Use this file", "Undo takes it back.");
+        if has_path && (is_entered || is_clicked) {
+            bench.edit(Edit::UseFile { purpose, path });
+            ui.close();
+        }
+        browse_button(ui, bench, Browse::Use(purpose));
+        close_button(ui, "Cancel", "Changes nothing (Escape).");
+    });
+}
+
+fn show_rescues(ui: &mut Ui, bench: &mut Workbench, rescues: &mut Vec<Rescue>) {
+    ui.heading("Edits from an earlier run");
+    hint(ui, "Froxel had to end before these were saved.");
+    let mut discarded = None;
+    egui::ScrollArea::vertical().max_height(0.6 * ui.ctx().content_rect().height()).show(ui, |ui| {
+        for (index, rescue) in rescues.iter().enumerate() {
+            ui.add(egui::Label::new(rescue.original.display().to_string()).wrap());
+            ui.horizontal(|ui| {
+                if button(
+                    ui,
+                    "Go on with them",
+                    &format!("Opens {}. Save then suggests the path above.", rescue.file.display()),
+                ) {
+                    bench.request(Request::Depart(Departure::OpenRescue(rescue.file.clone())));
+                    ui.close();
+                }
+                if button(ui, "Discard them", "Deletes them for good.") {
+                    discarded = Some(index);
+                }
+            });
+        }
+    });
+    if let Some(index) = discarded {
+        bench.request(Request::DiscardRescue(rescues.remove(index)));
+    }
+    if rescues.is_empty() {
+        ui.close();
+    }
+    ui.separator();
+    close_button(ui, "Not now", "Keeps them, and asks again at the next start (Escape).");
 }
 
 fn built_in_button(ui: &mut Ui, bench: &mut Workbench, name: &str, tooltip: &str) {
@@ -179,7 +252,7 @@ impl SaveAs {
                 bench.request(Request::SaveAs { path: path.clone(), may_replace: self.is_taken, then });
                 ui.close();
             }
-            browse_button(ui, bench, Browse::ToSave { suggestion: path });
+            browse_button(ui, bench, Browse::Save { suggestion: path });
             close_button(ui, "Cancel", "Saves nothing (Escape).");
         });
     }

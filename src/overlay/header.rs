@@ -6,12 +6,19 @@ use crate::scene::Panel;
 use crate::workbench::{Departure, Edit, Request, Workbench};
 use egui::{Align, Color32, Layout, RichText, Ui};
 
-/// Each panel, with its tab's name and tooltip.
-const TABS: [(Panel, &str, &str); 6] = [
-    (Panel::Settings, "Settings", "Every setting, and the clock."),
-    (Panel::Edit, "Edit", "Pick, move, add and change lights, decals, probes and objects."),
-    (Panel::Query, "Query", "Watch a spatial structure answer a query, step by step."),
+/// A panel, with its tab's name and tooltip.
+type Tab = (Panel, &'static str, &'static str);
+
+const MAIN_TABS: [Tab; 5] = [
+    (Panel::Start, "Start", "Scenes to open, and the few settings that matter most."),
+    (Panel::Cost, "Cost", "Which lights make this frame slow?"),
     (Panel::Pixel, "Pixel", "See what one pixel costs, and which lights it owes that to."),
+    (Panel::Edit, "Edit", "Pick, move, add and change lights, objects, materials and the environment."),
+    (Panel::Learn, "Learn", "Short lessons on how a frame is made."),
+];
+const FURTHER_TABS: [Tab; 4] = [
+    (Panel::Settings, "Settings", "Every setting, and the clock."),
+    (Panel::Query, "Query", "Watch a spatial structure answer a query, step by step."),
     (Panel::Compare, "Compare", "Put two sets of settings side by side, or check the frame against brute force."),
     (Panel::Timings, "Timings", "Where the time and the memory go."),
 ];
@@ -19,7 +26,8 @@ const TABS: [(Panel, &str, &str); 6] = [
 pub fn show(ui: &mut Ui, bench: &mut Workbench, dialogs: &mut Dialogs) {
     ui.horizontal(|ui| title(ui, bench, dialogs));
     ui.horizontal(|ui| buttons(ui, bench, dialogs));
-    ui.horizontal(|ui| tabs(ui, bench));
+    ui.horizontal(|ui| tabs(ui, bench, &MAIN_TABS, 15.0));
+    ui.horizontal(|ui| tabs(ui, bench, &FURTHER_TABS, 11.5));
 }
 
 /// Laid out from the right, so that a long name is cut short and the button stays.
@@ -28,7 +36,7 @@ fn title(ui: &mut Ui, bench: &Workbench, dialogs: &mut Dialogs) {
         if button(ui, "Keys", "Lists the keys (F1).") {
             dialogs.list_keys();
         }
-        if bench.editor.has_unsaved_changes() {
+        if bench.has_unsaved_changes() {
             ui.label(RichText::new("edited").color(ACCENT)).on_hover_text("There are changes that are not saved.");
         }
         let title = RichText::new(bench.record().request.title()).heading().color(Color32::WHITE);
@@ -57,7 +65,7 @@ fn buttons(ui: &mut Ui, bench: &mut Workbench, dialogs: &mut Dialogs) {
 
 fn more(ui: &mut Ui, bench: &mut Workbench, dialogs: &mut Dialogs) {
     if button(ui, "Save as", "Writes the scene file under another name (Ctrl+Shift+S).") {
-        dialogs.ask_where_to_save(bench.editor.source().path(), None);
+        dialogs.ask_where_to_save(&bench.suggested_path(), None);
     }
     if button(ui, "Reload", "Reads the scene's files again. That also happens by itself when they change.") {
         bench.request(Request::Depart(Departure::Reload));
@@ -81,12 +89,17 @@ fn more(ui: &mut Ui, bench: &mut Workbench, dialogs: &mut Dialogs) {
     }
 }
 
-fn tabs(ui: &mut Ui, bench: &mut Workbench) {
-    ui.spacing_mut().item_spacing.x = 1.0;
-    ui.spacing_mut().button_padding.x = 5.0;
-    for (panel, name, tooltip) in TABS {
+fn tabs(ui: &mut Ui, bench: &mut Workbench, tabs: &[Tab], text_points: f32) {
+    ui.spacing_mut().item_spacing.x = 4.0;
+    ui.spacing_mut().button_padding.x = 8.0;
+    for &(panel, name, tooltip) in tabs {
         let is_open = bench.settings().panel == panel;
-        if tab(ui, is_open, name, &format!("{tooltip}\nA second click folds the panel away.")) {
+        if tab(
+            ui,
+            is_open,
+            RichText::new(name).size(text_points),
+            &format!("{tooltip}\nA second click folds the panel away."),
+        ) {
             bench.change_settings(|settings| settings.panel = if is_open { Panel::None } else { panel });
         }
     }

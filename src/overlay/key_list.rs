@@ -31,6 +31,7 @@ const GROUPS: [Group; 3] = [
         title: "Edit",
         rows: &[
             ("Click", "pick, or inspect a pixel"),
+            ("Ctrl and click", "select several"),
             ("1, 2, 3", "move, turn, scale"),
             ("Ctrl while dragging", "snap"),
             ("L", "throw a light at the cursor"),

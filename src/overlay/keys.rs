@@ -34,7 +34,7 @@ impl Shortcuts<'_> {
             Key::Q if modifiers.command => self.bench.request(Request::Depart(Departure::Quit)),
             Key::O if modifiers.command => self.dialogs.ask_what_to_open(),
             Key::S if modifiers.command && modifiers.shift => {
-                self.dialogs.ask_where_to_save(self.bench.editor.source().path(), None);
+                self.dialogs.ask_where_to_save(&self.bench.suggested_path(), None);
             }
             Key::S if modifiers.command => self.bench.request(Request::Save { then: None }),
             // A text field needs all of the keys below for itself.

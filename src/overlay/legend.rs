@@ -1,7 +1,9 @@
-//! The scale of the heat maps.
+//! The scale of the heat maps, and of a frozen view's clusters.
 
+use super::widgets::button;
 use crate::render::HEAT_PALETTE;
 use crate::scene::{Settings, ViewMode};
+use crate::workbench::Workbench;
 use egui::{Align2, Color32, FontId, Mesh, Rect, Sense, pos2, vec2};
 
 pub fn show(ui: &mut egui::Ui, settings: &Settings) {
@@ -28,6 +30,21 @@ pub fn show(ui: &mut egui::Ui, settings: &Settings) {
         let font = FontId::proportional(11.0);
         ui.painter().text(pos2(x, bar.bottom() + 3.0), Align2::CENTER_TOP, text, font, ui.visuals().text_color());
     }
+}
+
+/// Shows nothing unless the view is frozen.
+pub fn freeze_buttons(ui: &mut egui::Ui, bench: &mut Workbench) {
+    if !bench.settings().freeze {
+        return;
+    }
+    ui.horizontal(|ui| {
+        if button(ui, "Look from outside", "Steps aside, to where the frozen view can be seen.") {
+            bench.look_from_outside();
+        }
+        if button(ui, "Unfreeze", "Culls and clusters for the camera again (F).") {
+            bench.change_settings(|settings| settings.freeze = false);
+        }
+    });
 }
 
 /// A strip with two vertices for each colour of the palette.

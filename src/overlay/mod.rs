@@ -3,6 +3,7 @@
 //! Nothing here touches a file. For that, and for every edit, the overlay queues a [`Request`] with the workbench,
 //! and takes any [`Reply`] at the start of the next frame.
 
+mod bottleneck;
 mod controls;
 mod dialogs;
 mod gizmo;
@@ -25,8 +26,11 @@ mod widgets;
 
 pub use painter::Painter;
 
+use crate::editor::FileUse;
 use crate::scene::Panel;
-use crate::workbench::{Departure, Gestures, Message, Reply, Request, SCENE_ENDINGS, Severity, Workbench};
+use crate::workbench::{
+    Departure, Edit, Gestures, Message, Reply, Request, Rescue, SCENE_ENDINGS, Severity, Workbench,
+};
 use egui::{Align2, Context, Ui};
 use keys::Shortcuts;
 use std::path::{Path, PathBuf};
@@ -53,7 +57,7 @@ impl Overlay {
         if has_input {
             let Self { dialogs, viewport, is_hidden, .. } = self;
             Shortcuts { bench, dialogs, viewport, is_hidden }.take_presses(&context);
-            open_dropped_file(&context, bench);
+            open_dropped_file(&context, bench, dialogs);
         }
         let panel = if self.is_hidden { None } else { Some(bench.settings().panel) };
         let gestures = self.viewport.show(ui, bench, panel);
@@ -61,6 +65,7 @@ impl Overlay {
             // Without this, the Q of Ctrl+Q would fly the camera behind the question about saving.
             self.gestures = if self.dialogs.is_open() { Gestures::default() } else { gestures };
         }
+        bench.tools.meter.is_shown = false;
         if !self.is_hidden {
             self.show_panels(&context, bench);
         }
@@ -69,6 +74,11 @@ impl Overlay {
         if !context.input(|input| input.pointer.any_down()) && !context.egui_wants_keyboard_input() {
             bench.end_gesture();
         }
+    }
+
+    /// Asks what to do with the unsaved edits that earlier runs have left, if there are any.
+    pub fn offer(&mut self, rescues: Vec<Rescue>) {
+        self.dialogs.offer(rescues);
     }
 
     /// The messages that have been shown since the last call.
@@ -101,19 +111,23 @@ impl Overlay {
             let panel = bench.settings().panel;
             if panel != Panel::None {
                 ui.separator();
-                side_panel(ui, panel, |ui| self.panels.show(ui, bench, panel, &mut self.viewport));
+                side_panel(ui, panel, |ui| self.panels.show(ui, bench, panel, &mut self.viewport, &mut self.dialogs));
             }
         });
         // In a narrow window the panel and the readout would overlap, and the panel matters more.
         let has_readout = context.content_rect().width() >= PANEL_WIDTH + READOUT_WIDTH + 100.0;
         if has_readout {
+            bench.tools.meter.is_shown = true;
             floating(context, "readout", Align2::RIGHT_TOP, |ui| {
                 ui.set_width(READOUT_WIDTH);
                 side_panel(ui, "readout", |ui| readout::show(ui, bench));
             });
         }
         if settings.view.is_heat_map() || settings.freeze {
-            floating(context, "legend", Align2::CENTER_BOTTOM, |ui| legend::show(ui, &settings));
+            floating(context, "legend", Align2::CENTER_BOTTOM, |ui| {
+                legend::show(ui, &settings);
+                legend::freeze_buttons(ui, bench);
+            });
         }
         if settings.draw_map && bench.renderer.scene().level().is_some() {
             let readout_width = if has_readout { Some(READOUT_WIDTH) } else { None };
@@ -123,13 +137,30 @@ impl Overlay {
     }
 }
 
-fn open_dropped_file(context: &Context, bench: &mut Workbench) {
+fn open_dropped_file(context: &Context, bench: &mut Workbench, dialogs: &mut dialogs::Dialogs) {
     let paths: Vec<PathBuf> =
         context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
     // A model is often dragged together with its buffers and textures.
-    if let Some(path) = paths.iter().find(|path| is_scene_or_model(path)).or(paths.first()) {
-        bench.request(Request::Depart(Departure::Open(path.clone())));
+    let Some(path) = paths.iter().find(|path| is_scene_or_model(path)).or(paths.first()).cloned() else { return };
+    let asked_for = dialogs.take_file_use();
+    match asked_for.or_else(|| uses_of_dropped_files(bench).into_iter().find(|purpose| purpose.takes(&path))) {
+        Some(purpose) => bench.edit(Edit::UseFile { purpose, path }),
+        None => bench.request(Request::Depart(Departure::Open(path))),
     }
+}
+
+/// A panorama lights the scene. While editing, a model is added to it, and the selected item takes what it has a key for.
+fn uses_of_dropped_files(bench: &mut Workbench) -> Vec<FileUse> {
+    let mut uses = vec![FileUse::Panorama];
+    if bench.settings().panel == Panel::Edit {
+        uses.push(FileUse::Model);
+        if let Some(address) = bench.editor.selection.main() {
+            uses.extend(
+                bench.editor.file_slots(&bench.renderer, address).iter().map(|slot| FileUse::Key(address, slot.key)),
+            );
+        }
+    }
+    uses
 }
 
 fn is_scene_or_model(path: &Path) -> bool {
@@ -139,7 +170,7 @@ fn is_scene_or_model(path: &Path) -> bool {
 fn copy_command(context: &Context, bench: &mut Workbench, command: String) {
     bench.say(Severity::Note, format!("Copied: {command}"));
     context.copy_text(command);
-    if bench.editor.has_unsaved_changes() {
+    if bench.has_unsaved_changes() {
         bench.say(Severity::Warning, "The command reads the file, which does not have your edits yet. Save first.");
     }
 }

@@ -1,6 +1,7 @@
 //! Messages, and the progress of loading. They show even while the overlay is hidden.
 
 use super::widgets::{ACCENT, BAD, MARGIN, PANEL_WIDTH, button, floating};
+use crate::scene::Panel;
 use crate::workbench::{Message, Request, Severity, Workbench};
 use egui::{Align2, Color32, Context, RichText, Ui};
 
@@ -43,7 +44,14 @@ impl Notices {
         floating(context, "notices", Align2::CENTER_TOP, |ui| {
             ui.set_max_width(room.clamp(260.0, 560.0));
             if is_hovering_a_file {
-                ui.label(RichText::new("Drop it to open it").color(Color32::WHITE));
+                ui.label(
+                    RichText::new(if bench.settings().panel == Panel::Edit {
+                        "Drop it to add it to the scene"
+                    } else {
+                        "Drop it to open it"
+                    })
+                    .color(Color32::WHITE),
+                );
             }
             if let Some(progress) = progress {
                 ui.add(egui::ProgressBar::new(progress.share).text(progress.text));

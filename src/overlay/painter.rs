@@ -3,6 +3,8 @@
 use super::{Overlay, widgets};
 use crate::gpu::{Gpu, GpuError};
 use crate::workbench::Workbench;
+use egui_system_font_provider::SystemFontProvider;
+use std::sync::Arc;
 
 /// Belongs to one device, as the textures of its egui context do.
 pub struct Painter {
@@ -14,6 +16,8 @@ impl Painter {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let context = egui::Context::default();
         widgets::set_style(&context);
+        // Names may be in any script, and the built-in font has few.
+        context.add_font_provider(Arc::new(SystemFontProvider::new()));
         Self {
             context,
             renderer: egui_wgpu::Renderer::new(gpu.device(), format, egui_wgpu::RendererOptions::default()),

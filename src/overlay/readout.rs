@@ -1,36 +1,48 @@
 //! The frame's times and counts, always at hand.
 
-use super::widgets::{ACCENT, CPU_COLOR, GPU_COLOR, compact, pair, pair_with_bar, pairs};
+use super::bottleneck;
+use super::widgets::{ACCENT, CPU_COLOR, GPU_COLOR, compact, pair, pair_with_bar};
 use crate::render::{CpuStage, GpuStage, Renderer};
-use crate::scene::{Scene, ViewMode};
+use crate::scene::ViewMode;
 use crate::visibility::VolumeKind;
 use crate::workbench::{History, Sample, Workbench};
-use egui::{Color32, RichText, Ui};
+use egui::{CollapsingHeader, Color32, RichText, Ui};
+
+/// A stage that takes less than this many milliseconds would read as zero, and gets no row.
+const MIN_SHOWN_MS: f64 = 0.005;
 
 pub fn show(ui: &mut Ui, bench: &Workbench) {
-    let Workbench { renderer, history, .. } = bench;
     compact(ui);
-    let frame_ms = history.mean(|sample| Some(sample.frame_ms));
-    ui.label(RichText::new(frame_rate(frame_ms)).heading().color(Color32::WHITE));
-    let size = bench.drawn_size();
-    let adapter = format!("{}x{} on {}", size.x, size.y, renderer.gpu().info().name);
-    ui.add(egui::Label::new(RichText::new(adapter).small()).truncate());
+    let frame_ms = bench.history.mean(|sample| Some(sample.frame_ms));
+    ui.label(RichText::new(frame_rate(frame_ms)).size(16.0).color(Color32::WHITE));
+    if let Some(sentence) = bottleneck::describe(bench) {
+        ui.add(egui::Label::new(sentence).wrap());
+    }
     if bench.dynamic_scale() < 1.0 {
         let tooltip = "Frames were too slow at full scale. A still picture gets full scale again. \
                        To keep it always, switch `dynamic_scale` off or set `render_scale`.";
         let text = format!("render scale lowered to {}", bench.dynamic_scale());
         ui.label(RichText::new(text).color(ACCENT)).on_hover_text(tooltip);
     }
+    ui.add_space(2.0);
+    main_counts(ui, bench);
+    let details = CollapsingHeader::new("Details").show_unindented(ui, |ui| details(ui, bench));
+    details.header_response.on_hover_text("The time of each stage, and more counts.");
+}
 
+fn details(ui: &mut Ui, bench: &Workbench) {
+    let Workbench { renderer, history, .. } = bench;
+    let size = bench.drawn_size();
+    let adapter = format!("{}x{} on {}", size.x, size.y, renderer.gpu().info().name);
+    ui.add(egui::Label::new(RichText::new(adapter).small()).truncate());
     if let Some(total_ms) = total(ui, "CPU", CPU_COLOR, history.mean(Sample::cpu_ms)) {
-        for &stage in CpuStage::ALL.iter().filter(|&&stage| stage != CpuStage::Voxels || bench.settings().has_voxels())
-        {
+        for &stage in CpuStage::ALL {
             let ms = |sample: &Sample| Some(sample.stats.cpu_ms(stage));
             stage_row(ui, history, stage.name(), ms, total_ms, CPU_COLOR);
         }
     }
     if let Some(total_ms) = total(ui, "GPU", GPU_COLOR, history.mean(Sample::gpu_ms)) {
-        for &stage in GpuStage::ALL.iter().filter(|&&stage| is_switched_on(stage, renderer.scene())) {
+        for &stage in GpuStage::ALL {
             let ms = |sample: &Sample| sample.gpu?.measured_ms(stage);
             stage_row(ui, history, stage.name(), ms, total_ms, GPU_COLOR);
         }
@@ -39,26 +51,10 @@ pub fn show(ui: &mut Ui, bench: &Workbench) {
     counts(ui, renderer);
 }
 
-/// The stages of the costlier options take no room while those are off.
-fn is_switched_on(stage: GpuStage, scene: &Scene) -> bool {
-    let settings = &scene.settings;
-    match stage {
-        GpuStage::Denoise => settings.traces_shadows(),
-        GpuStage::Paths => settings.view == ViewMode::PathTraced,
-        GpuStage::Voxels | GpuStage::Cones => settings.has_voxels(),
-        GpuStage::Surfaces => settings.ao || settings.ssr || settings.has_voxels(),
-        GpuStage::Ao => settings.ao,
-        GpuStage::Ssr => settings.ssr,
-        GpuStage::Smoke => scene.shown_smoke().next().is_some(),
-        GpuStage::Taa => settings.taa,
-        _ => true,
-    }
-}
-
 fn frame_rate(frame_ms: Option<f64>) -> String {
     let Some(frame_ms) = frame_ms else { return "No frame yet".into() };
     let fps = 1000.0 / frame_ms.max(0.01);
-    let decimals = if fps < 1.0 { 2 } else { 0 };
+    let decimals = if fps < 1.0 { 2 } else { usize::from(fps < 10.0) };
     format!("{frame_ms:.1} ms   {fps:.decimals$} fps")
 }
 
@@ -80,42 +76,66 @@ fn stage_row(
     color: Color32,
 ) {
     let mean_ms = history.mean(ms);
+    if mean_ms.is_some_and(|ms| ms < MIN_SHOWN_MS) {
+        return;
+    }
     let figure = mean_ms.map_or("unavailable".into(), |ms| format!("{ms:.2}"));
     pair_with_bar(ui, name.into(), figure.into(), mean_ms.unwrap_or(0.0) / total_ms.max(1e-9), color);
+}
+
+/// Those that are worth a glance at any time.
+fn main_counts(ui: &mut Ui, bench: &Workbench) {
+    let renderer = &bench.renderer;
+    let scene = renderer.scene();
+    let stats = renderer.stats();
+    if !scene.lights.is_empty() {
+        let in_view = renderer.cluster_builder().lists().in_view(VolumeKind::Light);
+        pair(ui, "lights in view".into(), format!("{in_view} of {}", scene.lights.len()).into());
+    }
+    if let Some(lights) = bench.tools.meter.reading().filter(|lights| lights.evaluated > 0.0) {
+        let row = pair(ui, "lights per pixel".into(), format!("{:.1}", lights.evaluated).into());
+        let tooltip = format!("A pixel evaluates this many on average, and {:.1} of them reach it.", lights.reaching);
+        ui.interact(row, ui.scope_id().with("lights per pixel"), egui::Sense::hover()).on_hover_text(tooltip);
+    }
+    let paths = format!("{} of {}", stats.path_samples, scene.settings.path_samples);
+    let rows = [
+        ("lights past the atlas", stats.unshadowed_lights, stats.unshadowed_lights.to_string()),
+        ("paths a pixel", usize::from(scene.settings.view == ViewMode::PathTraced), paths),
+        ("probes to capture", stats.probes_pending, stats.probes_pending.to_string()),
+    ];
+    pairs_unless_zero(ui, rows);
 }
 
 fn counts(ui: &mut Ui, renderer: &Renderer) {
     let scene = renderer.scene();
     let stats = renderer.stats();
     let lists = renderer.cluster_builder().lists();
-    let in_view = |kind, total: usize| format!("{} of {total}", lists.in_view(kind));
+    let count = |name, count: usize| (name, count, count.to_string());
+    let part = |name, part: usize, total: usize| (name, total, format!("{part} of {total}"));
     let depths = lists.grid().slice_depths();
-    let mut rows = vec![
-        ("objects drawn", format!("{} of {}", stats.objects_drawn, scene.objects.len())),
-        ("triangles, draws", format!("{}, {}", stats.triangles_drawn, stats.draw_calls)),
-        ("lights in view", in_view(VolumeKind::Light, scene.lights.len())),
-        ("decals in view", in_view(VolumeKind::Decal, scene.decals.len())),
-        ("probes in view", in_view(VolumeKind::Probe, scene.probes.len())),
-        ("list entries", lists.total_pairs().to_string()),
-        ("longest light list", lists.longest(VolumeKind::Light).to_string()),
-        ("slices", format!("{:.2} to {:.1} m", depths.get(1).unwrap_or(&0.0), depths.last().unwrap_or(&0.0))),
-        ("shadowed lights", stats.shadowed_lights.to_string()),
-        ("shadow tiles drawn", stats.shadow_views_drawn.to_string()),
-        ("exposure", format!("{:+.1} stops", stats.exposure_stops)),
+    let slices = format!("{:.2} to {:.1} m", depths.get(1).unwrap_or(&0.0), depths.last().unwrap_or(&0.0));
+    let rows = [
+        part("objects drawn", stats.objects_drawn, scene.objects.len()),
+        count("objects occluded", stats.objects_occluded),
+        count("triangles", stats.triangles_drawn),
+        count("draws", stats.draw_calls),
+        part("decals in view", lists.in_view(VolumeKind::Decal), scene.decals.len()),
+        part("probes in view", lists.in_view(VolumeKind::Probe), scene.probes.len()),
+        count("list entries", lists.total_pairs()),
+        count("longest light list", lists.longest(VolumeKind::Light)),
+        ("slices", lists.total_pairs(), slices),
+        count("shadowed lights", stats.shadowed_lights),
+        count("shadow tiles drawn", stats.shadow_views_drawn),
+        ("exposure", usize::from(stats.exposure_stops != 0.0), format!("{:+.1} stops", stats.exposure_stops)),
     ];
-    if scene.settings.occlusion_culling {
-        rows.insert(1, ("objects occluded", stats.objects_occluded.to_string()));
+    pairs_unless_zero(ui, rows);
+}
+
+/// Each row has a name, the count that must not be zero, and a text.
+fn pairs_unless_zero(ui: &mut Ui, rows: impl IntoIterator<Item = (&'static str, usize, String)>) {
+    for (name, _, text) in rows.into_iter().filter(|&(_, count, _)| count > 0) {
+        pair(ui, name.into(), text.into());
     }
-    if stats.unshadowed_lights > 0 {
-        rows.push(("lights past the atlas", stats.unshadowed_lights.to_string()));
-    }
-    if scene.settings.view == ViewMode::PathTraced {
-        rows.push(("paths a pixel", format!("{} of {}", stats.path_samples, scene.settings.path_samples)));
-    }
-    if stats.probes_pending > 0 {
-        rows.push(("probes to capture", stats.probes_pending.to_string()));
-    }
-    pairs(ui, rows);
 }
 
 #[cfg(test)]
@@ -126,6 +146,7 @@ mod tests {
     fn slow_frames_have_a_rate_above_zero_and_no_frame_has_none() {
         assert_eq!(frame_rate(Some(16.0)), "16.0 ms   62 fps");
         assert_eq!(frame_rate(Some(4000.0)), "4000.0 ms   0.25 fps");
+        assert_eq!(frame_rate(Some(700.0)), "700.0 ms   1.4 fps");
         assert_eq!(frame_rate(None), "No frame yet");
     }
 }

@@ -4,7 +4,7 @@ use egui::{Align, Align2, Color32, Context, Layout, Response, RichText, Ui, Widg
 use glam::Vec3;
 
 pub const PANEL_WIDTH: f32 = 312.0;
-pub const READOUT_WIDTH: f32 = 210.0;
+pub const READOUT_WIDTH: f32 = 180.0;
 pub const MARGIN: f32 = 8.0;
 pub const ACCENT: Color32 = Color32::from_rgb(255, 170, 60);
 pub const CPU_COLOR: Color32 = Color32::from_rgb(95, 175, 255);
@@ -104,7 +104,12 @@ pub fn text_field(ui: &mut Ui, text: &mut String, name: &str, tooltip: &str) -> 
 
 /// For screen readers, where no label stands beside a control.
 pub fn named(response: Response, name: &str) -> Response {
-    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
+    let [x0, y0, x1, y1] =
+        [response.rect.left(), response.rect.top(), response.rect.right(), response.rect.bottom()].map(f64::from);
+    response.ctx.accesskit_node_builder(response.id, |node| {
+        node.set_label(name);
+        node.set_bounds(egui::accesskit::Rect { x0, y0, x1, y1 });
+    });
     response
 }
 
@@ -145,6 +150,58 @@ pub fn row(ui: &mut Ui, name: RichText, tooltip: &str, control: impl FnOnce(&mut
     row.inner
 }
 
+/// After a row's numbers. It shows nothing for an empty unit.
+pub fn unit(ui: &mut Ui, unit: &str) {
+    if !unit.is_empty() {
+        ui.label(RichText::new(unit).color(Color32::from_gray(145)));
+    }
+}
+
+pub enum FileChoice {
+    Unset,
+    BuiltIn(&'static str),
+    /// The user has yet to say which.
+    File,
+}
+
+/// A row with a list of what a key can name. `unset` says what it means to name nothing.
+pub fn file_choice(
+    ui: &mut Ui,
+    name: &str,
+    tooltip: &str,
+    current: Option<&str>,
+    unset: &str,
+    built_in: &[&'static str],
+) -> Option<FileChoice> {
+    let mut chosen = None;
+    let shown = current.map_or(unset, |path| path.rsplit(['/', '\\']).next().unwrap_or(path));
+    row(ui, name.into(), tooltip, |ui| {
+        let list = egui::ComboBox::from_id_salt(name).selected_text(shown).width(176.0).height(400.0).truncate();
+        let choices = built_in.iter().map(|&word| (word, FileChoice::BuiltIn(word)));
+        let choices = [("A file…", FileChoice::File), (unset, FileChoice::Unset)].into_iter().chain(choices);
+        let list = list.show_ui(ui, |ui| {
+            for (text, choice) in choices {
+                if ui.selectable_label(text == shown, text).clicked() {
+                    chosen = Some(choice);
+                }
+            }
+        });
+        list.response
+    });
+    chosen
+}
+
+/// A share as a percentage, with more decimals the smaller it is.
+pub fn percent(share: f64) -> String {
+    match 100.0 * share {
+        0.0 => "0%".into(),
+        ..0.005 => "<0.01%".into(),
+        percent @ ..0.995 => format!("{percent:.2}%"),
+        percent @ ..9.95 => format!("{percent:.1}%"),
+        percent => format!("{percent:.0}%"),
+    }
+}
+
 /// A number that changes in proportion to its size when dragged.
 pub fn drag<'a>(number: &'a mut (impl egui::emath::Numeric + 'a), min_step: f64) -> egui::DragValue<'a> {
     let speed = (0.01 * number.to_f64().abs()).max(min_step);
@@ -153,7 +210,7 @@ pub fn drag<'a>(number: &'a mut (impl egui::emath::Numeric + 'a), min_step: f64)
 
 /// A field each for x, y and z. Returns the response of x, which the row's name labels.
 pub fn drags<T>(ui: &mut Ui, numbers: &mut [T], field: impl Fn(&mut T) -> egui::DragValue) -> Response {
-    let size = egui::vec2(54.0, ui.spacing().interact_size.y);
+    let size = egui::vec2(52.0, ui.spacing().interact_size.y);
     let Some((x, others)) = numbers.split_first_mut() else { return ui.response() };
     let response = ui.add_sized(size, field(x));
     for (number, name) in others.iter_mut().zip(["y", "z"]) {

@@ -212,7 +212,8 @@ fn no_view_of_a_scene_with_everything_needs_another_pipeline_under_any_setting()
     }
 
     // So a new pass cannot escape this test.
-    let mut outside_draw_frame = vec![Shader::Lines, Shader::Inspector, Shader::Preview, Shader::Versus];
+    let mut outside_draw_frame =
+        vec![Shader::Lines, Shader::Inspector, Shader::Audit, Shader::LightMeter, Shader::Preview, Shader::Versus];
     if !context.gpu.has_ray_queries() {
         outside_draw_frame.push(Shader::TraceShadowsInHardware);
     }

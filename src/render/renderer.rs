@@ -44,6 +44,8 @@ pub struct Renderer {
     dynamic_scale: f32,
     /// Whether anyone may ask for [`Renderer::outputs`].
     has_outputs: bool,
+    /// Whether a tool is going to read the next frame's depth.
+    keeps_next_depth: bool,
 }
 
 /// A scene that has been uploaded, and is not drawn yet.
@@ -71,6 +73,7 @@ impl Renderer {
             stats: FrameStats::default(),
             dynamic_scale: 1.0,
             has_outputs: true,
+            keeps_next_depth: false,
         })
     }
 
@@ -88,7 +91,9 @@ impl Renderer {
         let request = self.request(size_of_texture(target))?;
         self.debug_draw.sync_frozen_view(request.frozen_view, &mut self.world.live)?;
 
-        let is_depth_wanted = self.has_outputs || self.debug_draw.may_draw(&request.settings);
+        let is_depth_wanted = std::mem::take(&mut self.keeps_next_depth)
+            || self.has_outputs
+            || self.debug_draw.may_draw(&request.settings);
         self.camera_view.state.keep_depth(is_depth_wanted);
 
         let target = Texture::from_wgpu(target);
@@ -526,6 +531,20 @@ impl Renderer {
     /// Gives up [`Renderer::outputs`], so that a frame need not store its depth buffer.
     pub(crate) fn forgo_outputs(&mut self) {
         self.has_outputs = false;
+    }
+
+    pub(crate) fn keep_next_depth(&mut self) {
+        self.keeps_next_depth = true;
+    }
+
+    /// Measures what each light, decal and probe costs in a target of this size, and waits for that. A frame of this
+    /// moment and view must have been drawn, whose shadows it uses.
+    #[cfg(feature = "app")]
+    pub(crate) fn audit(&mut self, size: UVec2) -> Result<super::tools::Audit, super::tools::AuditError> {
+        let request = self.request(size)?;
+        let audit = super::tools::audit::audit(&self.context, &mut self.world, &self.camera_view.state, &request);
+        self.context.bind_groups.clear();
+        audit
     }
 
     pub(crate) fn dynamic_scale(&self) -> f32 {

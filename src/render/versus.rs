@@ -23,6 +23,9 @@ impl Versus {
     /// Of the textures that the two sides are drawn to.
     pub const SIDE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
+    /// With `compare.mode = beside`, each picture is moved outward by this share of its width.
+    pub const BESIDE_SHIFT: f32 = 0.14;
+
     /// Make it anew when the first renderer takes another scene.
     pub fn new(first: &Renderer) -> Result<Self, RenderError> {
         Ok(Self {
@@ -74,11 +77,15 @@ impl Versus {
         let context = first.last_frame().context();
         let group = context
             .bind(VersusBindings { first_picture: first_picture.binding(), second_picture: second_picture.binding() });
-        let entry = if settings.compare == CompareMode::Difference { "difference" } else { "split" };
+        let (entry, share_of_width) = match settings.compare {
+            CompareMode::Difference => ("difference", 0.0),
+            CompareMode::Beside => ("beside", Self::BESIDE_SHIFT),
+            _ => ("split", settings.compare_split),
+        };
         let state = RenderState::screen(Shader::Versus, entry, target.format())
             .with_override(Override::new("IS_SRGB_TARGET", target.format().is_srgb()));
-        let split_column = (settings.compare_split * target.size().x as f32) as u32;
-        let draw = ScreenDraw { state, groups: &[&group], parameter: split_column };
+        let columns = (share_of_width * target.size().x as f32) as u32;
+        let draw = ScreenDraw { state, groups: &[&group], parameter: columns };
         Recorder::untimed(context).screen_pass(GpuStage::Post, Attachments::replacing(&target.view), draw);
         Ok(context.gpu.check()?)
     }

@@ -95,6 +95,12 @@ impl Camera {
         Some(Self { position, look_at, up: Vec3::Y, ..*self }).filter(|camera| camera.check().is_ok()).unwrap_or(*self)
     }
 
+    /// In the same place, with another camera's projection and planes.
+    #[cfg(feature = "app")]
+    pub(crate) fn with_lens_of(self, other: Self) -> Self {
+        Self { position: self.position, look_at: self.look_at, up: self.up, ..other }
+    }
+
     /// A scale moves a camera, but changes nothing of its lens.
     pub(crate) fn transformed(&self, transform: &Affine3A) -> Self {
         let turned = |direction: Vec3| transform.transform_vector3(direction).normalize_or(direction);

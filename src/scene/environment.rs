@@ -103,6 +103,17 @@ impl Panorama {
         Self { size, texels: (0..size.element_product()).map(texel).collect(), non_finite_count: 0 }
     }
 
+    /// Turns it about +Y, from one angle to another. Each is rounded to a whole column, so that nothing is blurred.
+    #[cfg(feature = "import")]
+    pub(crate) fn turn(&mut self, from_degrees: f32, to_degrees: f32) {
+        let width = self.size.x as usize;
+        let columns = |degrees: f32| (degrees.rem_euclid(360.0) / 360.0 * width as f32).round() as usize % width;
+        let shift = (width + columns(to_degrees) - columns(from_degrees)) % width;
+        for row in self.texels.chunks_mut(width) {
+            row.rotate_left(shift);
+        }
+    }
+
     /// The width and height in texels.
     pub fn size(&self) -> UVec2 {
         self.size

@@ -90,6 +90,8 @@ pub struct Scene {
     pub(crate) animation: animation::Animation,
     /// The nodes of every placed model, which objects and lights refer to.
     pub(crate) model_nodes: Vec<ModelNode>,
+    /// Rises when an edit changes the environment's map, which a renderer otherwise uploads only once.
+    pub(crate) map_revision: u64,
     scattered: scatter::Scattered,
     pub(crate) level: Option<std::sync::Arc<Level>>,
     derived: level::Derived,

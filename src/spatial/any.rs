@@ -116,6 +116,11 @@ impl AnyIndex {
         Ok(index)
     }
 
+    #[cfg(feature = "render")]
+    pub(crate) fn as_binary_bvh(&self) -> Option<&Bvh> {
+        if let Structure::Bvh(tree) = &self.structure { Some(tree) } else { None }
+    }
+
     /// What it was built as.
     pub fn kind(&self) -> IndexKind {
         self.kind

@@ -1,7 +1,9 @@
 //! The work that a frame may not do, because it touches files or waits for the GPU.
 
-use super::Workbench;
+use super::costs::scattered_lights_stay;
+use super::files::LoadKind;
 use super::requests::{Departure, Edit, Reply, Request};
+use super::{Severity, Workbench};
 use crate::editor::EditError;
 use std::path::Path;
 
@@ -10,7 +12,9 @@ impl Workbench {
     /// Returns whether there is something new to show.
     pub fn poll(&mut self) -> bool {
         // The requests go first, because they are about the scene that the loader may be about to replace.
-        let requests = std::mem::take(&mut self.requests);
+        let mut requests = std::mem::take(&mut self.requests);
+        // A frame may be laid out twice, and ask twice.
+        requests.dedup_by(|a, b| matches!((a, b), (Request::Audit, Request::Audit)));
         let mut has_news = !requests.is_empty();
         for request in requests {
             self.carry_out(request);
@@ -42,13 +46,13 @@ impl Workbench {
                 let outcome = self.apply(edit);
                 self.report(outcome);
             }
-            Request::Depart(departure) if self.editor.has_unsaved_changes() => {
+            Request::Depart(departure) if self.has_unsaved_changes() => {
                 self.replies.push(Reply::AskAboutEdits(departure));
             }
             Request::Depart(departure) | Request::DepartWithoutSaving(departure) => self.depart(departure),
             Request::CancelLoading => self.files.loading = None,
             Request::Save { then } => {
-                let path = self.editor.source().path().to_owned();
+                let path = self.suggested_path();
                 if self.editor.source().is_on_disk() {
                     self.save_and_depart(&path, then);
                 } else {
@@ -72,6 +76,12 @@ impl Workbench {
             Request::Screenshot => self.screenshot(),
             Request::CheckAgainstBruteForce => self.check_against_brute_force(),
             Request::CompareStructures => self.compare_structures(),
+            Request::Audit => self.audit(),
+            Request::ShowStep(step) if self.has_scene_of(step) => self.show_step(step),
+            Request::ShowStep(step) => self.carry_out(Request::Depart(Departure::OpenGuide(step))),
+            Request::DiscardRescue(rescue) => {
+                self.report(rescue.delete());
+            }
             Request::RunSelftest => self.start_selftest(),
         }
     }
@@ -82,12 +92,29 @@ impl Workbench {
             Edit::Undo => editor.undo(renderer)?,
             Edit::Redo => editor.redo(renderer)?,
             Edit::Duplicate => editor.duplicate(renderer)?,
+            Edit::LayOutCopies(layout) => editor.lay_out_copies(renderer, layout)?,
             Edit::Delete => editor.delete(renderer)?,
             Edit::Add { item, point, normal } => editor.add(renderer, item, point, normal)?,
             // The item may have been deleted meanwhile, and its address would then be that of the next one.
-            Edit::Drag { address, .. } | Edit::SetProperty { address, .. } if editor.selection != Some(address) => {}
+            Edit::Drag { address, .. } | Edit::SetProperty { address, .. }
+                if editor.selection.main() != Some(address) => {}
             Edit::Drag { handle, movement, .. } => editor.apply(renderer, &handle, movement)?,
             Edit::SetProperty { address, property } => editor.set_property(renderer, address, &property)?,
+            Edit::SetWord { address, key, word } => editor.set_word(renderer, address, key, word)?,
+            Edit::Rename { address, name } => editor.rename(renderer, address, name.trim())?,
+            Edit::UseFile { purpose, path } => {
+                for warning in editor.use_file(renderer, purpose, &path)? {
+                    self.say(Severity::Warning, warning);
+                }
+            }
+            Edit::SetRanges(ranges) => {
+                let left_count = editor.set_ranges(renderer, &ranges)?;
+                if left_count > 0 {
+                    self.say(Severity::Warning, scattered_lights_stay(left_count));
+                }
+            }
+            Edit::SetEnvironment(keys) => editor.set_environment(renderer, &keys)?,
+            Edit::SetLens(lens) => editor.set_lens(renderer, lens)?,
             Edit::SetTour(tour) => editor.set_tour(renderer, &tour)?,
             Edit::KeepScattered { kind, index } => editor.keep_scattered(renderer, kind, index)?,
             Edit::Select(selection) => editor.selection = selection,
@@ -103,6 +130,8 @@ impl Workbench {
             Departure::OpenModelScene(number) => self.open_model_scene(number),
             Departure::OpenVariant(variant) => self.reload_in_variant(variant),
             Departure::Reload => self.reload(),
+            Departure::OpenGuide(step) => self.open_for(step.guide().scene.into(), LoadKind::Guide(step)),
+            Departure::OpenRescue(file) => self.open_for(file, LoadKind::Rescue),
         }
     }
 

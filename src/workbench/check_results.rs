@@ -1,6 +1,10 @@
 //! What the tools that run once have found.
 
 use crate::capture::Difference;
+use crate::geometry::View;
+use crate::render::tools::Audit;
+use crate::scene::Auto;
+use crate::visibility::Revisions;
 use crate::visibility::queries::ComparisonRow;
 use glam::UVec2;
 use std::sync::mpsc::{Receiver, TryRecvError};
@@ -9,6 +13,22 @@ use std::sync::mpsc::{Receiver, TryRecvError};
 pub struct BruteForceCheck {
     pub size: UVec2,
     pub difference: Difference,
+}
+
+/// The latest audit.
+pub struct Costs {
+    /// Empty if it failed.
+    pub audit: Audit,
+    /// The state of the scene whose items it names.
+    pub revisions: Revisions,
+    pub sight: Sight,
+}
+
+/// What decides how much of a light can be seen.
+#[derive(PartialEq)]
+pub struct Sight {
+    pub view: View,
+    pub exposure: Auto,
 }
 
 /// The comparison of the spatial structures, whose rows arrive from another thread.

@@ -1,8 +1,10 @@
 //! What the workbench knows of the scene's files: which are open, which is loading, and what was saved.
 
 use super::adapter::AdapterChoices;
+use super::guides::GuideStep;
 use super::loader::Loader;
 use super::open::OpenRecord;
+use super::rescue_file::Rescue;
 use super::watch::Watch;
 use crate::import::Source;
 use crate::render::{Compilation, StagedScene};
@@ -18,6 +20,10 @@ pub struct Files {
     pub loading: Option<Loading>,
     /// The settings that earlier saves wrote. Every save writes them again, since an undo can remove them.
     pub saved_keys: Vec<&'static str>,
+    /// The file that the scene was opened from, if that only kept it safe. It goes once the scene is saved.
+    pub rescue: Option<Rescue>,
+    /// Whether the Edit panel has changed a setting since the last save.
+    pub has_edited_settings: bool,
 }
 
 pub struct Loading {
@@ -48,16 +54,21 @@ pub enum LoadKind {
     NewScene,
     /// The same scene again, seen from the same place.
     Reload,
+    /// A lesson's scene, which is then set up for this step.
+    Guide(GuideStep),
+    /// Edits that an earlier run has left, which count as unsaved.
+    Rescue,
 }
 
 impl Files {
     pub fn new(record: OpenRecord) -> Self {
-        Self { record, loading: None, saved_keys: Vec::new() }
+        Self { record, loading: None, saved_keys: Vec::new(), rescue: None, has_edited_settings: false }
     }
 
     /// From now on, `path` is the file that is open, and `settings` are its own.
     pub fn note_saved(&mut self, old_path: &Path, path: &Path, settings: &[(&'static str, Value)]) {
         self.saved_keys = settings.iter().map(|&(key, _)| key).collect();
+        self.has_edited_settings = false;
         let record = &mut self.record;
         for (key, value) in settings {
             let outcome = record.own_settings.set(key, value);

@@ -12,10 +12,14 @@ mod command;
 mod compiling;
 #[cfg(test)]
 mod compiling_tests;
+mod costs;
 mod files;
+mod guides;
+mod guiding;
 mod history;
 mod loader;
 mod message;
+mod meter_tool;
 mod navigate;
 mod open;
 mod opening;
@@ -23,6 +27,8 @@ mod pacing;
 mod pixel_tool;
 mod preview_tool;
 mod requests;
+mod rescue;
+mod rescue_file;
 mod saving;
 mod scale;
 mod selftest_run;
@@ -32,18 +38,20 @@ mod tools;
 mod truth;
 mod watch;
 
+pub use costs::scattered_lights_stay;
+pub use guides::{GUIDES, GuideStep};
 pub use history::{History, Sample};
 pub use message::{Message, Severity};
 pub use navigate::Gestures;
 pub use open::{COMPILING_THE_LEVEL, OpenError, OpenRequest, Opened, SCENE_ENDINGS};
 pub use pacing::FramePace;
 pub use requests::{Browse, Choice, Departure, Edit, Reply, Request};
+pub use rescue_file::Rescue;
 pub use selftest_run::SelftestRun;
 
-use crate::editor::Editor;
+use crate::editor::{Editor, Selection};
 use crate::gpu::texture::size_of_texture;
 use crate::gpu::{Gpu, GpuError};
-use crate::import::Address;
 use crate::render::{PictureNumber, RenderError, Renderer};
 use crate::scene::{Camera, CompareMode, Settings, ViewMode};
 use crate::visibility::queries::Walker;
@@ -61,6 +69,8 @@ pub struct Workbench {
     pub size: UVec2,
     /// How many scenes have been opened.
     pub scene_count: u64,
+    /// The step of a lesson that is being shown.
+    pub guide_step: Option<GuideStep>,
     /// Waiting for [`Workbench::poll`].
     requests: Vec<Request>,
     /// The replies and the messages wait for the overlay to take them.
@@ -72,6 +82,8 @@ pub struct Workbench {
     adapter: Option<AdapterChoices>,
     /// The view that the command line asked for.
     home_camera: Option<Camera>,
+    /// Where the camera was before it stepped outside a frozen view.
+    way_back: Option<navigate::WayBack>,
     walker: Walker,
     /// The last settings that a frame could be drawn with.
     sound_settings: Settings,
@@ -100,6 +112,7 @@ impl Workbench {
             wants_to_quit: false,
             size: window_size.unwrap_or(UVec2::ONE),
             scene_count: 1,
+            guide_step: None,
             requests: Vec::new(),
             replies: Vec::new(),
             messages: Vec::new(),
@@ -107,6 +120,7 @@ impl Workbench {
             compiling: compiling::Compiling::new(window_size.is_some()),
             adapter,
             home_camera: camera,
+            way_back: None,
             walker: Walker::default(),
             sound_settings: renderer.settings(),
             browsing: Default::default(),
@@ -126,8 +140,9 @@ impl Workbench {
         self.request(Request::Edit(edit));
     }
 
-    /// Selects an item, or nothing. If requests are waiting, they still see the old selection.
-    pub fn select(&mut self, selection: Option<Address>) {
+    /// If requests are waiting, they still see the old selection.
+    pub fn select(&mut self, selection: impl Into<Selection>) {
+        let selection = selection.into();
         if self.requests.is_empty() {
             self.editor.selection = selection;
         } else {
@@ -214,6 +229,7 @@ impl Workbench {
             || !self.messages.is_empty()
             || !self.renderer.is_settled()
             || self.tools.is_changing()
+            || self.tools.meter.is_owed_a_frame()
             || self.wants_frame_for_scale()
     }
 
@@ -229,6 +245,8 @@ impl Workbench {
             return self.renderer.repeat_frame(target);
         }
         self.renderer.set_dynamic_scale(self.dynamic_scale());
+        let may_be_last = !self.renderer.live_scene().has_motion() && !self.renderer.is_on_tour() || self.is_paused();
+        self.tools.meter.prepare_frame(&mut self.renderer, may_be_last);
         let mut outcome = self.render_with_tools(target);
         if let Err(error) = outcome.clone()
             && self.settings() != self.sound_settings

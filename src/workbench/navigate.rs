@@ -32,6 +32,9 @@ enum Pivot {
     Target,
 }
 
+/// The camera to return to. None is the scene's own.
+pub(super) struct WayBack(Option<Camera>);
+
 impl Workbench {
     /// Moves the camera as it was asked to over some seconds.
     pub fn steer(&mut self, gestures: &Gestures, seconds: f32) {
@@ -62,9 +65,15 @@ impl Workbench {
         self.look(Camera { position: turned.position + shift, look_at: turned.look_at + shift, ..turned });
     }
 
-    /// Back to the view that the scene opened with, and to its tour.
+    /// Back to the view that the scene opened with, and to its tour. From outside a frozen view, back into that.
     pub fn reset_camera(&mut self) {
-        self.renderer.set_camera(self.home_camera);
+        match self.way_back.take().filter(|_| self.settings().freeze) {
+            Some(WayBack(camera)) => {
+                self.change_settings(|settings| settings.freeze = false);
+                self.renderer.set_camera(camera);
+            }
+            None => self.renderer.set_camera(self.home_camera),
+        }
     }
 
     pub fn go_inside(&mut self) {
@@ -82,6 +91,31 @@ impl Workbench {
             1.5 * radius / view.half_extent.y
         };
         self.look(Camera { position: bounds.center() - distance * view.forward, look_at: bounds.center(), ..camera });
+    }
+
+    /// Freezes the view, unless it is frozen, and goes to where the near part of its frustum can be seen from the side.
+    pub fn look_from_outside(&mut self) {
+        if self.way_back.is_none() || !self.settings().freeze {
+            self.way_back = Some(WayBack(self.renderer.own_camera()));
+        }
+        self.change_settings(|settings| settings.freeze = true);
+        let frozen = self.renderer.culling_view(self.size);
+        let camera = self.movable_camera();
+        let seen_metres = self.renderer.pick(&frozen.ray_at(Vec2::ZERO)).map(|hit| frozen.depth_of(hit.point));
+        let depth = 1.6 * seen_metres.unwrap_or_else(|| camera.position.distance(camera.look_at));
+        let width = 2.0 * frozen.half_extent.x * if frozen.orthographic { 1.0 } else { depth };
+        let look_at = frozen.eye + 0.5 * depth * frozen.forward;
+        let distance = 1.3 * depth.max(width);
+        let position = look_at + distance * (0.75 * frozen.right + 0.55 * frozen.up - 0.35 * frozen.forward);
+        let far = if camera.has_automatic_far() { camera.far } else { camera.far.max(4.0 * distance) };
+        self.look(Camera { position, look_at, far, ..camera });
+    }
+
+    /// Leaves any tour, and stays where it has got to.
+    pub fn stop_tour(&mut self) {
+        if self.renderer.is_on_tour() {
+            self.look(self.movable_camera());
+        }
     }
 
     fn movable_camera(&self) -> Camera {

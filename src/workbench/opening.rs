@@ -4,7 +4,7 @@ use super::files::{Files, LoadKind, LoadStage, Loading, NextScene};
 use super::loader::{LoadProgress, Loader};
 use super::open::{OpenRecord, OpenRequest, Opened};
 use super::watch::POLL_INTERVAL;
-use super::{Severity, Workbench};
+use super::{History, Severity, Workbench};
 use crate::editor::Editor;
 use crate::render::RenderError;
 use crate::scene::Camera;
@@ -45,8 +45,12 @@ impl Workbench {
 
     /// Starts to open a file or a built-in scene. The present one stays until that has worked.
     pub(super) fn open(&mut self, name: PathBuf) {
+        self.open_for(name, LoadKind::NewScene);
+    }
+
+    pub(super) fn open_for(&mut self, name: PathBuf, kind: LoadKind) {
         let allow_outside_files = self.record().request.allow_outside_files;
-        self.start_loading(OpenRequest { name, allow_outside_files, ..Default::default() }, LoadKind::NewScene);
+        self.start_loading(OpenRequest { name, allow_outside_files, ..Default::default() }, kind);
     }
 
     /// Starts to open another of the present glTF file's scenes.
@@ -111,7 +115,7 @@ impl Workbench {
         if self.files.loading.is_some() || !self.files.record.watch.has_changed() {
             return false;
         }
-        if self.editor.has_unsaved_changes() {
+        if self.has_unsaved_changes() {
             let text =
                 "The scene's files have changed on disk. Reload drops your edits; saving replaces the scene file.";
             self.say(Severity::Warning, text);
@@ -135,8 +139,8 @@ impl Workbench {
     fn stage_scene(&mut self, opened: Opened, kind: LoadKind) -> Result<Option<LoadStage>, RenderError> {
         let Opened { mut live, source, record, camera } = opened;
         let adapter = self.adapter.as_ref().map(|old| match kind {
-            LoadKind::NewScene => old.for_new_scene(self.size, &record.stated_keys),
             LoadKind::Reload => old.kept_for(&record.stated_keys),
+            _ => old.for_new_scene(self.size, &record.stated_keys),
         });
         let mut settings = live.scene().settings;
         if let Some(adapter) = &adapter {
@@ -169,7 +173,7 @@ impl Workbench {
         let panel = self.settings().panel;
         self.renderer.set_staged_scene(staged);
         let origin_shift = (old_origin - self.renderer.scene().origin()).as_vec3();
-        if kind == LoadKind::NewScene {
+        if kind != LoadKind::Reload {
             self.home_camera = camera;
             self.renderer.set_camera(camera);
         } else if origin_shift != glam::Vec3::ZERO {
@@ -189,13 +193,22 @@ impl Workbench {
         let verb = if kind == LoadKind::Reload { "Reloaded" } else { "Opened" };
         self.say(Severity::Note, format!("{verb} {}", record.request.title()));
         self.editor = Editor::new(source);
-        self.files = Files::new(record);
+        let was_rescue = std::mem::replace(&mut self.files, Files::new(record)).rescue.is_some();
+        self.way_back = None;
         self.adapter = adapter;
         // The user may have opened another panel while the pipelines were compiled.
         self.change_settings(|settings| settings.panel = panel);
         self.sound_settings = self.settings();
         self.scene_count += 1;
+        self.history = History::default();
         self.tools.forget_scene();
         self.compiling.start_afresh();
+        match kind {
+            LoadKind::Guide(step) => self.show_step(step),
+            LoadKind::Rescue => self.take_up_rescue(),
+            LoadKind::NewScene => self.guide_step = None,
+            LoadKind::Reload if was_rescue => self.take_up_rescue(),
+            LoadKind::Reload => {}
+        }
     }
 }

@@ -56,7 +56,10 @@ impl PixelTool {
             empty => empty.insert(Inspector::new(renderer.gpu()).ok_or(PixelToolError::Unsupported)?),
         };
         let mut has_changed = false;
-        if let Some(answer) = inspector.take(renderer.last_frame()) {
+        if let Some(mut answer) = inspector.take(renderer.last_frame()) {
+            if let Some((inspection, frozen)) = answer.as_mut().zip(renderer.debug_draw().frozen()) {
+                inspection.move_to_frozen(frozen, renderer.live_scene());
+            }
             has_changed = answer != self.inspection;
             self.inspection = answer;
             self.inspected = renderer.live_scene().revisions();

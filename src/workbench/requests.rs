@@ -3,9 +3,11 @@
 //! A frame must neither touch a file nor wait for the GPU. Whatever might do either is queued as a [`Request`], and
 //! carried out between frames, in the order of asking.
 
-use crate::editor::{Handle, Movement, NewItem, Property};
+use super::guides::GuideStep;
+use super::rescue_file::Rescue;
+use crate::editor::{EnvironmentKeys, FileUse, Handle, Layout, Movement, NewItem, Property, Selection};
 use crate::import::{Address, ItemKind};
-use crate::scene::Tour;
+use crate::scene::{Camera, Tour};
 use glam::Vec3;
 use std::path::PathBuf;
 
@@ -36,6 +38,12 @@ pub enum Request {
     Screenshot,
     CheckAgainstBruteForce,
     CompareStructures,
+    /// Measures what each light, decal and probe costs in the present view.
+    Audit,
+    /// Sets up a step of a lesson, and opens that lesson's scene if it must.
+    ShowStep(GuideStep),
+    /// Deletes a file of edits that an earlier run has left.
+    DiscardRescue(Rescue),
     /// Does nothing while one is running.
     RunSelftest,
 }
@@ -43,9 +51,10 @@ pub enum Request {
 /// What a file chooser is for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Browse {
-    ToOpen,
+    Open,
+    Use(FileUse),
     /// Such a chooser asks before it picks a file that exists.
-    ToSave {
+    Save {
         suggestion: PathBuf,
     },
 }
@@ -56,9 +65,10 @@ pub enum Browse {
 pub enum Edit {
     Undo,
     Redo,
-    /// Copies the selected item.
+    /// Copies the selected items.
     Duplicate,
-    /// Removes the selected item.
+    LayOutCopies(Layout),
+    /// Removes the selected items.
     Delete,
     Add {
         item: NewItem,
@@ -75,6 +85,25 @@ pub enum Edit {
         address: Address,
         property: Property,
     },
+    /// None removes the key.
+    SetWord {
+        address: Address,
+        key: &'static str,
+        word: Option<&'static str>,
+    },
+    Rename {
+        address: Address,
+        name: String,
+    },
+    UseFile {
+        purpose: FileUse,
+        path: PathBuf,
+    },
+    /// Each light by its number in the scene, with its new range.
+    SetRanges(Vec<(u32, f32)>),
+    SetEnvironment(EnvironmentKeys),
+    /// Takes this camera's projection and planes.
+    SetLens(Camera),
     SetTour(Tour),
     /// Writes the scattered items of one kind into the file, and selects the one with this index.
     KeepScattered {
@@ -82,7 +111,7 @@ pub enum Edit {
         index: u32,
     },
     /// Changes no text, but must not overtake the edits before it. The same holds for `EndGesture`.
-    Select(Option<Address>),
+    Select(Selection),
     /// Makes the next change an undo step of its own.
     EndGesture,
 }
@@ -98,6 +127,10 @@ pub enum Departure {
     /// The present glTF file in another of its material variants, or in none.
     OpenVariant(Option<String>),
     Reload,
+    /// The scene of a lesson, at this step.
+    OpenGuide(GuideStep),
+    /// A file of edits that an earlier run has left.
+    OpenRescue(PathBuf),
 }
 
 #[derive(Debug)]

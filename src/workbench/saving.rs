@@ -1,13 +1,22 @@
 //! Saving the scene, with the view and the settings that belong to it.
 
-use super::files::{is_of_a_tool, unused_path};
+use super::files::is_of_a_tool;
 use super::{Severity, Workbench};
-use crate::capture::write_whole;
 use crate::editor::EditError;
-use crate::scene::{Camera, Value};
+use crate::scene::{Camera, Settings, Value};
 use std::path::{Path, PathBuf};
 
 impl Workbench {
+    pub fn has_unsaved_changes(&self) -> bool {
+        self.editor.has_unsaved_changes() || self.files.has_edited_settings
+    }
+
+    /// Changes the settings as part of the scene, so that the user is asked before the change is dropped.
+    pub fn edit_settings(&mut self, settings: Settings) {
+        self.files.has_edited_settings |= settings != self.settings();
+        self.change_settings(|changed| *changed = settings);
+    }
+
     /// Writes the scene file, and from then on treats that file as the one that is open.
     pub(super) fn save(&mut self, path: &Path) -> Result<(), EditError> {
         let old_path = self.editor.source().path().to_owned();
@@ -16,26 +25,21 @@ impl Workbench {
         self.editor.save(path, camera, &settings)?;
 
         self.files.note_saved(&old_path, path, &settings);
+        self.drop_rescue(path);
         self.say(Severity::Note, format!("Saved {}", path.display()));
         Ok(())
     }
 
-    /// Writes unsaved edits to a new file, for when the program must end without asking. Returns that file.
-    pub fn rescue_edits(&mut self) -> Result<Option<PathBuf>, EditError> {
-        if !self.editor.has_unsaved_changes() {
-            return Ok(None);
-        }
-        let scene_folder = self.editor.source().path().with_file_name("");
-        self.write_copy_in(&scene_folder).or_else(|_| self.write_copy_in(&std::env::temp_dir())).map(Some)
+    /// Where the scene would be saved. Edits from an earlier run go back to where they were made.
+    pub fn suggested_path(&self) -> PathBuf {
+        self.files.rescue.as_ref().map_or(self.editor.source().path(), |rescue| &rescue.original).into()
     }
 
-    fn write_copy_in(&mut self, folder: &Path) -> Result<PathBuf, EditError> {
-        let stem = self.editor.source().path().file_stem().unwrap_or_default().to_string_lossy();
-        let path = unused_path(|number| folder.join(format!("{stem}-unsaved-{number}.toml")));
+    /// The text that saving at `path` would write.
+    pub fn text_for(&mut self, path: &Path) -> Result<String, EditError> {
         let camera = self.camera_to_save();
         let settings = self.settings_to_save();
-        write_whole(&path, self.editor.text_for(&path, camera, &settings)?.as_bytes())?;
-        Ok(path)
+        self.editor.text_for(path, camera, &settings)
     }
 
     /// The settings that differ from the scene's own, without what a preset gives and what the window chose for its

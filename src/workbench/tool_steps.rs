@@ -29,7 +29,12 @@ impl Workbench {
         on_progress: &dyn Fn(u32, u32),
     ) -> Result<(), RenderError> {
         self.tools.settle_second_side(&self.renderer, size_of_texture(target), on_progress)?;
+        self.renderer.wait_for_gpu_times()?;
+        self.tools.meter.prepare_frame(&mut self.renderer, true);
         self.render_with_tools(target)?;
+        // So that the panels have the times of this very frame, for both sides.
+        self.renderer.wait_for_gpu_times()?;
+        self.tools.wait_for_second_gpu_times()?;
         self.tools.update_truth_check(&self.renderer).map(drop)
     }
 
@@ -73,7 +78,8 @@ impl Workbench {
             self.tools.preview = PreviewTool::default();
             true
         });
-        has_dropped || has_pixel_news || has_preview
+        let has_reading = self.tools.meter.poll(&self.renderer);
+        has_dropped || has_pixel_news || has_preview || has_reading
     }
 
     /// Returns whether the GPU's first times have arrived, which may be after the window has stopped drawing.

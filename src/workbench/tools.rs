@@ -1,7 +1,8 @@
 //! The tools that add work to a frame: the comparison and the pixel inspector. Also the reloading of shaders.
 
-use super::check_results::{BruteForceCheck, StructureTable};
+use super::check_results::{BruteForceCheck, Costs, StructureTable};
 use super::history::History;
+use super::meter_tool::MeterTool;
 use super::pixel_tool::{PixelTool, PixelToolError};
 use super::preview_tool::PreviewTool;
 use super::selftest_run::SelftestRun;
@@ -11,7 +12,7 @@ use crate::capture::Offscreen;
 use crate::render::tools::Inspection;
 use crate::render::versus::Versus;
 use crate::render::{RenderError, Renderer, ShaderEdits};
-use crate::scene::{CompareMode, Panel, QueryShape, Settings, Value};
+use crate::scene::{CompareMode, Panel, Settings, Value};
 use glam::UVec2;
 use std::error::Error;
 
@@ -23,6 +24,9 @@ pub struct Tools {
     pub truth_check: Option<TruthCheck>,
     pub structure_table: Option<StructureTable>,
     pub preview: PreviewTool,
+    pub meter: MeterTool,
+    pub(super) costs: Option<Costs>,
+    pub(super) audit_count: u64,
     pub selftest: Option<SelftestRun>,
     versus: Option<Versus>,
     pub(super) pixel: PixelTool,
@@ -43,6 +47,9 @@ impl Tools {
             versus: None,
             pixel: PixelTool::default(),
             preview: PreviewTool::default(),
+            meter: MeterTool::default(),
+            costs: None,
+            audit_count: 0,
             shader_folder: ShaderFolder::from_environment(),
             has_news: false,
         }
@@ -58,7 +65,7 @@ impl Tools {
 
     /// Whether a result is on its way from the GPU.
     pub(super) fn is_waiting(&self) -> bool {
-        self.pixel.is_waiting() || self.preview.is_waiting()
+        self.pixel.is_waiting() || self.preview.is_waiting() || self.meter.is_waiting()
     }
 
     pub(super) fn is_changing(&self) -> bool {
@@ -81,10 +88,14 @@ impl Tools {
         self.versus.as_mut().is_some_and(|versus| self.second_history.poll_gpu_times(versus.second_mut()))
     }
 
+    pub(super) fn wait_for_second_gpu_times(&mut self) -> Result<(), RenderError> {
+        self.versus.as_mut().map_or(Ok(()), |versus| versus.second_mut().wait_for_gpu_times().map(drop))
+    }
+
     pub(super) fn forget_scene(&mut self) {
-        self.versus = None;
-        self.pixel = PixelTool::default();
-        self.preview = PreviewTool::default();
+        self.forget_device();
+        self.second_history = History::default();
+        self.costs = None;
         self.brute_force_check = None;
         self.truth_check = None;
         self.structure_table = None;
@@ -94,10 +105,11 @@ impl Tools {
         self.versus = None;
         self.pixel = PixelTool::default();
         self.preview = PreviewTool::default();
+        self.meter = MeterTool::default();
     }
 
     pub(super) fn second_settings(&self, first: Settings) -> Settings {
-        let mut settings = Settings { query: QueryShape::None, ..first };
+        let mut settings = first;
         for (key, value) in &self.second_changes {
             // A change that is refused leaves side B with side A's value.
             settings.set(key, value).ok();
@@ -125,7 +137,11 @@ impl Tools {
         let settings = self.second_settings(first.settings());
         if let Some(versus) = &mut self.versus {
             versus.sync(first, settings)?;
-            versus.second_mut().settle_with_progress(size, on_progress)?;
+            let second = versus.second_mut();
+            second.settle_with_progress(size, on_progress)?;
+            // The first side has drawn a frame by now. Without one of its own, this side would be timed while it compiles.
+            second.render(Offscreen::new(first.gpu(), size)?.texture())?;
+            second.wait_for_gpu_times()?;
         }
         Ok(())
     }

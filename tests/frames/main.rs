@@ -1,6 +1,7 @@
 //! Tests that render, through the library and through the real program. Without an adapter they fail.
 
 mod ambient;
+mod audit;
 mod bending;
 mod casters;
 mod commands;

@@ -23,7 +23,7 @@ const IDLE_SPAN: Duration = Duration::from_secs(1);
 const SCREEN: UVec2 = UVec2::new(1200, 700);
 /// The slices are fixed, because automatic ones depend on earlier frames and `draw.grid` would show that.
 const SCENE: &str = "version = 1\ncamera = { position = [0, 3, 6], look_at = [0, 0, 0] }\nenvironment.color = [0.1, 0.2, 0.5]
-    settings = { pause = true, render_scale = 1, clusters = { first_slice = 2, far = 20 } }\n[[object]]\nshape = 'plane'\nscale = 8\n[[light]]\nposition = [1, 1, 0]\nintensity = 4\nrange = 4";
+    settings = { pause = true, panel = 'settings', render_scale = 1, clusters = { first_slice = 2, far = 20 } }\n[[object]]\nshape = 'plane'\nscale = 8\n[[light]]\nposition = [1, 1, 0]\nintensity = 4\nrange = 4";
 
 /// Ends with the test, however that ends.
 struct Process(Child);
@@ -92,6 +92,7 @@ impl Desktop {
         command.arg("scene.toml").arg("--size").arg(format!("{}x{}", size.x, size.y));
         command.current_dir(self.folder.path()).env("FROXEL_SHADERS", self.folder.path());
         command.env("FROXEL_CACHE", self.folder.path().join("cache"));
+        command.env("FROXEL_STATE", self.folder.path().join("state"));
         command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
         command.env("WINIT_X11_SCALE_FACTOR", scale_factor.to_string());
         adjust(&mut command);
@@ -333,9 +334,8 @@ fn a_light_is_picked_moved_undone_redone_saved_and_reopened() {
     const SAVED: &str = "Froxel: scene.toml";
     const EDITED: &str = "Froxel: scene.toml (edited)";
     let desktop = Desktop::start();
-    let editing = SCENE
-        .replace("pause = true", "pause = true, panel = 'edit'")
-        .replace("[1, 1, 0]", "[0, 1.5, 3] # on the view's axis");
+    let editing =
+        SCENE.replace("panel = 'settings'", "panel = 'edit'").replace("[1, 1, 0]", "[0, 1.5, 3] # on the view's axis");
     desktop.folder.write("scene.toml", &editing);
     let mut window = desktop.open(SIZE, 1);
     let before = window.wait_to_show("", 350..420);
@@ -376,6 +376,6 @@ fn a_light_is_picked_moved_undone_redone_saved_and_reopened() {
     let interrupt = format!("kill -INT {}", window.program.0.id());
     assert!(Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
     assert_eq!(window.wait_for_exit_code(), Some(130));
-    let rescued = froxel::import::load(&desktop.folder.path().join("scene-unsaved-1.toml"), Default::default());
+    let rescued = froxel::import::load(&desktop.folder.path().join("state/scene-unsaved-1.toml"), Default::default());
     assert_eq!(rescued.unwrap().scene.lights.len(), 2);
 }

@@ -54,5 +54,6 @@ pub fn convert(file: &File, reading: &mut Reading) -> Result<Model, Fault> {
     if !document.meshes.is_empty() && in_scene.iter().all(|&node| document.nodes[node].mesh.is_none()) {
         reading.warn("scenes", "no node of the scene has a mesh, so nothing is drawn");
     }
-    nodes::flatten(&document, rig, &part_materials, reading)
+    let outline = nodes::outline(&document, &rig, &part_materials, &plan.materials).into();
+    Ok(Model { outline, ..nodes::flatten(&document, rig, &part_materials, reading)? })
 }

@@ -1,13 +1,16 @@
 //! Flattens the nodes of the scene, at rest.
 
 use super::faults::lookup;
+use super::materials::Materials;
 use super::{json, rest};
 use crate::import::error::Fault;
 use crate::import::model::Model;
+use crate::import::outline::Outline;
 use crate::import::reading::Reading;
 use crate::scene::animation::{Attachment, Player, Rig};
 use crate::scene::origin::{SPOILT_BY_ROUNDING, is_spoilt_by_rounding};
 use crate::scene::{Light, MaterialId, ModelNode, Object};
+use std::collections::HashMap;
 
 const MAX_CAMERA_NAME_CHARS: usize = 256;
 
@@ -84,6 +87,31 @@ pub fn flatten(
     }
     model.player = scene.add_player(player);
     Ok(model)
+}
+
+/// `part_materials` has one for each of the rig's parts, and `used` the materials of the file that they are made from.
+pub fn outline(document: &json::Document, rig: &Rig, part_materials: &[MaterialId], used: &Materials) -> Outline {
+    let parents: HashMap<usize, Option<usize>> = rig.hierarchy.iter().copied().collect();
+    let describe = |node: u32| {
+        let name = document.nodes[node as usize].name.clone().unwrap_or_default();
+        (name, parents[&(node as usize)].map(|parent| parent as u32))
+    };
+    let numbers_by_surface: Vec<Option<u32>> = used.keys().map(|number| number.map(|number| number.0 as u32)).collect();
+    let numbers: HashMap<MaterialId, Option<u32>> =
+        rig.materials.iter().map(|coat| (coat.material, numbers_by_surface[coat.surface])).collect();
+
+    let mut outline = Outline::default();
+    for (part, material) in rig.parts.iter().zip(part_materials) {
+        outline.add_node(part.node as u32, describe).materials.push(numbers[material]);
+    }
+    for light in &rig.lights {
+        outline.add_node(light.node as u32, describe).has_light = true;
+    }
+    for number in numbers_by_surface.into_iter().flatten() {
+        let name = document.materials[number as usize]["name"].as_str().unwrap_or_default();
+        outline.materials.insert(number, name.into());
+    }
+    outline
 }
 
 /// The node's name, or else the camera's, or else one made from its number.

@@ -17,6 +17,7 @@ use super::error::Fault;
 use super::file::{Blob, File};
 use super::limits;
 use super::model::Model;
+use super::outline::Outline;
 use super::reading::Reading;
 use crate::scene::{self, Material, ModelNode, Object, Topology};
 use geometry::{Batch, Geometry};
@@ -57,6 +58,7 @@ pub fn convert(file: &[u8], reading: &mut Reading) -> Result<Model, Fault> {
     for (number_in_file, group) in (0..).zip(geometry.groups.listed()) {
         model.nodes.push(ModelNode { number_in_file, name: group.text.clone() });
     }
+    model.outline = outline_of(&geometry).into();
     let mut added_materials = HashMap::new();
     for (batch, mesh) in geometry.batches.iter().zip(meshes) {
         let line = geometry.groups.listed()[batch.group].line;
@@ -75,6 +77,22 @@ pub fn convert(file: &[u8], reading: &mut Reading) -> Result<Model, Fault> {
         model.objects.push(object);
     }
     Ok(model)
+}
+
+/// Each group is a node, and none has a parent.
+fn outline_of(geometry: &Geometry) -> Outline {
+    let mut outline = Outline::default();
+    for batch in &geometry.batches {
+        let describe = |group: u32| (geometry.groups.listed()[group as usize].text.clone(), None);
+        outline.add_node(batch.group as u32, describe).materials.push(batch.material.map(|material| material as u32));
+        if let Some(material) = batch.material {
+            outline
+                .materials
+                .entry(material as u32)
+                .or_insert_with(|| geometry.materials.listed()[material].text.clone());
+        }
+    }
+    outline
 }
 
 /// One for each name that the model uses, and then one for faces that name none.

@@ -66,19 +66,44 @@ pub enum Address {
         /// For a copy, the override that makes it.
         copy: Option<u32>,
     },
+    /// One of the objects of a model's node, counted from 0 within that node.
+    Mesh { owner: Option<u32>, node: u32, number: u32 },
+    /// One of a model's materials. It stands for every object that the model gives it to.
+    Material { owner: Option<u32>, number: u32 },
+    /// One of the file's own `[[brush]]` tables.
+    Brush { index: u32 },
+    /// A brush of the built-in scene that is the file's `base`.
+    BaseBrush { number: u32 },
 }
 
 impl Address {
+    /// What it changes in the scene. A brush changes the objects of the level.
     pub fn kind(self) -> ItemKind {
-        let (Self::Table { kind, .. } | Self::Part { kind, .. }) = self;
-        kind
+        match self {
+            Self::Table { kind, .. } | Self::Part { kind, .. } => kind,
+            _ => ItemKind::Object,
+        }
     }
 
     /// For a part of a placed model, the `[[object]]` that places it.
     pub fn owner(self) -> Option<u32> {
         match self {
-            Self::Part { owner, .. } => owner,
-            Self::Table { .. } => None,
+            Self::Part { owner, .. } | Self::Mesh { owner, .. } | Self::Material { owner, .. } => owner,
+            _ => None,
         }
+    }
+
+    /// The objects of a node itself, and not of a copy of it.
+    pub fn of_node(owner: Option<u32>, node: u32) -> Self {
+        Self::Part { owner, kind: ItemKind::Object, number: node, copy: None }
+    }
+
+    pub fn is_brush(self) -> bool {
+        matches!(self, Self::Brush { .. } | Self::BaseBrush { .. })
+    }
+
+    /// Whether it is changed by an override, and not in a table of its own.
+    pub fn needs_override(self) -> bool {
+        !matches!(self, Self::Table { .. } | Self::Brush { .. })
     }
 }

@@ -135,10 +135,9 @@ impl Assets {
     }
 
     /// The panorama that the table's `map` key names.
-    pub fn panorama(&mut self, table: Table, name: &str, loader: &mut Loader) -> Result<Panorama, Fault> {
-        let path = self.resolve(name);
-        loader.files.push(path.clone());
-        let bytes = File::on_disk(&path).read().map_err(|error| table.fault_at("map", error))?;
+    pub fn panorama(&self, table: Table, path: &Path, loader: &mut Loader) -> Result<Panorama, Fault> {
+        loader.files.push(path.into());
+        let bytes = File::on_disk(path).read().map_err(|error| table.fault_at("map", error))?;
         let panorama = images::decode_panorama(&bytes)
             .map_err(|problem| table.fault_at("map", format!("cannot use {}: {problem}", path.display())))?;
         if panorama.non_finite_count() > 0 {

@@ -5,13 +5,15 @@ use crate::import::error::ImportError;
 use crate::import::loader::{Loader, ModelFile};
 use crate::import::model::{Model, Placement};
 use crate::import::options::ModelChoice;
-use crate::scene::{Auto, Camera, Decal, Environment, Light, Object, Probe, Scene, Tour};
+use crate::import::outline::Outline;
+use crate::scene::{Auto, Brush, Camera, Decal, Environment, Light, Object, Probe, Scene, Tour};
 use glam::DAffine3;
 use std::mem::take;
+use std::sync::Arc;
 
 /// The items of a base, kept apart so that each reading of the file can start from them again.
 ///
-/// Its meshes, materials, images, brushes, environment and settings are in the scene already.
+/// Its meshes, materials, images, environment and settings are in the scene already.
 #[derive(Clone, Debug)]
 pub enum Base {
     BuiltIn(BuiltInItems),
@@ -24,6 +26,7 @@ pub struct BuiltInItems {
     lights: Vec<Light>,
     decals: Vec<Decal>,
     probes: Vec<Probe>,
+    brushes: Vec<Brush>,
     named_cameras: Vec<(String, Camera)>,
     camera: Camera,
     tour: Option<Tour>,
@@ -37,6 +40,7 @@ impl Base {
             lights: take(&mut scene.lights),
             decals: take(&mut scene.decals),
             probes: take(&mut scene.probes),
+            brushes: take(&mut scene.brushes),
             named_cameras: take(&mut scene.named_cameras),
             camera: scene.camera,
             tour: scene.tour.take(),
@@ -77,6 +81,13 @@ impl Base {
         }
     }
 
+    pub fn outline(&self) -> Arc<Outline> {
+        match self {
+            Self::BuiltIn(_) => Arc::default(),
+            Self::Model(model) => model.outline.clone(),
+        }
+    }
+
     pub fn is_animated(&self) -> bool {
         matches!(self, Self::Model(model) if model.player.is_some())
     }
@@ -89,6 +100,7 @@ impl Base {
                 scene.lights.clone_from(&items.lights);
                 scene.decals.clone_from(&items.decals);
                 scene.probes.clone_from(&items.probes);
+                scene.brushes.clone_from(&items.brushes);
                 scene.named_cameras.clone_from(&items.named_cameras);
             }
             Self::Model(model) => {

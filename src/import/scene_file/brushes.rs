@@ -1,7 +1,9 @@
 //! The `[[brush]]` tables, which build a level.
 
+use super::address::Address;
 use super::assets::Assets;
 use super::items;
+use super::origins::Origins;
 use super::table::Table;
 use crate::import::error::Fault;
 use crate::import::loader::Loader;
@@ -21,17 +23,26 @@ const KEYS: [&str; 11] = [
     "normal_map",
     "texture_size",
 ];
+const OVERRIDE_KEYS: [&str; 8] = ["brush", "label", "remove", "operation", "position", "rotation", "size", "material"];
 const SURFACE_KEYS: [&str; 3] = ["material", "texture", "normal_map"];
 const OPERATIONS: [(&str, Operation); 3] =
     [("add", Operation::Union), ("carve", Operation::Difference), ("intersect", Operation::Intersection)];
 
-/// Adds the file's brushes after those of its base.
-pub fn read(tables: &[Table], assets: &mut Assets, loader: &mut Loader) -> Result<(), Fault> {
+/// Changes the base's brushes as those of the file's `overrides` say that name one, and adds the file's own after them.
+pub fn read(
+    tables: &[Table],
+    overrides: &[Table],
+    origins: &mut Origins,
+    assets: &mut Assets,
+    loader: &mut Loader,
+) -> Result<(), Fault> {
+    override_base(overrides, origins, assets, loader)?;
     let Some(last_table) = tables.last() else { return Ok(()) };
     let base_count = loader.scene.brushes.len();
-    for &table in tables {
+    for (index, &table) in (0..).zip(tables) {
         let brush = brush(table, assets, loader)?;
         loader.scene.brushes.push(brush);
+        origins.brushes.push(Address::Brush { index });
     }
 
     let own_brushes = &loader.scene.brushes[base_count..];
@@ -53,6 +64,50 @@ pub fn read(tables: &[Table], assets: &mut Assets, loader: &mut Loader) -> Resul
         loader.warn(assets.scene_file(), warning);
     }
     Ok(())
+}
+
+fn override_base(
+    overrides: &[Table],
+    origins: &mut Origins,
+    assets: &mut Assets,
+    loader: &mut Loader,
+) -> Result<(), Fault> {
+    let mut brushes: Vec<Option<Brush>> = std::mem::take(&mut loader.scene.brushes).into_iter().map(Some).collect();
+    let mut last_table = None;
+    for (index, &table) in (0..).zip(overrides) {
+        let Some(number) = table.get::<u32>("brush")? else { continue };
+        table.allow_only(&OVERRIDE_KEYS)?;
+        origins.note_override(Address::BaseBrush { number }, table, index)?;
+        let Some(slot @ Some(_)) = brushes.get_mut(number as usize) else {
+            assets.warn(
+                table.fault(format!("there is no brush {number} to override; this override does nothing")),
+                loader,
+            );
+            continue;
+        };
+        let changed = slot.take().map(|start| brush_over(table, start, assets, loader)).transpose()?;
+        *slot = if table.get_or("remove", false)? { None } else { changed };
+        last_table = Some(table);
+    }
+    for (number, brush) in (0..).zip(brushes) {
+        origins.brushes.extend(brush.is_some().then_some(Address::BaseBrush { number }));
+        loader.scene.brushes.extend(brush);
+    }
+    last_table.map_or(Ok(()), |table| loader.scene.check_brushes().map_err(|error| table.fault(error)))
+}
+
+fn brush_over(table: Table, start: Brush, assets: &mut Assets, loader: &mut Loader) -> Result<Brush, Fault> {
+    let scene = &mut loader.scene;
+    let operation = table.choice("operation", &OPERATIONS)?.unwrap_or(start.operation);
+    let old_material = start.material.map(|material| scene.materials()[material.index()]).unwrap_or_default();
+    let material = match table.table("material")? {
+        Some(changes) => Some(assets.material(items::material_over(changes, old_material)?, start.material, scene)),
+        None if operation == Operation::Union && start.material.is_none() => {
+            Some(assets.material(old_material, None, scene))
+        }
+        None => start.material,
+    };
+    Ok(Brush { operation, material, volume: items::box_over(table, "size", start.volume, scene.origin)?, ..start })
 }
 
 fn brush(table: Table, assets: &mut Assets, loader: &mut Loader) -> Result<Brush, Fault> {

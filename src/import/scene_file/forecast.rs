@@ -92,7 +92,8 @@ impl Forecast {
     fn add_override(&mut self, model: &Model, table: Table) -> Result<(), Fault> {
         let is_copy = table.get_or("copy", false)?;
         let is_removed = table.get_or("remove", false)?;
-        if is_copy == is_removed {
+        // A mesh that is removed by itself is only hidden.
+        if is_copy == is_removed || table.has("mesh") {
             return Ok(());
         }
         if let Some(number) = table.get("object")? {

@@ -13,7 +13,7 @@ use crate::import::error::Fault;
 use crate::import::loader::Loader;
 use crate::import::model::check_unsettled_camera;
 use crate::scene::check::check_box;
-use crate::scene::{AlphaMode, Camera, Decal, Environment, Light, LightKind, Material, Motion, Probe, Smoke, Tour};
+use crate::scene::{AlphaMode, Camera, Decal, Light, LightKind, Material, Motion, Probe, Smoke, Tour};
 use crate::scene::{Value, precise_rotation_from_degrees, rotation_from_degrees};
 use glam::{Affine3A, DAffine3, DVec3, Quat, Vec2, Vec3, Vec4};
 
@@ -94,25 +94,6 @@ pub fn tour(table: Table, origin: DVec3) -> Result<Tour, Fault> {
     let tour = Tour::new(stops, table.get_or("seconds_per_stop", 5.0)?);
     table.check(tour.check())?;
     Ok(tour)
-}
-
-pub fn environment(table: Table, assets: &mut Assets, loader: &mut Loader) -> Result<Environment, Fault> {
-    table.allow_only(&["color", "map", "intensity", "background"])?;
-    let mut environment = match table.get::<&str>("map")? {
-        None => Environment::uniform(Vec3::ONE),
-        Some(name) if name.eq_ignore_ascii_case("sky") => Environment::sky(),
-        Some(name) if name.eq_ignore_ascii_case("studio") => {
-            Environment { is_stand_in: false, ..Environment::studio() }
-        }
-        Some(name) => Environment::from_map(assets.panorama(table, name, loader)?),
-    };
-    // `color` is the alternative to a map, so beside one it is ignored.
-    let color = table.get_or("color", Vec3::ONE)?;
-    environment.color = if environment.map.is_some() { Vec3::ONE } else { color };
-    environment.intensity = table.get_or("intensity", 1.0)?;
-    environment.background = table.get_or("background", true)?;
-    table.check(environment.check())?;
-    Ok(environment)
 }
 
 pub fn settings(table: Table, loader: &mut Loader) -> Result<(), Fault> {

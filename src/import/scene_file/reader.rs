@@ -4,6 +4,7 @@ use super::address::{Address, ItemKind};
 use super::assets::Assets;
 use super::base::Base;
 use super::document::Document;
+use super::environment::EnvironmentReader;
 use super::forecast::Forecast;
 use super::origins::Origins;
 use super::overrides::{self, Owner};
@@ -27,6 +28,7 @@ pub struct Reader<'a, 'o> {
     pub loader: &'a mut Loader<'o>,
     pub assets: &'a mut Assets,
     pub origins: &'a mut Origins,
+    pub environment: &'a mut EnvironmentReader,
     /// If this is None, the file's `base` is loaded into it.
     pub base: &'a mut Option<Base>,
 }
@@ -48,11 +50,9 @@ impl Reader<'_, '_> {
         let stated_camera = self.stated_camera(root)?;
         self.read_items(document)?;
         self.loader.files.extend(model_files);
-        brushes::read(&root.tables("brush")?, self.assets, self.loader)?;
+        self.read_level(root)?;
         self.read_smoke(&root.tables("volume")?)?;
-        if let Some(table) = root.table("environment")? {
-            self.loader.scene.environment = items::environment(table, self.assets, self.loader)?;
-        }
+        self.environment.read(root.table("environment")?, self.assets, self.loader)?;
         settle_cameras(&mut self.loader.scene, stated_camera, self.base.as_ref());
         if stated_camera.is_some() {
             self.origins.camera = Some(self.loader.scene.camera);
@@ -60,7 +60,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    /// Replaces what the editor can change: the objects, lights, decals, probes and tour.
+    /// Replaces what the editor can change: the objects, lights, decals, probes, brushes, environment and tour.
     ///
     /// The view and the origin stay where they are.
     pub fn read_again(&mut self, document: &Document) -> Result<(), Fault> {
@@ -72,6 +72,7 @@ impl Reader<'_, '_> {
         scene.lights.clear();
         scene.decals.clear();
         scene.probes.clear();
+        scene.brushes.clear();
         scene.named_cameras.clear();
         scene.model_nodes.clear();
         scene.animation.remove_copies();
@@ -81,6 +82,8 @@ impl Reader<'_, '_> {
                 Some(if stated.far.is_finite() { stated } else { stated.with_automatic_far(view.far) });
         }
         self.read_items(document)?;
+        self.read_level(root)?;
+        self.environment.read(root.table("environment")?, self.assets, self.loader)?;
         settle_cameras(&mut self.loader.scene, Some(view), self.base.as_ref());
         if let Some(index) = named_view {
             self.loader.scene.look_through(index);
@@ -157,6 +160,10 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
+    fn read_level(&mut self, root: Table) -> Result<(), Fault> {
+        brushes::read(&root.tables("brush")?, &root.tables("override")?, self.origins, self.assets, self.loader)
+    }
+
     fn read_smoke(&mut self, tables: &[Table]) -> Result<(), Fault> {
         let count = self.loader.scene.smoke.len() + tables.len();
         if let Some(last) = tables.last().filter(|_| count > limits::SMOKE as usize) {
@@ -186,7 +193,12 @@ impl Reader<'_, '_> {
             return Ok(());
         };
         base.place(&mut self.loader.scene);
-        let owner = Owner { object: None, world_from_owner: self.world_from_file(), is_animated: base.is_animated() };
+        let owner = Owner {
+            object: None,
+            world_from_owner: self.world_from_file(),
+            is_animated: base.is_animated(),
+            outline: base.outline(),
+        };
         overrides::apply(&root.tables("override")?, owner, self.origins, self.assets, self.loader)
     }
 
@@ -268,8 +280,12 @@ impl Reader<'_, '_> {
 
         self.origins.world_from_models.insert(index, world_from_model);
         self.origins.names.entry(Address::Table { kind: ItemKind::Object, index }).or_insert_with(|| name.into());
-        let owner =
-            Owner { object: Some(index), world_from_owner: world_from_model, is_animated: model.player.is_some() };
+        let owner = Owner {
+            object: Some(index),
+            world_from_owner: world_from_model,
+            is_animated: model.player.is_some(),
+            outline: model.outline.clone(),
+        };
         overrides::apply(&table.tables("override")?, owner, self.origins, self.assets, self.loader)
     }
 }
@@ -289,6 +305,7 @@ fn scene_of_lesson(lesson: &Lesson) -> Result<Scene, Fault> {
         loader: &mut loader,
         assets: &mut Assets::default(),
         origins: &mut Origins::default(),
+        environment: &mut EnvironmentReader::default(),
         base: &mut None,
     };
     document::parse(lesson.text, |document| reader.read(document))?;

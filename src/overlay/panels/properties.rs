@@ -1,8 +1,9 @@
 //! The controls for the selected item's values.
 
+use super::sky_dome;
 use crate::editor::{Field, Property};
 use crate::import::Address;
-use crate::overlay::widgets::{coordinate, drag, drags, named, row};
+use crate::overlay::widgets::{coordinate, drag, drags, named, row, unit};
 use crate::workbench::{Edit, Workbench};
 use egui::{ComboBox, Response, Slider, SliderClamping, Ui};
 use glam::Vec3;
@@ -15,7 +16,14 @@ pub fn show(ui: &mut Ui, bench: &mut Workbench, address: Address) {
         let mut field = old.field;
         let name = old.key.rsplit('.').next().unwrap_or_default().replace('_', " ");
         let tooltip = format!("{}\n\n`{}` in the scene file.", old.help, old.key);
-        row(ui, name.into(), &tooltip, |ui| control(ui, old.key, &mut field, step_metres));
+        row(ui, name.into(), &tooltip, |ui| {
+            let response = control(ui, old.key, &mut field, step_metres);
+            unit(ui, old.unit);
+            response
+        });
+        if let Field::Sun(direction) = &mut field {
+            sky_dome::show(ui, direction, bench.renderer.view(bench.size).forward);
+        }
         if field != old.field {
             bench.edit(Edit::SetProperty { address, property: Property { field, ..old } });
         }
@@ -25,6 +33,7 @@ pub fn show(ui: &mut Ui, bench: &mut Workbench, address: Address) {
 fn control(ui: &mut Ui, key: &str, field: &mut Field, step_metres: f64) -> Response {
     match field {
         Field::Vector(vector) => drags(ui, vector.as_mut(), |metres| coordinate(metres, step_metres)),
+        Field::Sun(direction) => drags(ui, direction.as_mut(), |share| coordinate(share, 0.01)),
         Field::Size(size) => drags(ui, size.as_mut(), |metres| drag(metres, step_metres).range(1e-6..=1e9)),
         Field::Degrees(degrees) => drags(ui, degrees.as_mut(), |degrees| coordinate(degrees, 0.5)),
         Field::Color(color) => color_control(ui, color),
@@ -64,7 +73,7 @@ fn control(ui: &mut Ui, key: &str, field: &mut Field, step_metres: f64) -> Respo
 }
 
 /// A colour can be brighter than white, so it is a hue that can be picked, times a number.
-fn color_control(ui: &mut Ui, color: &mut Vec3) -> Response {
+pub fn color_control(ui: &mut Ui, color: &mut Vec3) -> Response {
     let mut strength = color.max_element().max(1.0);
     let mut hue = (*color / strength).to_array();
     let picker = ui.color_edit_button_rgb(&mut hue);

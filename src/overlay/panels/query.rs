@@ -1,19 +1,23 @@
 //! The query tool's controls and counts.
 
+use super::{rival, split_plot};
+use crate::geometry::Aabb;
 use crate::import::ItemKind;
-use crate::overlay::controls::{rows, setting};
+use crate::overlay::controls::{named_rows, rows, setting};
 use crate::overlay::items::Item;
 use crate::overlay::viewport::Viewport;
 use crate::overlay::widgets::{button, button_if, byte_size, color32, heading, hint, named, pairs, swatches};
 use crate::render::tools::debug::{QueryTool, Role};
 use crate::scene::settings::DEFINITIONS;
-use crate::scene::{Culling, QueryFind, QueryItems, QueryPlay, QueryShape, Settings};
+use crate::scene::{CompareMode, Culling, QueryFind, QueryItems, QueryPlay, QueryShape, Settings};
 use crate::workbench::Workbench;
 use egui::{CollapsingHeader, Slider, Ui};
 use glam::Vec3;
 
 const LISTED_ANSWERS: usize = 50;
 const SECONDS_PER_STEP: f64 = 0.25;
+/// A new query sets `draw.dim` to this.
+const DIMMING: f32 = 0.5;
 
 #[derive(Default)]
 pub struct QueryPanel {
@@ -26,28 +30,52 @@ impl QueryPanel {
         let mut settings = bench.settings();
         if settings.query == QueryShape::None {
             introduction(ui, &mut settings);
-            let has_started = settings.query != QueryShape::None;
-            if has_started && settings.query_position == Vec3::ZERO {
-                bring_into_view(bench, viewport, &mut settings);
+            if settings.query != QueryShape::None {
+                start(bench, viewport, &mut settings);
             }
         } else {
             rows(ui, &["query.shape"], &mut settings);
+            if settings.query == QueryShape::None && rival::query_of(bench).is_some() {
+                settings.compare = CompareMode::Off;
+            }
             shape_controls(ui, &mut settings);
-            if button(ui, "Bring it into view", "Puts the shape on the surface in the middle of the picture.") {
-                bring_into_view(bench, viewport, &mut settings);
+            rival::choose(ui, bench, &mut settings);
+            named_rows(ui, &[("draw.dim", "dim the scene")], &mut settings, &bench.settings());
+            ui.horizontal(|ui| place_buttons(ui, bench, viewport, &mut settings));
+        }
+        bench.change_settings(|changed| *changed = settings);
+        self.show_results(ui, bench);
+    }
+
+    /// Shows nothing unless there is a query.
+    pub fn show_results(&mut self, ui: &mut Ui, bench: &mut Workbench) {
+        let Some(tool) = bench.renderer.debug_draw().query() else { return };
+        let mut settings = bench.settings();
+        if settings.query_play == QueryPlay::Traversal {
+            heading(ui, "Cost");
+            match rival::query_of(bench) {
+                Some(second) => rival::compare(ui, [tool, second].map(|tool| counts(tool, &settings))),
+                None => pairs(ui, counts(tool, &settings)),
             }
-            if let Some(tool) = bench.renderer.debug_draw().query() {
-                counts(ui, tool, &settings);
-                self.steps(ui, tool, &mut settings);
-                answers(ui, bench, tool);
-            }
+        }
+        self.steps(ui, tool, &mut settings);
+        if settings.query_play == QueryPlay::Traversal {
+            answers(ui, bench, tool);
+        } else {
+            split_plot::show(ui, tool, &settings);
         }
         bench.change_settings(|changed| *changed = settings);
     }
 
     fn steps(&mut self, ui: &mut Ui, tool: &QueryTool, settings: &mut Settings) {
         heading(ui, "Step by step");
+        let old_play = settings.query_play;
         rows(ui, &["query.play"], settings);
+        if settings.query_play != old_play {
+            // A build is of interest from its first split on, and a traversal as a whole.
+            settings.query_step = (settings.query_play == QueryPlay::Build).then_some(1);
+            return;
+        }
         let count = tool.step_count();
         let now = ui.input(|input| input.time);
         let old_step = settings.query_step.map_or(count, |step| (step as usize).min(count));
@@ -107,13 +135,37 @@ fn introduction(ui: &mut Ui, settings: &mut Settings) {
     rows(ui, &["query.shape"], settings);
 }
 
+fn start(bench: &mut Workbench, viewport: &Viewport, settings: &mut Settings) {
+    // A tour would fly away from the shape.
+    bench.stop_tour();
+    if settings.query_position == Vec3::ZERO {
+        move_here(bench, viewport, settings);
+    }
+    if settings.draw_dim == 0.0 {
+        settings.draw_dim = DIMMING;
+    }
+}
+
+fn place_buttons(ui: &mut Ui, bench: &mut Workbench, viewport: &Viewport, settings: &mut Settings) {
+    let bounds = bench.renderer.debug_draw().query().map(QueryTool::subject_bounds).filter(Aabb::is_valid);
+    if button(ui, "Bring it into view", "Brings the camera to the query.")
+        && let Some(bounds) = bounds
+    {
+        bench.go_to(bounds);
+    }
+    if button(ui, "Move it here", "Puts the shape on the surface in the middle of the picture.") {
+        bench.stop_tour();
+        move_here(bench, viewport, settings);
+    }
+}
+
 /// Puts the shape just above the surface in the middle of the picture, at a size that is easy to see.
-fn bring_into_view(bench: &mut Workbench, viewport: &Viewport, settings: &mut Settings) {
+fn move_here(bench: &mut Workbench, viewport: &Viewport, settings: &mut Settings) {
     let Some(surface) = viewport.surface_under(bench, None) else { return };
     let unit_metres = 100.0 * surface.metres_per_point;
     let center = surface.point + 0.2 * unit_metres * Vec3::Y;
     let half_length = 1.5 * unit_metres * bench.renderer.view(bench.size).right;
-    let is_long = matches!(settings.query_shape_in_use(), QueryShape::Ray | QueryShape::Capsule);
+    let is_long = settings.query_shape_in_use().has_end();
     let in_file = |point| bench.renderer.scene().position_in_file(point).as_vec3();
     settings.query_position = in_file(if is_long { center - half_length } else { center });
     settings.query_end = in_file(center + half_length);
@@ -127,7 +179,7 @@ fn shape_controls(ui: &mut Ui, settings: &mut Settings) {
         (QueryFind::Nearest, _) => &["query.position", "query.count"],
         (_, QueryShape::Point) => &["query.position"],
         (_, QueryShape::Ray) => &["query.position", "query.end"],
-        (_, QueryShape::Capsule) => &["query.position", "query.end", "query.size"],
+        (_, QueryShape::Capsule | QueryShape::Frustum) => &["query.position", "query.end", "query.size"],
         _ => &["query.position", "query.size"],
     };
     rows(ui, keys, settings);
@@ -150,7 +202,7 @@ fn shape_controls(ui: &mut Ui, settings: &mut Settings) {
     parameters.header_response.on_hover_text("Culling shares them.");
 }
 
-fn counts(ui: &mut Ui, tool: &QueryTool, settings: &Settings) {
+fn counts(tool: &QueryTool, settings: &Settings) -> Vec<(&'static str, String)> {
     let trace = &tool.trace;
     let noun = if settings.query_items == QueryItems::Lights { "lights" } else { "objects" };
     let found = if settings.query_find == QueryFind::Pairs {
@@ -158,7 +210,6 @@ fn counts(ui: &mut Ui, tool: &QueryTool, settings: &Settings) {
     } else {
         format!("{} {noun}", trace.items.len())
     };
-    heading(ui, "Cost");
     let mut rows = vec![("found", if trace.is_cut_short { format!("{found}, then gave up") } else { found })];
     if let Some(metres) = trace.distance {
         rows.push(("distance", format!("{metres:.3} m")));
@@ -172,7 +223,7 @@ fn counts(ui: &mut Ui, tool: &QueryTool, settings: &Settings) {
         rows.push(("tests, to brute force's", format!("{percent:.2}%")));
     }
     rows.push(("memory", byte_size(tool.memory_bytes() as u64)));
-    pairs(ui, rows);
+    rows
 }
 
 fn answers(ui: &mut Ui, bench: &Workbench, tool: &QueryTool) {

@@ -1,6 +1,6 @@
 //! Every setting, with the camera's and the clock's buttons.
 
-use super::setting_groups;
+use super::{setting_groups, start};
 use crate::import::find_variant;
 use crate::overlay::widgets::{button, drag, hint, named, pairs, row, settings_search};
 use crate::visibility::diagrams::map::counts;
@@ -9,13 +9,8 @@ use egui::{ComboBox, Ui};
 
 pub fn show(ui: &mut Ui, bench: &mut Workbench, search: &mut String) {
     ui.horizontal(|ui| {
+        start::camera_buttons(ui, bench);
         clock(ui, bench);
-        if button(ui, "Reset view", "Returns to the scene's camera, and to its tour (R).") {
-            bench.reset_camera();
-        }
-        if button(ui, "Go inside", "Jumps into a building that is framed from outside (I).") {
-            bench.go_inside();
-        }
     });
     choose_clip(ui, bench);
     choose_camera(ui, bench);
@@ -29,10 +24,6 @@ pub fn show(ui: &mut Ui, bench: &mut Workbench, search: &mut String) {
 }
 
 fn clock(ui: &mut Ui, bench: &mut Workbench) {
-    let is_paused = bench.settings().pause;
-    if button(ui, if is_paused { "Play" } else { "Pause" }, "Stops or starts the clock (Space).") {
-        bench.change_settings(|settings| settings.pause = !is_paused);
-    }
     let mut seconds = bench.renderer.seconds();
     let field = drag(&mut seconds, 0.01).speed(0.01).fixed_decimals(2).range(-1e9..=1e9).suffix(" s");
     let field = named(ui.add_sized([64.0, 18.0], field), "time");

@@ -1,7 +1,7 @@
 //! The comparison of the spatial structures.
 
 use crate::overlay::widgets::{
-    BAD, GOOD, MARGIN, PANEL_WIDTH, button, byte_size, figure, floating_beside, hint, outer_width,
+    BAD, GOOD, MARGIN, PANEL_WIDTH, READOUT_WIDTH, button, byte_size, figure, floating_beside, hint, outer_width,
 };
 use crate::visibility::queries::ComparisonRow;
 use crate::workbench::Workbench;
@@ -12,8 +12,9 @@ struct Column {
     cell: fn(&ComparisonRow) -> RichText,
 }
 
-const COLUMNS: [Column; 10] = [
+const COLUMNS: [Column; 11] = [
     Column { title: "build ms", cell: |row| figure(Some(row.build_ms), 2).into() },
+    Column { title: "from, to", cell: spread },
     Column { title: "update ms", cell: |row| figure(Some(row.update_ms), 2).into() },
     Column { title: "frustum µs", cell: |row| figure(row.frustum_us, 2).into() },
     Column { title: "box µs", cell: |row| figure(Some(row.box_us), 2).into() },
@@ -25,6 +26,12 @@ const COLUMNS: [Column; 10] = [
     Column { title: "answers", cell: verdict },
 ];
 
+/// Of the builds' times.
+fn spread(row: &ComparisonRow) -> RichText {
+    let text = row.build_spread_ms.map_or("-".into(), |[least, most]| format!("{least:.2}, {most:.2}"));
+    RichText::new(text).weak()
+}
+
 fn verdict(row: &ComparisonRow) -> RichText {
     if row.is_right { RichText::new("right").color(GOOD) } else { RichText::new("WRONG").color(BAD) }
 }
@@ -32,8 +39,8 @@ fn verdict(row: &ComparisonRow) -> RichText {
 pub fn show(context: &Context, bench: &mut Workbench) {
     let Some(table) = &bench.tools.structure_table else { return };
     let screen = context.content_rect().size();
-    let size = egui::vec2(screen.x - outer_width(PANEL_WIDTH) - outer_width(MARGIN), 0.6 * screen.y)
-        .max(egui::Vec2::splat(60.0));
+    let width = screen.x - outer_width(PANEL_WIDTH) - outer_width(READOUT_WIDTH) - outer_width(MARGIN);
+    let size = egui::vec2(width, 0.6 * screen.y).max(egui::Vec2::splat(60.0));
     let closes = floating_beside(context, "structures", Align2::LEFT_BOTTOM, Some(PANEL_WIDTH), |ui| {
         ui.ctx().move_to_top(ui.layer_id());
         let area = egui::ScrollArea::both()
@@ -42,7 +49,7 @@ pub fn show(context: &Context, bench: &mut Workbench) {
             .min_scrolled_width(size.x)
             .min_scrolled_height(size.y);
         area.show(ui, |ui| {
-            let grid = egui::Grid::new("structure table").striped(true).min_row_height(14.0).spacing([14.0, 2.0]);
+            let grid = egui::Grid::new("structure table").striped(true).min_row_height(14.0).spacing([9.0, 2.0]);
             grid.show(ui, |ui| {
                 for rows in table.rows.chunk_by(|a, b| a.items == b.items) {
                     section(ui, rows);

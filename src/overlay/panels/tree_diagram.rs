@@ -1,4 +1,4 @@
-//! The query tool's tree as a diagram, coloured and numbered as its boxes are in the picture.
+//! The query tool's tree as a diagram, coloured and numbered as its nodes are in the picture.
 
 use crate::overlay::widgets::{MARGIN, PANEL_WIDTH, READOUT_WIDTH, color32, floating_beside, hint, outer_width};
 use crate::render::tools::debug::{QueryTool, Role};
@@ -117,7 +117,7 @@ fn paint(ui: &mut Ui, dots: &[Dot], shown_count: usize) {
         painter.circle(place(dot), radius, color(dot), edge);
         let has_room_for_a_number = radius >= 6.5;
         if is_reached(dot) && has_room_for_a_number {
-            painter.text(place(dot), Align2::CENTER_CENTER, dot.step + 1, FontId::proportional(9.0), Color32::BLACK);
+            painter.text(place(dot), Align2::CENTER_CENTER, dot.number, FontId::proportional(9.0), Color32::BLACK);
         }
     }
     if let Some(pointer) = response.hover_pos()

@@ -6,14 +6,14 @@ use crate::workbench::{Browse, Choice};
 fn browse_to_open(app: &mut App) {
     app.press(Modifiers::COMMAND, Key::O);
     app.click("Browse");
-    assert_eq!(app.bench().start_browsing(), Some(Browse::ToOpen));
+    assert_eq!(app.bench().start_browsing(), Some(Browse::Open));
 }
 
 #[test]
 fn cancelling_says_nothing_and_a_missing_chooser_says_what_to_do() {
     let mut app = App::new(YARD);
     browse_to_open(&mut app);
-    app.bench().request(Request::Browse(Browse::ToOpen));
+    app.bench().request(Request::Browse(Browse::Open));
     app.frames();
     assert_eq!(app.bench().start_browsing(), None, "one is open already");
     app.bench().finish_browsing(Choice::Cancelled);

@@ -28,7 +28,7 @@ fn model(nodes_before: &str) -> String {
 }
 
 impl App {
-    fn select_in_list(&mut self, search: &str) {
+    pub fn select_in_list(&mut self, search: &str) {
         self.enter("Find an item", search);
         let is_row =
             |node: &egui_kittest::Node| egui_kittest::kittest::NodeT::accesskit_node(node).role() == Role::Button;
@@ -36,13 +36,13 @@ impl App {
         self.frames();
     }
 
-    fn drag_world(&mut self, from: Vec3, to: Vec3) {
+    pub fn drag_world(&mut self, from: Vec3, to: Vec3) {
         let from = self.place_of(from);
         let to = self.place_of(to);
         self.drag(from, to);
     }
 
-    fn save_as(&mut self, name: &str) {
+    pub fn save_as(&mut self, name: &str) {
         self.press(SHIFT_COMMAND, Key::S);
         self.enter("Path", &self.path(name).display().to_string());
         assert!(!self.bench().editor.has_unsaved_changes(), "{:?}", self.messages);
@@ -137,6 +137,7 @@ fn keys_throw_lights_and_stamp_decals_and_the_view_settings_and_tour_are_saved()
     app.assert_reopens("scene.toml");
     assert_eq!(ItemKind::ALL.map(|kind| kind.count_in(app.bench().renderer.scene())), [2, 4, 1, 1]);
 
+    app.click("Scene");
     app.click("Camera tour");
     for _ in 0..3 {
         app.click("Add this view");
@@ -193,6 +194,19 @@ fn changes_to_a_models_parts_are_overrides_that_follow_its_clip_and_outlive_a_ne
 }
 
 #[test]
+fn a_lamp_that_follows_a_moved_parent_still_follows_its_clip() {
+    let mut app = App::new(YARD);
+    app.write("boat.gltf", &model(""));
+    let moved =
+        "[[object]]\nmodel = 'boat.gltf'\n[[object.override]]\nobject = 0\nchildren = true\nposition = [0, 2, 0]\n";
+    app.open(app.write("scene.toml", &format!("{YARD}{moved}")));
+    for seconds in [1.0, 0.5, 1.5] {
+        app.bench().renderer.set_time(seconds);
+        assert_eq!(app.bench().renderer.scene().lights[1].position, Vec3::new(0.5 * seconds as f32, 3.0, 1.0));
+    }
+}
+
+#[test]
 fn a_bare_model_and_a_built_in_scene_are_saved_as_a_base_with_overrides() {
     let mut app = App::new(YARD);
     app.click("Edit");
@@ -219,7 +233,7 @@ fn a_bare_model_and_a_built_in_scene_are_saved_as_a_base_with_overrides() {
     let with_scattered = app.picture();
     app.select_in_list("scattered");
     app.click("Make the scattered lights editable");
-    assert!(app.bench().editor.selection.is_some() && app.bench().settings().scatter_lights == 0);
+    assert!(app.bench().editor.selection.main().is_some() && app.bench().settings().scatter_lights == 0);
     assert_eq!(
         (counts(&mut app), differing_pixels(&with_scattered, &app.picture())),
         ([objects, lights - 1, decals + 1, probes], 0)

@@ -15,7 +15,7 @@ impl egui::DroppedFile for Dropped {
 }
 
 impl App {
-    fn drop_files(&mut self, paths: &[PathBuf]) {
+    pub fn drop_files(&mut self, paths: &[PathBuf]) {
         self.harness.input_mut().dropped_files =
             paths.iter().map(|path| std::sync::Arc::new(Dropped(path.clone())) as _).collect();
         self.frames();
@@ -122,11 +122,12 @@ fn leaving_with_edits_asks_first_and_a_failed_save_loses_nothing() {
         assert!(app.shows(name) && !wants_to_quit(&app));
         assert!(app.bench().editor.has_unsaved_changes() && !path.exists());
     }
-    let rescued = app.bench().rescue_edits().unwrap().unwrap();
-    assert!(rescued == app.path("scene-unsaved-1.toml") && app.read("scene.toml") == YARD);
+    let state_folder = app.path("state");
+    let rescued = app.bench().rescue_edits(&state_folder).unwrap().unwrap();
+    assert!(rescued == app.path("state/scene-unsaved-1.toml") && app.read("scene.toml") == YARD);
     app.press(Modifiers::COMMAND, Key::Q);
     app.click("Save them");
-    assert!(wants_to_quit(&app) && app.read("scene.toml") == app.read("scene-unsaved-1.toml"));
+    assert!(wants_to_quit(&app) && app.read("scene.toml") == app.read("state/scene-unsaved-1.toml"));
     assert_eq!(app.read("scene.toml").matches("[[light]]").count(), 2);
 }
 
@@ -196,7 +197,7 @@ fn edited_shaders_run_and_broken_ones_leave_the_old_running() {
     };
     // The first is no WGSL; the second is, but lacks the entry point that the program wants.
     for (from, to, cause) in
-        [("fn aces", "fn aces(", "shaders/post.wgsl, line "), ("fn post(", "fn renamed(", "do not fit")]
+        [("fn post(", "fn post((", "shaders/post.wgsl, line "), ("fn post(", "fn renamed(", "do not fit")]
     {
         let message = app.bench().renderer.set_shaders(edited(from, to), &target).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");

@@ -2,12 +2,16 @@
 
 mod adapters;
 mod browsing;
+mod costs;
+mod dressing;
 mod editing;
 mod files;
+mod first_minute;
 mod late;
 mod panels;
 mod requests;
 mod selftest;
+mod teaching;
 
 use super::screen::Screen;
 use super::{Overlay, widgets};
@@ -98,7 +102,7 @@ impl App {
         let path = app.write("scene.toml", text);
         app.open(path);
         app.bench().change_settings(|settings| settings.panel = crate::scene::Panel::Settings);
-        app.frames();
+        app.click("Details");
         app
     }
 

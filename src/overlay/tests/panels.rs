@@ -54,7 +54,8 @@ fn the_inspectors_lights_add_up_to_the_pixel() {
         );
 
         let [lights, decals, _] = &found.listed;
-        let cluster = (found.cluster.z * 8 + found.cluster.y) * 16 + found.cluster.x;
+        let cell = found.cluster.unwrap();
+        let cluster = (cell.z * 8 + cell.y) * 16 + cell.x;
         assert_eq!(
             lights.len(),
             1 + app.bench().renderer.cluster_lists().list(cluster as usize, VolumeKind::Light).len()
@@ -154,7 +155,7 @@ fn comparing_shows_each_side_as_it_is_alone_and_the_check_notices_a_missed_light
     assert!(app.shows("The same: no pixel of 256x144"));
     app.click("Pixel");
     app.click_on(LAMP.with_y(0.0));
-    let cluster = app.bench().tools.inspection().as_ref().unwrap().cluster;
+    let cluster = app.bench().tools.inspection().as_ref().unwrap().cluster.unwrap();
     app.bench().renderer.omit_list_entry(Some((
         ((cluster.z * 8 + cluster.y) * 16 + cluster.x) as usize,
         VolumeKind::Light,

@@ -45,7 +45,7 @@ pub struct Gizmos {
 
 /// The selected item's gizmo, if an item is selected.
 pub fn of_selection(bench: &mut Workbench, screen: Screen, mode: Mode) -> Vec<Grabbable> {
-    let Some(address) = bench.editor.selection else { return Vec::new() };
+    let Some(address) = bench.editor.selection.main() else { return Vec::new() };
     let Some(handle) = bench.editor.handle(&bench.renderer, address) else { return Vec::new() };
     let gizmo = Gizmo { screen, mode, pivot: handle.pivot, own_axes: handle.axes };
     vec![Grabbable { target: Target::Item { address, handle }, gizmo }]
@@ -63,7 +63,7 @@ pub fn of_query(scene: &Scene, settings: &Settings, screen: Screen) -> Vec<Grabb
     match settings.query_shape_in_use() {
         _ if settings.query_play == QueryPlay::Build => Vec::new(),
         QueryShape::None => Vec::new(),
-        QueryShape::Ray | QueryShape::Capsule => vec![at_position, mover(Target::QueryEnd(end), in_scene.query_end)],
+        shape if shape.has_end() => vec![at_position, mover(Target::QueryEnd(end), in_scene.query_end)],
         _ => vec![at_position],
     }
 }

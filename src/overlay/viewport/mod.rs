@@ -12,6 +12,7 @@ pub use selection::Selection;
 use super::gizmo::Mode;
 use super::screen::Screen;
 use crate::editor::NewItem;
+use crate::render::versus::Versus;
 use crate::scene::{CompareMode, Panel};
 use crate::workbench::{Edit, Gestures, Workbench};
 use dragging::Gizmos;
@@ -55,7 +56,11 @@ impl Viewport {
     /// that they leave.
     pub fn show(&mut self, ui: &mut Ui, bench: &mut Workbench, panel: Option<Panel>) -> Gestures {
         let picture = ui.interact(ui.ctx().content_rect(), egui::Id::unique("picture"), Sense::CLICK | Sense::DRAG);
-        let screen = Screen { view: bench.renderer.view(bench.size), area: picture.rect };
+        let mut screen = Screen { view: bench.renderer.view(bench.size), area: picture.rect };
+        if bench.settings().compare == CompareMode::Beside {
+            // The marks and the pointer are side A's.
+            screen.area = screen.area.translate(egui::vec2(-Versus::BESIDE_SHIFT * screen.area.width(), 0.0));
+        }
         self.screen = Some(screen);
         let click = if picture.clicked() { picture.interact_pointer_pos() } else { None };
 
@@ -66,17 +71,18 @@ impl Viewport {
                 self.selection.pick_and_outline(ui, bench, &screen, click);
                 grabbable = dragging::of_selection(bench, screen, self.mode);
             }
-            Some(Panel::Pixel) => {
-                if let Some(click) = click {
-                    inspect_at(bench, &screen, click);
-                }
-                annotations::mark_inspected_pixel(ui.painter(), bench, &screen);
-            }
-            Some(Panel::Query) => {
+            Some(Panel::Query | Panel::Learn) => {
                 annotations::number_query_steps(ui.painter(), bench, &screen);
                 grabbable = dragging::of_query(bench.renderer.scene(), &bench.settings(), screen);
             }
+            Some(Panel::Cost) => self.selection.outline(ui, bench, &screen),
+            Some(Panel::Pixel) => annotations::mark_inspected_pixel(ui.painter(), bench, &screen),
             _ => {}
+        }
+        // A lesson would lose its place.
+        let inspects = !matches!(panel, None | Some(Panel::Edit | Panel::Query | Panel::Learn));
+        if let Some(click) = click.filter(|_| inspects) {
+            inspect_at(bench, &screen, click);
         }
         self.gizmos.show(ui, bench, &picture, &grabbable);
 
@@ -86,7 +92,7 @@ impl Viewport {
         } else {
             self.split_line.release();
         }
-        if has_split_line {
+        if has_split_line || panel.is_some() && bench.settings().compare == CompareMode::Beside {
             split_line::paint(ui.painter(), bench, picture.rect);
         }
         let is_drag_taken = self.gizmos.is_held() || self.split_line.is_held();
@@ -116,6 +122,7 @@ impl Viewport {
 fn inspect_at(bench: &mut Workbench, screen: &Screen, place: Pos2) {
     let share = (place - screen.area.min) / screen.area.size();
     bench.change_settings(|settings| {
+        settings.panel = Panel::Pixel;
         settings.pixel_x = share.x.clamp(0.0, 1.0);
         settings.pixel_y = share.y.clamp(0.0, 1.0);
     });

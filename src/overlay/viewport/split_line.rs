@@ -1,5 +1,6 @@
 //! The line between the two sides of a comparison.
 
+use crate::scene::CompareMode;
 use crate::workbench::Workbench;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Stroke, Ui};
 
@@ -51,5 +52,6 @@ pub fn paint(painter: &Painter, bench: &Workbench, area: Rect) {
 }
 
 fn line_x(bench: &Workbench, area: Rect) -> f32 {
-    area.left() + bench.settings().compare_split * area.width()
+    let settings = bench.settings();
+    area.left() + area.width() * if settings.compare == CompareMode::Beside { 0.5 } else { settings.compare_split }
 }

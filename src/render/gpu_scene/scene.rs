@@ -40,6 +40,8 @@ pub struct GpuScene {
     /// The normal maps of decals.
     pub normal_layers: ImageLayers,
     pub environment: Environment,
+    /// That of the scene, when `environment` was made.
+    map_revision: u64,
     pub cube_atlas: CubeAtlas,
     pub shadow_atlas: ShadowAtlas,
     pub rays: RayScene,
@@ -68,6 +70,7 @@ impl GpuScene {
             normal_layers: ImageLayers::new(gpu, Encoding::Linear)?,
             cube_atlas: CubeAtlas::new(gpu, live.scene(), environment.cube_side(), warnings)?,
             environment,
+            map_revision: live.scene().map_revision,
             shadow_atlas: ShadowAtlas::new(gpu),
             rays: RayScene::new(gpu),
             has_traced_shadows: false,
@@ -112,7 +115,12 @@ impl GpuScene {
             self.materials.upload_pose(gpu, scene);
         }
 
-        if !self.cube_atlas.suits(scene) {
+        let has_other_map = self.map_revision != scene.map_revision;
+        if has_other_map {
+            self.environment = Environment::new(gpu, scene.environment.map.as_ref())?;
+            self.map_revision = scene.map_revision;
+        }
+        if has_other_map || !self.cube_atlas.suits(scene) {
             self.cube_atlas = CubeAtlas::new(gpu, scene, self.environment.cube_side(), warnings)?;
             self.probes.forget_captures();
             self.probes.upload(gpu, live, &self.cube_atlas);

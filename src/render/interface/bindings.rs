@@ -328,6 +328,16 @@ bind_groups! {
         output: WritableStorage("records::InspectorOutput"), FRAGMENT;
     }
 
+    AuditBindings: group 3, module "audit" {
+        /// See tools/audit.wgsl.
+        tallies: WritableStorage("array<atomic<u32>>"), FRAGMENT;
+    }
+
+    LightMeterBindings: group 2, module "light_meter" {
+        depth_buffer: DepthBuffer, COMPUTE;
+        sums: WritableStorage("records::MeteredLights"), COMPUTE;
+    }
+
     PreviewBindings: group 0, module "preview" {
         shadow_atlas: UnfilteredTexture, FRAGMENT;
         color_layers: TextureArray, FRAGMENT;

@@ -160,6 +160,17 @@ shared_constants! {
     ENTRY_DIRECTIONAL = 3;
     /// Added to one of the first three, for an entry which only says that the shading loop met the item.
     ENTRY_VISITED = 4;
+    /// The words of what an audit counts for one item: the pixels that evaluate it, and those that its volume holds.
+    TALLY_EVALUATED = 0;
+    TALLY_REACHED = 1;
+    /// The sum of a light's exposed radiance, as a number of two words.
+    TALLY_LIGHT_LOW = 2;
+    TALLY_LIGHT_HIGH = 3;
+    /// The bits of the longest range that any pixel needs the light to have.
+    TALLY_NEEDED_RANGE = 4;
+    TALLY_WORDS = 5;
+    /// An exposed radiance of 1 adds this much to that sum.
+    TALLY_LIGHT_UNITS = 1 << 20;
 }
 
 /// At least the size of `Path` in shaders/lib/path/state.wgsl, which only shaders look into.

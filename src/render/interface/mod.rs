@@ -25,6 +25,8 @@ mod tests;
 pub use compilation::Compilation;
 pub use context::Context;
 pub use features::Features;
+#[cfg(feature = "app")]
+pub use pipelines::Overrides;
 pub use pipelines::{ColorTarget, ComputeState, DepthTest, Override, PipelineState, RenderState, VertexStage};
 pub use recorder::{Attachments, Recorder, ScreenDraw};
 pub use shaders::{Shader, ShaderEdits, ShaderFiles};

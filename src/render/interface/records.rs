@@ -210,7 +210,11 @@ records! {
         number: u32, padding: u32, more_padding: UVec2,
     }
     Post {
+        white_gain: Vec3, brightness: f32,
         bloom_share: f32, dither_steps: f32, heat_max: f32, padding: u32,
+    }
+    MeteredLights {
+        covered_pixels: u32, evaluated: u32, reaching: u32, padding: u32,
     }
     InspectedPixel {
         position: Vec3, object: u32,

@@ -91,6 +91,8 @@ shaders! {
     Lines: "lines" with [CameraBindings, LinesBindings];
     Occlusion: "occlusion" with [CameraBindings, OcclusionBindings];
     Inspector: "tools/inspector" with [CameraBindings, LightingBindings, MaterialBindings, InspectorBindings];
+    Audit: "tools/audit" with [CameraBindings, LightingBindings, MaterialBindings, AuditBindings];
+    LightMeter: "tools/light_meter" with [CameraBindings, LightingBindings, LightMeterBindings];
     Preview: "tools/preview" with [PreviewBindings];
     Versus: "tools/versus" with [VersusBindings];
 }
@@ -168,6 +170,7 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/surface",
     "lib/tangent_frame",
     "lib/thin_film",
+    "lib/tone_curves",
     "lib/traced_shadows",
     "lib/transmission",
     "lib/view_volumes",

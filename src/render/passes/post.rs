@@ -8,9 +8,9 @@ use crate::render::interface::constants::{INPUT_COUNTS, INPUT_DISPLAY_COLOR, INP
 use crate::render::interface::{Attachments, Override, Recorder, RenderState, ScreenDraw, Shader, records};
 use crate::render::stats::GpuStage;
 use crate::render::view::ViewInputs;
+use crate::scene::Settings;
+use glam::Vec3;
 
-/// The share of each pixel's light that bloom spreads.
-const BLOOM_SHARE: f32 = 0.05;
 /// Just under one step of an 8-bit channel, so that black and white stay as they are.
 const DITHER_STEPS: f32 = 0.98;
 
@@ -29,7 +29,9 @@ impl Post {
         let settings = view.settings();
         let hdr_color = &view.targets.hdr_color;
         let record = records::Post {
-            bloom_share: BLOOM_SHARE,
+            white_gain: white_gain(settings.white_balance),
+            brightness: brightness(settings),
+            bloom_share: settings.bloom_strength,
             dither_steps: if settings.dither { DITHER_STEPS } else { 0.0 },
             heat_max: settings.heat_max as f32,
             padding: 0,
@@ -59,4 +61,22 @@ impl Post {
         let draw = ScreenDraw { state: rescaling(is_rescaled), groups: &[&group], parameter: 0 };
         recorder.screen_pass(GpuStage::Post, Attachments::replacing(&target.view), draw);
     }
+}
+
+fn brightness(settings: &Settings) -> f32 {
+    let has_drawing = || Settings { draw_dim: 0.0, ..*settings } != settings.without_drawings();
+    if settings.draw_dim > 0.0 && has_drawing() { 1.0 - settings.draw_dim } else { 1.0 }
+}
+
+/// Turns the colour of a glowing body at this temperature into that of one at 6,500 K, and keeps its green as it is.
+fn white_gain(kelvins: f32) -> Vec3 {
+    const DAYLIGHT_KELVINS: f32 = 6500.0;
+    /// Planck's second radiation constant, in nanometres times kelvins.
+    const C2: f32 = 1.4388e7;
+    /// The dominant wavelengths of sRGB's primaries.
+    const NANOMETRES: Vec3 = Vec3::new(611.0, 549.0, 464.0);
+    // Planck's law, less the factor that does not depend on the temperature.
+    let glow = |kelvins: f32| 1.0 / ((C2 / (NANOMETRES * kelvins)).exp() - 1.0);
+    let gain = glow(DAYLIGHT_KELVINS) / glow(kelvins);
+    gain / gain.y
 }

@@ -37,6 +37,8 @@ struct Tracer {
     paths: GrowingBuffer,
     sums: GrowingBuffer,
     sky: SkyTable,
+    /// That of the scene, when `sky` was made.
+    map_revision: u64,
     tables: Tables,
     /// What `tables` were made for. A camera that moves starts a new picture, but needs no new tables.
     tables_made_for: (Revisions, f64),
@@ -49,6 +51,7 @@ impl PathTracer {
             self.0 = None;
             return Ok(());
         }
+        self.0.take_if(|tracer| tracer.map_revision != view.scene.map_revision);
         let tracer = match &mut self.0 {
             Some(tracer) => tracer,
             none => none.insert(Tracer::new(recorder.gpu(), view)?),
@@ -90,6 +93,7 @@ impl Tracer {
             tables: Tables::new(gpu, view, &sky)?,
             tables_made_for: state_of(view),
             sky,
+            map_revision: view.scene.map_revision,
         })
     }
 

@@ -52,11 +52,10 @@ impl Subject {
     }
 }
 
-/// `draw.bvh` shows the CPU's trees, and so has the CPU build the lists.
 pub fn builds_lists_on_gpu(scene: &Scene, summary: &GpuSceneSummary, settings: &Settings) -> bool {
     let max_volumes = if summary.cuts_long_loops { MAX_VOLUMES_IN_SOFTWARE } else { usize::MAX };
     settings.cluster_builder == ListBuilder::Gpu
-        && !settings.draw_bvh
+        && !settings.draws_cpu_lists()
         && (1..=max_volumes).contains(&volume_count(scene))
 }
 

@@ -134,8 +134,9 @@ impl ViewPlanner {
         } else {
             self.smoke.clear();
         }
-        let shows_grid =
-            settings.draw_grid || settings.draw_bvh || matches!(settings.view, ViewMode::Slices | ViewMode::Depth);
+        let shows_grid = settings.draw_grid
+            || settings.draws_cpu_lists()
+            || matches!(settings.view, ViewMode::Slices | ViewMode::Depth);
         let traces_from_lists = summary.has_traced_shadows && traces_from_lists(live.scene(), settings);
         if settings.lighting == Lighting::BruteForce && !shows_grid && !traces_from_lists {
             // Brute force reads no list, so the grid is laid out and left empty.

@@ -1,6 +1,8 @@
 //! The pixel inspector: it asks the shaders what they did at one pixel of the last frame. Nothing waits for the answer.
 
+use super::debug::FrozenView;
 use super::last_frame::LastFrame;
+use super::side_effects::{Round, can_write_from_fragments};
 use crate::gpu::buffer::create_buffer;
 use crate::gpu::readback::Readback;
 use crate::gpu::texture::{CachedTexture, TextureSpec};
@@ -9,12 +11,10 @@ use crate::render::interface::bindings::InspectorBindings;
 use crate::render::interface::constants::{ENTRY_DIRECTIONAL, ENTRY_VISITED, MAX_INSPECTED_ENTRIES};
 use crate::render::interface::formats::DEPTH_FORMAT;
 use crate::render::interface::records::{InspectedEntry, InspectedPixel};
-use crate::render::interface::{Attachments, DepthTest, Features, Override, Recorder, RenderState, Shader};
-use crate::render::passes::support::forward;
-use crate::render::passes::support::meshes::{BackFaces, MeshDraws};
-use crate::render::stats::GpuStage;
+use crate::render::interface::{Features, Override, Recorder, Shader};
+use crate::render::passes::support::meshes::MeshDraws;
 use crate::render::view::ViewInputs;
-use crate::visibility::{Revisions, VolumeKind};
+use crate::visibility::{LiveScene, Revisions, VolumeKind};
 use glam::{UVec2, UVec3, Vec3};
 use std::collections::HashSet;
 use wgpu::BufferUsages;
@@ -33,8 +33,8 @@ pub struct Inspection {
     pub roughness: f32,
     pub metallic: f32,
     pub is_unlit: bool,
-    /// Tile across, tile down, and slice.
-    pub cluster: UVec3,
+    /// Tile across, tile down, and slice. None if the point lies outside a frozen view.
+    pub cluster: Option<UVec3>,
     /// For each [`VolumeKind`], from the largest contribution down. Directional lights are among the lights.
     pub listed: [Vec<Contribution>; 3],
     /// Whether a list was too long to be shown whole.
@@ -57,6 +57,29 @@ impl Inspection {
     pub fn direct_light(&self) -> Vec3 {
         self.listed[VolumeKind::Light as usize].iter().map(|light| light.given).sum()
     }
+
+    /// Puts the point's cluster in a frozen view, with its lists, in place of those of the camera that looks on.
+    pub fn move_to_frozen(&mut self, frozen: &FrozenView, live: &LiveScene) {
+        self.cluster = frozen.cluster_holding(self.position);
+        let lists = frozen.clusters().lists();
+        let Some(cell) = self.cluster else { return };
+        let size = UVec3::from(lists.grid().size());
+        for (kind, listed) in VolumeKind::ALL.into_iter().zip(&mut self.listed) {
+            let in_scene =
+                |&entry: &u32| if kind == VolumeKind::Probe { live.probes_by_size()[entry as usize] } else { entry };
+            let known: HashSet<u32> = listed.iter().filter(|entry| entry.reaches).map(|entry| entry.item).collect();
+            let frozen_list = lists.list(((cell.z * size.y + cell.y) * size.x + cell.x) as usize, kind);
+            // What reaches the point is in the lists of every view. A frozen view's are never refined.
+            listed.retain(|entry| entry.reaches);
+            let others = frozen_list.iter().map(in_scene).filter(|item| !known.contains(item));
+            listed.extend(others.map(|item| Contribution {
+                item,
+                is_visited: true,
+                reaches: false,
+                given: Vec3::ZERO,
+            }));
+        }
+    }
 }
 
 /// The start of the shader's `InspectorOutput`. The entries follow it.
@@ -73,7 +96,6 @@ struct Header {
 pub struct Inspector {
     output: wgpu::Buffer,
     readback: Readback,
-    /// Never read or written: a pass needs an attachment to have a size.
     attachment: CachedTexture,
     /// The state of the scene whose items the answer on its way names.
     asked_of: Revisions,
@@ -82,8 +104,7 @@ pub struct Inspector {
 impl Inspector {
     /// None if the device's fragment shaders cannot write to buffers.
     pub fn new(gpu: &Gpu) -> Option<Self> {
-        let flags = gpu.adapter().get_downlevel_capabilities().flags;
-        if !flags.contains(wgpu::DownlevelFlags::FRAGMENT_WRITABLE_STORAGE) {
+        if !can_write_from_fragments(gpu) {
             return None;
         }
         let bytes = (size_of::<Header>() + MAX_ENTRIES * size_of::<InspectedEntry>()) as u64;
@@ -138,20 +159,9 @@ impl Inspector {
 
         let header = Header { asked_pixel: pixel, ..bytemuck::Zeroable::zeroed() };
         context.gpu.queue().write_buffer(&self.output, 0, bytemuck::bytes_of(&header));
-        // A pass for each round, since only the end of a pass makes its writes visible to later draws.
         for (entry, draws, features) in rounds {
-            let unused_depth =
-                Attachments { clear_depth: true, discard_depth: true, ..Attachments::depth_only(&attachment.view) };
-            let mut pass = recorder.render_pass(GpuStage::Post, unused_depth);
-            pass.set_scissor_rect(pixel.x, pixel.y, 1, 1);
-            forward::set_inputs(&mut pass, view);
-            output.set(&mut pass);
-            draws.draw(&mut pass, context, |variant| RenderState {
-                fragment: Some(entry),
-                overrides: Override::features(features),
-                depth: Some(DepthTest::ALWAYS),
-                ..RenderState::meshes(Shader::Inspector, variant.primitive(BackFaces::Culled), 1)
-            });
+            let round = Round { shader: Shader::Inspector, entry, draws, overrides: Override::features(features) };
+            round.record(recorder, view, &output, &attachment, [pixel, UVec2::ONE]);
         }
         self.readback.copy_buffer(recorder.encoder(), &self.output);
         Ok(())
@@ -220,7 +230,7 @@ fn decode(frame: LastFrame, pixel: &InspectedPixel, entries: &[InspectedEntry]) 
         roughness: pixel.roughness,
         metallic: pixel.metallic,
         is_unlit: pixel.is_unlit != 0,
-        cluster: pixel.cluster,
+        cluster: Some(pixel.cluster),
         listed,
         is_cut_short: count_of_kind.contains(&MAX_INSPECTED_ENTRIES),
     }

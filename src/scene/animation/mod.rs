@@ -142,6 +142,11 @@ impl Light {
         let direction = transform.transform_vector3(self.direction).normalize_or(self.direction);
         Self { position: transform.transform_point3(self.position), direction, ..*self }
     }
+
+    /// As [`Light::transformed`], for a light that an override may have given an `up` of its own.
+    pub(crate) fn carried(&self, transform: &Affine3A) -> Self {
+        Self { up: transform.transform_vector3(self.up), ..self.transformed(transform) }
+    }
 }
 
 impl super::Settings {

@@ -33,5 +33,10 @@ impl Overrides {
             hold(&mut light.visible, rest.visible, changed.visible);
             light.is_shadow_stated = changed.is_shadow_stated;
         }
+        for (id, moved_from_world) in &self.carried_lights {
+            if let Some(light) = scene.lights.get_mut(*id as usize) {
+                *light = light.carried(moved_from_world);
+            }
+        }
     }
 }

@@ -47,6 +47,8 @@ pub struct Overrides {
     pub objects: Vec<(u32, Option<Affine3A>)>,
     /// Each light, as it is at rest and as it was changed. What differs between the two no longer follows the clip.
     pub lights: Vec<(u32, [Light; 2])>,
+    /// Each light that follows a moved node, and the transform of the world that it gets last.
+    pub carried_lights: Vec<(u32, Affine3A)>,
 }
 
 impl Animation {

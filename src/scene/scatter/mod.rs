@@ -10,7 +10,7 @@ pub(super) use state::Scattered;
 
 use super::paint;
 use super::random::Random;
-use super::{Light, LightKind, Motion, Probe, Scene};
+use super::{Light, LightKind, Motion, Probe, ScatterPalette, Scene};
 use crate::geometry::{Aabb, OrientedBox};
 use glam::{Quat, Vec3};
 use surfaces::Surfaces;
@@ -26,7 +26,9 @@ impl Scene {
             [settings.scatter_objects, settings.scatter_lights, settings.scatter_decals, settings.scatter_probes];
         let ([object_count, light_count, decal_count, probe_count], seed) = (counts, settings.scatter_seed);
         let arrangement = (object_count > 0).then_some((settings.scatter_layout, settings.scatter_moving));
-        if counts == old.counts && (counts == [0; 4] || (seed, arrangement) == (old.seed, old.arrangement)) {
+        let look = (light_count > 0).then_some((settings.scatter_palette, settings.scatter_strength));
+        let is_made_alike = (seed, arrangement, look) == (old.seed, old.arrangement, old.look);
+        if counts == old.counts && (counts == [0; 4] || is_made_alike) {
             return false;
         }
         self.unscatter();
@@ -39,7 +41,7 @@ impl Scene {
         self.lights.extend(lights);
         decals::add(self, &surfaces, decal_count, &mut stamps, &mut Random::new(seed, 1));
         divide_between_probes(surfaces.bounds, probe_count, &mut self.probes);
-        self.scattered = Scattered { counts, seed, arrangement, stamps };
+        self.scattered = Scattered { counts, seed, arrangement, look, stamps };
         true
     }
 
@@ -70,18 +72,37 @@ fn light(scene: &Scene, surfaces: &Surfaces, count: u32, random: &mut Random) ->
     let (point, normal) = surfaces.sample(scene, random);
     let position = point + normal * range * random.between(0.25, 0.5);
     let period_seconds = random.between(4.0, 12.0) * random.pick([-1.0, 1.0]);
+    let strength = scene.settings.scatter_strength;
     let point_light = Light {
-        color: paint::hue(random.unit()).lerp(Vec3::new(1.0, 0.8, 0.6), 0.25),
+        color: color_from(scene.settings.scatter_palette, random.unit()),
         range: Some(range),
         motion: Some(Motion::orbit(range * random.between(0.1, 0.25), period_seconds, random.between(0.0, 360.0))),
-        ..Light::new(LightKind::Point, position, 0.7 * range * range)
+        ..Light::new(LightKind::Point, position, 0.7 * range * range * strength)
     };
     let (outer_degrees, lean) = (random.between(25.0, 50.0), random.in_box(-Vec3::ONE, Vec3::ONE));
     if random.unit() < 0.75 {
         return point_light;
     }
     let kind = LightKind::Spot { inner_degrees: 0.7 * outer_degrees, outer_degrees };
-    Light { kind, direction: 0.55 * lean - normal, range: Some(1.5 * range), intensity: range * range, ..point_light }
+    Light {
+        kind,
+        direction: 0.55 * lean - normal,
+        range: Some(1.5 * range),
+        intensity: range * range * strength,
+        ..point_light
+    }
+}
+
+/// `place` runs from 0 to 1.
+fn color_from(palette: ScatterPalette, place: f32) -> Vec3 {
+    match palette {
+        ScatterPalette::Rainbow => paint::hue(place).lerp(Vec3::new(1.0, 0.8, 0.6), 0.25),
+        ScatterPalette::Warm => Vec3::new(1.0, 0.28, 0.04).lerp(Vec3::new(1.0, 0.66, 0.36), place),
+        ScatterPalette::Cool => Vec3::new(0.8, 0.9, 1.0).lerp(Vec3::new(0.15, 0.35, 1.0), place),
+        ScatterPalette::White => Vec3::ONE,
+        ScatterPalette::Neon if place < 0.5 => Vec3::new(1.0, 0.05, 0.6),
+        ScatterPalette::Neon => Vec3::new(0.05, 0.8, 1.0),
+    }
 }
 
 /// Cuts the box across its longest level side until each probe has a part. The parts overlap, so that they blend.

@@ -133,6 +133,20 @@ choices! {
         Clumps = "clumps",
     }
 
+    /// The colours of scattered lights.
+    ScatterPalette {
+        /// Every hue.
+        Rainbow = "rainbow",
+        /// From candles to filament lamps.
+        Warm = "warm",
+        /// From daylight to deep blue.
+        Cool = "cool",
+        /// No colour.
+        White = "white",
+        /// Magenta and cyan.
+        Neon = "neon",
+    }
+
     /// Which of a tree node's boxes is drawn.
     NodeBounds {
         /// Its cell, or the box around its items.
@@ -157,6 +171,8 @@ choices! {
         Capsule = "capsule",
         /// A segment.
         Ray = "ray",
+        /// The pyramid that a camera sees.
+        Frustum = "frustum",
     }
 
     /// What the query tool looks for.
@@ -197,6 +213,8 @@ choices! {
         Split = "split",
         /// Their difference.
         Difference = "difference",
+        /// The middle of each, next to one another.
+        Beside = "beside",
     }
 
     /// A panel of the overlay.
@@ -215,6 +233,12 @@ choices! {
         Timings = "timings",
         /// No panel is open.
         None = "none",
+        /// The scenes, and the few settings that matter most.
+        Start = "start",
+        /// What each light costs, and what it gives.
+        Cost = "cost",
+        /// Guided lessons.
+        Learn = "learn",
     }
 
     /// How rooms out of sight are found.
@@ -317,6 +341,10 @@ choices! {
         Voxels = "voxels",
         /// Steps taken through smoke at each pixel.
         SmokeSteps = "smoke-steps",
+        /// The base colour, after decals.
+        Albedo = "albedo",
+        /// The roughness that shading uses, from black for a mirror to white.
+        Roughness = "roughness",
     }
 }
 

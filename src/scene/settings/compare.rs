@@ -9,8 +9,16 @@ impl Settings {
     /// Without what only decides how a finished picture is shown.
     #[cfg(feature = "render")]
     pub(crate) fn without_presentation(self) -> Self {
-        let Self { tonemap, bloom, dither, compare, compare_split, panel, pixel_x, pixel_y, .. } = Self::default();
-        Self { tonemap, bloom, dither, compare, compare_split, panel, pixel_x, pixel_y, ..self }
+        let Self { tonemap, bloom, bloom_strength, white_balance, dither, draw_dim, .. } = Self::default();
+        let ungraded = Self { tonemap, bloom, bloom_strength, white_balance, dither, draw_dim, ..self };
+        let Self { compare, compare_split, panel, pixel_x, pixel_y, .. } = Self::default();
+        Self { compare, compare_split, panel, pixel_x, pixel_y, ..ungraded }
+    }
+
+    /// Whether the CPU's cluster lists or trees are drawn, which the CPU must then build.
+    #[cfg(feature = "render")]
+    pub(crate) fn draws_cpu_lists(&self) -> bool {
+        self.draw_bvh || self.draw_light.is_some()
     }
 
     /// With nothing drawn over the picture, and nothing frozen.

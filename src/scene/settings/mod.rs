@@ -61,6 +61,10 @@ settings! {
     "Scatter" {
         /// Extra moving lights, spread through the scene.
         "scatter.lights" scatter_lights: u32 = 0, Count(0, limits::LIGHTS);
+        /// The colours of the extra lights.
+        "scatter.palette" scatter_palette: ScatterPalette = ScatterPalette::Rainbow, ScatterPalette::DOMAIN;
+        /// Multiplies the intensity of the extra lights. Their ranges stay.
+        "scatter.strength" scatter_strength: f32 = 1.0, Number(0.0, 1e6);
         /// Extra decals, placed on the scene's surfaces.
         "scatter.decals" scatter_decals: u32 = 0, Count(0, limits::DECALS);
         /// Extra probes, which divide the scene between them.
@@ -105,6 +109,10 @@ settings! {
         "draw.occluded" draw_occluded: bool = false, Switch;
         /// Draws the volumes of lights, decals, probes and smoke.
         "draw.volumes" draw_volumes: bool = false, Switch;
+        /// Draws the clusters that list the light with this number. Auto draws none.
+        "draw.light" draw_light: Option<u32> = None, AutoOrCount(limits::LIGHTS);
+        /// How much darker the scene is while anything is drawn over it.
+        "draw.dim" draw_dim: f32 = 0.0, Number(0.0, 1.0);
         /// Keeps culling and clustering as they are now, so that they can be looked at from outside.
         "freeze" freeze: bool = false, Switch;
         /// Draws the BVHs over the triangles of the objects in view.
@@ -163,11 +171,11 @@ settings! {
         "query.structure" query_structure: Culling = Culling::Bvh, Culling::ON_CPU;
         /// Whose boxes the structure holds.
         "query.items" query_items: QueryItems = QueryItems::Objects, QueryItems::DOMAIN;
-        /// The shape's centre, or where a ray or capsule starts.
+        /// The shape's centre, or where a ray, capsule or frustum starts.
         "query.position" query_position: Vec3 = Vec3::ZERO, Point;
-        /// Where a ray or capsule ends.
+        /// Where a ray, capsule or frustum ends.
         "query.end" query_end: Vec3 = Vec3::X, Point;
-        /// The radius of a sphere or capsule, half the side of a box, or the gap within which two items are a pair, in metres.
+        /// The radius of a sphere or capsule, half the side of a box or of a frustum's end, or the gap within which two items are a pair, in metres.
         "query.size" query_size: f32 = 1.0, Number(0.0, 1e6);
         /// How many nearest items are wanted.
         "query.count" query_count: u32 = 5, Count(1, 256);
@@ -329,6 +337,10 @@ settings! {
         "tonemap" tonemap: Tonemap = Tonemap::Neutral, Tonemap::DOMAIN;
         /// Spreads a little of each pixel's light over its surroundings.
         "bloom" bloom: bool = true, Switch;
+        /// The share of each pixel's light that bloom spreads.
+        "bloom_strength" bloom_strength: f32 = 0.05, Number(0.0, 1.0);
+        /// The colour temperature of the light that shows as white, in kelvins.
+        "white_balance" white_balance: f32 = 6500.0, Number(2000.0, 15_000.0);
         /// Hides banding with noise below one step of the output.
         "dither" dither: bool = true, Switch;
         /// Samples for each pixel.
@@ -354,7 +366,7 @@ settings! {
         /// Whether the camera walks: it stands on floors, climbs stairs and slides along walls.
         "walk" walk: bool = false, Switch;
         /// The overlay's open panel.
-        "panel" panel: Panel = Panel::Settings, Panel::DOMAIN;
+        "panel" panel: Panel = Panel::Start, Panel::DOMAIN;
         /// The inspected pixel, as a share of the picture's width.
         "pixel.x" pixel_x: f32 = 0.5, Number(0.0, 1.0);
         /// The inspected pixel, as a share of the picture's height.

@@ -177,6 +177,13 @@ impl Bvh {
         }
     }
 
+    /// The boxes of all the items below each child of a node. None for a leaf.
+    #[cfg(feature = "render")]
+    pub(crate) fn item_bounds_of_children(&self, node: u32) -> Option<[&[Aabb]; 2]> {
+        let left = self.nodes.get(node as usize).filter(|node| !node.is_leaf())?.left_child as usize;
+        Some([left, left + 1].map(|child| &self.item_bounds[self.nodes[child].item_range()]))
+    }
+
     /// Checks the tree's invariants, and names the first that is broken.
     pub fn validate(&self) -> Result<(), &'static str> {
         for (index, node) in (0..).zip(&self.nodes) {

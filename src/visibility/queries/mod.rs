@@ -18,5 +18,5 @@ pub use walker::Walker;
 pub(crate) use {
     lights::light_bounds,
     probe_faces::{Cells, FACE_CELLS, ProbeFace, ProbeFaces, probe_faces},
-    trace::Trace,
+    trace::{Trace, query_view},
 };

@@ -1,6 +1,6 @@
 //! Runs the query of the `query.*` settings and records its steps, so that they can be played back one by one.
 
-use crate::geometry::{Aabb, Capsule, Ray, Sphere};
+use crate::geometry::{Aabb, Capsule, Projection, Ray, Sphere, View};
 use crate::scene::{QueryFind, QueryShape, Settings};
 use crate::spatial::{Hit, Observer, QueryCost, SpatialIndex, Step, later_neighbours};
 use crate::visibility::structure::Structure;
@@ -80,6 +80,14 @@ fn query_ray(settings: &Settings) -> Ray {
     Ray::new(start, (end - start).normalize_or_zero()).up_to(start.distance(end))
 }
 
+/// What a camera at `query.position` sees as far as `query.end`, where its square picture is twice `query.size` wide.
+pub(crate) fn query_view(settings: &Settings) -> View {
+    let Settings { query_position: eye, query_end: end, query_size: half_side, .. } = *settings;
+    let far = eye.distance(end).max(1e-3);
+    let fov_y_degrees = (2.0 * half_side.atan2(far).to_degrees()).clamp(0.01, 179.0);
+    View::new(eye, end - eye, Vec3::Y, Projection::Perspective { fov_y_degrees }, 1.0, [0.01 * far, far])
+}
+
 /// The items that the query's shape overlaps, in the order found.
 fn find_overlaps(structure: &Structure, settings: &Settings, trace: &mut Trace) -> Vec<u32> {
     let Settings { query_position: start, query_end: end, query_size: size, .. } = *settings;
@@ -93,6 +101,7 @@ fn find_overlaps(structure: &Structure, settings: &Settings, trace: &mut Trace) 
         QueryShape::Sphere => index.overlapping(&Sphere { center: start, radius: size }, trace, found),
         QueryShape::Capsule => index.overlapping(&Capsule { start, end, radius: size }, trace, found),
         QueryShape::Ray => index.overlapping(&query_ray(settings), trace, found),
+        QueryShape::Frustum => index.overlapping(&query_view(settings).frustum(), trace, found),
     }
     items
 }

@@ -7,7 +7,7 @@ fn requests_of_a_window(folder: &Folder, vsync: bool, frames: usize) -> Vec<Stri
     let mut command = Command::new(env!("CARGO_BIN_EXE_froxel"));
     command.args(["scene.toml", "--size", "200x16", "--set", &format!("vsync={vsync}")]).current_dir(folder.path());
     command.env("XDG_RUNTIME_DIR", folder.path()).env("WAYLAND_DISPLAY", "weston").env_remove("DISPLAY");
-    command.env("FROXEL_CACHE", "off");
+    command.env("FROXEL_CACHE", "off").env("FROXEL_STATE", "state");
     let log_path = folder.path().join("log");
     let _program =
         Process(command.env("WAYLAND_DEBUG", "1").stderr(std::fs::File::create(&log_path).unwrap()).spawn().unwrap());

@@ -4,7 +4,7 @@ use super::frozen::FrozenView;
 use super::line_list::LineList;
 use super::query::QueryTool;
 use super::voxels::{OctreeDrawing, draw_bricks};
-use super::{trees, volumes};
+use super::{clusters, trees, volumes};
 use crate::geometry::{View, Volume};
 use crate::gpu::GpuError;
 use crate::gpu::texture::Texture;
@@ -112,6 +112,10 @@ impl DebugDraw {
                 |&object: &u32| settings.culling != Culling::Gpu || frustum.overlaps(&live.object_bounds(object));
             let drawn_objects: Vec<u32> = planner.draws().objects().iter().copied().filter(is_drawn).collect();
             frozen.draw(live, &drawn_objects, view, &mut lines);
+        }
+        if let Some(light) = settings.draw_light {
+            let builder = self.frozen.as_ref().map_or(planner.clusters(), FrozenView::clusters);
+            clusters::draw_those_listing(light, builder.lists(), culling_view, &mut lines);
         }
         let last_query = self.query.take();
         if settings.query != QueryShape::None {

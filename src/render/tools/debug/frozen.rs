@@ -1,5 +1,6 @@
 //! A view that culling and clustering stay with while the camera leaves it.
 
+use super::clusters::{MAX_CLUSTERS, cells, corners, inset_corners};
 use super::line_list::{LineList, MAX_BOXES, nearest_in_view};
 use crate::geometry::{Aabb, View};
 use crate::render::interface::constants::heat_color;
@@ -7,9 +8,6 @@ use crate::scene::{LightKind, Settings};
 use crate::visibility::{ClusterBuilder, ClusterError, LiveScene, VolumeKind};
 use glam::{UVec3, Vec2, Vec3};
 
-const MAX_CLUSTERS: usize = 1 << 14;
-/// Each cluster is drawn smaller by this share on every side, so that its neighbours can be told from it.
-const CLUSTER_INSET: f32 = 0.08;
 const CULLED_COLOR: Vec3 = Vec3::new(1.0, 0.25, 0.2);
 
 /// Its lists are only looked at. The picture has lists of its own, so that it is lit correctly from anywhere.
@@ -32,6 +30,18 @@ impl FrozenView {
         &self.clusters
     }
 
+    /// Its tile across, its tile down and its slice. None outside the view.
+    pub fn cluster_holding(&self, point: Vec3) -> Option<UVec3> {
+        let grid = self.clusters.lists().grid();
+        let size = UVec3::from(grid.size());
+        let clip = self.view.clip_from_offset() * (point - self.view.eye).extend(1.0);
+        let uv = 0.5 + 0.5 * Vec2::new(clip.x, -clip.y) / clip.w;
+        let depth = self.view.depth_of(point);
+        let slice = grid.slice_depths().partition_point(|&boundary| boundary <= depth).checked_sub(1)? as u32;
+        let is_inside = slice < size.z && uv.min_element() >= 0.0 && uv.max_element() < 1.0;
+        is_inside.then(|| (uv * size.truncate().as_vec2()).as_uvec2().extend(slice).min(size - 1))
+    }
+
     pub fn build_clusters(&mut self, live: &mut LiveScene) -> Result<(), ClusterError> {
         let settings = live.scene().settings;
         live.build_clusters(&mut self.clusters, &self.view, &settings)?;
@@ -42,7 +52,7 @@ impl FrozenView {
         let settings = &live.scene().settings;
         let Some(&far) = self.clusters.lists().grid().slice_depths().last() else { return };
         lines.set_color(Vec3::ONE, 1.0);
-        lines.box_edges(self.corners([Vec2::ZERO, Vec2::ONE], [self.view.near, far]));
+        lines.box_edges(corners(&self.view, [Vec2::ZERO, Vec2::ONE], [self.view.near, far]));
         self.draw_clusters(settings, lines);
         if settings.draw_culled {
             draw_culled_objects(live, drawn_objects, seen_from, lines);
@@ -53,15 +63,13 @@ impl FrozenView {
     /// Those that list anything, coloured by how much.
     fn draw_clusters(&self, settings: &Settings, lines: &mut LineList) {
         let lists = self.clusters.lists();
-        let size = UVec3::from(lists.grid().size());
         let mut drawn = 0;
-        for cluster in 0..size.element_product() {
-            let cell = UVec3::new(cluster % size.x, cluster / size.x % size.y, cluster / (size.x * size.y));
-            let entries: usize = VolumeKind::ALL.iter().map(|&kind| lists.list(cluster as usize, kind).len()).sum();
+        for (cluster, cell) in cells(lists) {
+            let entries: usize = VolumeKind::ALL.iter().map(|&kind| lists.list(cluster, kind).len()).sum();
             if entries == 0 || settings.draw_slice.is_some_and(|only| only != cell.z) {
                 continue;
             }
-            let corners = self.inset_corners(cell);
+            let corners = inset_corners(cell, lists, &self.view);
             let color = heat_color(entries, settings.heat_max);
             if settings.draw_slice.is_some() {
                 lines.set_color(color, 0.9);
@@ -95,26 +103,6 @@ impl FrozenView {
         {
             lines.cross(position, seen_from);
         }
-    }
-
-    /// `cell` is a cluster's tile across, its tile down and its slice.
-    fn inset_corners(&self, cell: UVec3) -> [Vec3; 8] {
-        let grid = self.clusters.lists().grid();
-        let tile_counts = UVec3::from(grid.size()).truncate().as_vec2();
-        let near = grid.slice_depths()[cell.z as usize];
-        let far = grid.slice_depths()[cell.z as usize + 1];
-        let shares = [CLUSTER_INSET, 1.0 - CLUSTER_INSET];
-        let uvs = shares.map(|share| (cell.truncate().as_vec2() + share) / tile_counts);
-        self.corners(uvs, shares.map(|share| near + share * (far - near)))
-    }
-
-    /// Of the part of the view between two places in its picture, counted from the top left, and two depths.
-    fn corners(&self, uvs: [Vec2; 2], depths: [f32; 2]) -> [Vec3; 8] {
-        std::array::from_fn(|corner| {
-            let u = uvs[corner & 1].x;
-            let v = uvs[(corner >> 1) & 1].y;
-            self.view.point_at(Vec2::new(2.0 * u - 1.0, 1.0 - 2.0 * v), depths[corner >> 2])
-        })
     }
 }
 

@@ -101,11 +101,23 @@ impl LineList {
         [0, 1, 2, 3].map(|quarter| at(quarter * STEPS / 4))
     }
 
-    /// One circle that faces the eye reads better than three that cross.
-    pub fn sphere(&mut self, sphere: Sphere, view: &View) {
-        let facing = (sphere.center - view.eye).normalize_or(view.forward);
-        self.circle(sphere.center, facing, sphere.radius);
-        self.circle(sphere.center, facing, 0.02 * sphere.radius);
+    /// From outside, its outline reads better than circles that cross. From inside it has none, and is drawn as a globe.
+    pub fn sphere(&mut self, Sphere { center, radius }: Sphere, view: &View) {
+        self.cross(center, view);
+        let to_center = center - view.eye;
+        if view.orthographic {
+            self.circle(center, view.forward, radius);
+        } else if to_center.length() > radius {
+            // The lines of sight that touch the sphere do so a little nearer than its centre.
+            let sine_squared = radius * radius / to_center.length_squared();
+            self.circle(center - sine_squared * to_center, to_center.normalize(), radius * (1.0 - sine_squared).sqrt());
+        } else {
+            for step in 0..6 {
+                let (sin, cos) = (TAU * step as f32 / 12.0).sin_cos();
+                self.circle(center, Vec3::new(cos, 0.0, sin), radius);
+                self.circle(center + radius * cos * Vec3::Y, Vec3::Y, radius * sin);
+            }
+        }
     }
 
     fn cone(&mut self, cone: Cone) {

@@ -1,14 +1,16 @@
 //! The query tool: a shape, a structure, and the steps by which one searched the other.
 
+use super::clusters::corners;
 use super::line_list::{LineList, MAX_BOXES, depth_color};
+use super::splits::SplitChoice;
 use super::trees::surroundings;
 use crate::geometry::{Aabb, Sphere, View};
 use crate::scene::{QueryFind, QueryItems, QueryPlay, QueryShape, Settings};
 use crate::spatial::{NodeInfo, SpatialIndex, Step};
-use crate::visibility::queries::{Trace, light_bounds};
+use crate::visibility::queries::{Trace, light_bounds, query_view};
 use crate::visibility::structure::Structure;
 use crate::visibility::{LiveScene, Revisions};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use std::collections::HashMap;
 
 #[derive(Debug)]
@@ -18,6 +20,8 @@ pub struct QueryTool {
     pub nodes: Vec<NodeInfo>,
     positions_by_number: HashMap<u32, usize>,
     pub trace: Trace,
+    /// While a binary BVH's build is played: how the latest node was split.
+    pub split: Option<SplitChoice>,
     /// With the query in the scene's coordinates.
     settings: Settings,
     scene_state: SceneState,
@@ -78,7 +82,9 @@ impl QueryTool {
         let settings = live.scene().with_query_in_scene(live.scene().settings);
         let scene_state = SceneState::of(live);
         if let Some(unchanged) = last.take_if(|last| last.differs_only_in_step(&settings, scene_state)) {
-            return Self { settings, ..unchanged };
+            let is_same_step = unchanged.settings == settings;
+            let stepped = Self { settings, ..unchanged };
+            return if is_same_step { stepped } else { stepped.with_split() };
         }
         let bounds = match settings.query_items {
             QueryItems::Lights => light_bounds(live),
@@ -94,7 +100,28 @@ impl QueryTool {
         let nodes = structure.nodes_in_build_order();
         let positions_by_number = nodes.iter().enumerate().map(|(position, node)| (node.number, position)).collect();
         let trace = Trace::of_query(&structure, &settings);
-        Self { structure, nodes, positions_by_number, trace, settings, scene_state }
+        Self { structure, nodes, positions_by_number, trace, split: None, settings, scene_state }.with_split()
+    }
+
+    fn with_split(self) -> Self {
+        let is_playing_build = self.settings.query_play == QueryPlay::Build && self.settings.query_step.is_some();
+        let split = self.structure.index().as_binary_bvh().filter(|_| is_playing_build).and_then(|tree| {
+            let latest = self.nodes.get(self.shown_count().checked_sub(1)?)?;
+            SplitChoice::at(tree, latest.number)
+        });
+        Self { split, ..self }
+    }
+
+    /// A box around the query's shape, or around all the items if it has none to show.
+    pub fn subject_bounds(&self) -> Aabb {
+        let Settings { query_position: start, query_end: end, query_size, query_play, .. } = self.settings;
+        match self.settings.query_shape_in_use() {
+            shape if shape == QueryShape::None || query_play == QueryPlay::Build => {
+                self.structure.present().map(|(_, bounds)| bounds).collect()
+            }
+            shape if shape.has_end() => Aabb::from_points([start, end]).grown(query_size),
+            _ => Aabb::around(start, Vec3::splat(2.0 * query_size)),
+        }
     }
 
     fn differs_only_in_step(&self, settings: &Settings, scene_state: SceneState) -> bool {
@@ -160,6 +187,9 @@ impl QueryTool {
                 lines.box_faces(step.bounds.intersection(&within).corners());
             }
         }
+        if let Some(split) = &self.split {
+            split.draw(lines);
+        }
         if self.settings.query_play == QueryPlay::Traversal {
             if shown == self.step_count() {
                 self.draw_answer(lines);
@@ -214,7 +244,18 @@ impl QueryTool {
                 lines.line(start, end);
                 lines.cross(end, view);
             }
+            QueryShape::Frustum => {
+                let seen = query_view(&self.settings);
+                lines.box_edges(corners(&seen, [Vec2::ZERO, Vec2::ONE], [seen.near, seen.far]));
+            }
         }
+    }
+}
+
+impl QueryShape {
+    /// Whether it reaches from `query.position` to `query.end`.
+    pub(crate) fn has_end(self) -> bool {
+        matches!(self, Self::Ray | Self::Capsule | Self::Frustum)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Compares the structures over a list of boxes: those of the objects, or of the lights.
 
-use super::measure::{Queries, bvh_builders, timed, timed_queries};
+use super::measure::{Queries, bvh_builders, timed, timed_queries, timed_with_spread};
 use super::table::ComparisonRow;
 use crate::geometry::{Aabb, View};
 use crate::scene::{BvhForm, Culling, OctreeForm, QuadtreeForm, Settings};
@@ -124,7 +124,8 @@ pub(super) fn compare(
     let mut brute_force_answers = None;
 
     for (structure, settings) in contenders(settings) {
-        let (build_ms, built) = timed(|| AnyIndex::new(kind_of(settings.culling, &settings, bounds.len()), bounds));
+        let (build, built) =
+            timed_with_spread(|| AnyIndex::new(kind_of(settings.culling, &settings, bounds.len()), bounds));
         let Ok(mut index) = built else { continue };
         let (frustum_us, in_view) = timed_queries(&[frustum], |frustum| fingerprint(&index, frustum));
         let (box_us, in_boxes) = timed_queries(&queries.boxes, |region| fingerprint(&index, region));
@@ -147,7 +148,8 @@ pub(super) fn compare(
             items,
             item_count: present.len(),
             structure,
-            build_ms,
+            build_ms: build.median_ms,
+            build_spread_ms: Some(build.spread_ms),
             update_ms,
             frustum_us: Some(frustum_us),
             box_us,

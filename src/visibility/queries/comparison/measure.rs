@@ -8,9 +8,12 @@ use std::time::{Duration, Instant};
 
 /// There are this many queries of each kind: boxes, rays and points.
 const QUERIES_PER_KIND: usize = 64;
+/// The median of three survives one run that another thread has held up.
+const MIN_RUNS: usize = 3;
 const MAX_RUNS: usize = 9;
 /// No further run of one measurement begins after this long.
-const MAX_MEASURING_TIME: Duration = Duration::from_millis(20);
+const TIME_FOR_MIN_RUNS: Duration = Duration::from_millis(500);
+const TIME_FOR_MORE_RUNS: Duration = Duration::from_millis(20);
 
 /// The same queries serve every structure.
 pub struct Queries {
@@ -51,17 +54,32 @@ pub fn bvh_builders() -> impl Iterator<Item = (String, BvhBuilder)> {
     all.into_iter().map(|builder| (format!("bvh {}", BvhBuilder::WORDS[builder as usize]), builder))
 }
 
+/// What several runs of one piece of work took.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    pub median_ms: f64,
+    /// From the quickest run to the slowest.
+    pub spread_ms: [f64; 2],
+}
+
 /// Runs `work` several times. Returns the median time in milliseconds, and the last result.
-pub fn timed<T>(mut work: impl FnMut() -> T) -> (f64, T) {
+pub fn timed<T>(work: impl FnMut() -> T) -> (f64, T) {
+    let (timing, result) = timed_with_spread(work);
+    (timing.median_ms, result)
+}
+
+pub fn timed_with_spread<T>(mut work: impl FnMut() -> T) -> (Timing, T) {
     let first_start = Instant::now();
-    let mut times = Vec::new();
+    let mut times_ms = Vec::new();
     loop {
         let start = Instant::now();
         let result = std::hint::black_box(work());
-        times.push(start.elapsed());
-        if times.len() == MAX_RUNS || first_start.elapsed() > MAX_MEASURING_TIME {
-            times.sort();
-            return (times[times.len() / 2].as_secs_f64() * 1e3, result);
+        times_ms.push(start.elapsed().as_secs_f64() * 1e3);
+        let time_allowed = if times_ms.len() < MIN_RUNS { TIME_FOR_MIN_RUNS } else { TIME_FOR_MORE_RUNS };
+        if times_ms.len() == MAX_RUNS || first_start.elapsed() > time_allowed {
+            times_ms.sort_by(f64::total_cmp);
+            let spread_ms = [times_ms[0], times_ms[times_ms.len() - 1]];
+            return (Timing { median_ms: times_ms[(times_ms.len() - 1) / 2], spread_ms }, result);
         }
     }
 }
@@ -70,4 +88,20 @@ pub fn timed<T>(mut work: impl FnMut() -> T) -> (f64, T) {
 pub fn timed_queries<Q, A>(queries: &[Q], mut ask: impl FnMut(&Q) -> A) -> (f64, Vec<A>) {
     let (ms, answers) = timed(|| queries.iter().map(&mut ask).collect());
     (1e3 * ms / queries.len() as f64, answers)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_first_run_that_is_held_up_is_not_the_only_one() {
+        let mut runs = 0;
+        let (timing, ()) = timed_with_spread(|| {
+            runs += 1;
+            std::thread::sleep(if runs == 1 { 2 * TIME_FOR_MORE_RUNS } else { Duration::ZERO });
+        });
+        assert_eq!(runs, MIN_RUNS);
+        assert!(timing.spread_ms[0] <= timing.median_ms && timing.median_ms <= timing.spread_ms[1]);
+    }
 }

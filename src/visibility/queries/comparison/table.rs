@@ -27,6 +27,8 @@ pub struct ComparisonRow {
     pub structure: String,
     /// The time to build the structure from nothing.
     pub build_ms: f64,
+    /// The quickest and the slowest of those builds. None for voxels.
+    pub build_spread_ms: Option<[f64; 2]>,
     /// The time to update it after a sixtieth of a second of motion. If no item moves, every tenth one is moved.
     /// For triangles, it is the time to refit them all, or to move every instance.
     pub update_ms: f64,

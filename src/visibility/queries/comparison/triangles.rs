@@ -1,6 +1,6 @@
 //! Compares the BVH builders over the scene's triangles.
 
-use super::measure::{Queries, bvh_builders, timed, timed_queries};
+use super::measure::{Queries, bvh_builders, timed, timed_queries, timed_with_spread};
 use super::table::ComparisonRow;
 use crate::geometry::{Aabb, Ray, Triangle, View};
 use crate::spatial::{BvhOptions, Instance, MeshBvh, Observer, QueryCost, SpatialIndex, TwoLevelBvh};
@@ -184,18 +184,31 @@ pub(super) fn compare(live: &LiveScene, view: &View, add_row: &mut impl FnMut(Co
     let binary = bvh_builders().map(|(name, builder)| (name, BvhOptions { builder, wide_rays: false, ..options }));
     let wide = ("bvh wide".into(), BvhOptions { leaf_size: 8, ..options });
     for (name, options) in binary.chain([wide]) {
-        let (build_ms, built) = timed(|| MeshBvh::build(triangles.clone(), options));
+        let (build, built) = timed_with_spread(|| MeshBvh::build(triangles.clone(), options));
         let Ok(mut mesh) = built else { continue };
         let memory_bytes = mesh.memory_bytes();
         let tree_cost = mesh.tree().tree_cost();
         let row = trial.measure(name, Searched::Mesh(&mesh));
         let (update_ms, _) = timed(|| mesh.refit(triangles.clone()));
-        add_row(ComparisonRow { build_ms, update_ms, memory_bytes, tree_cost, ..row });
+        add_row(ComparisonRow {
+            build_ms: build.median_ms,
+            build_spread_ms: Some(build.spread_ms),
+            update_ms,
+            memory_bytes,
+            tree_cost,
+            ..row
+        });
     }
 
-    let (build_ms, mut tree) = timed(|| scene.surface_tree(instances.clone(), options, Vec::new()));
+    let (build, mut tree) = timed_with_spread(|| scene.surface_tree(instances.clone(), options, Vec::new()));
     let row = trial.measure("bvh two-level".into(), Searched::Instances(&tree));
     let every_instance = || (0..).zip(instances.iter().copied()).filter(|(_, instance)| instance.is_some());
     let (update_ms, _) = timed(|| tree.update(every_instance()));
-    add_row(ComparisonRow { build_ms, update_ms, memory_bytes: tree.memory_bytes(), ..row });
+    add_row(ComparisonRow {
+        build_ms: build.median_ms,
+        build_spread_ms: Some(build.spread_ms),
+        update_ms,
+        memory_bytes: tree.memory_bytes(),
+        ..row
+    });
 }

@@ -1,4 +1,4 @@
-//! Where the window keeps its compiled pipelines between runs.
+//! Where the window keeps its compiled pipelines and any unsaved edits between runs.
 
 use crate::gpu::Gpu;
 use etcetera::BaseStrategy;
@@ -18,4 +18,15 @@ fn cache_folder() -> Option<PathBuf> {
         Some(folder) if !folder.is_empty() => Some(folder.into()),
         _ => Some(etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir().join("froxel")),
     }
+}
+
+/// The folder that `FROXEL_STATE` names, or else one in the user's state folder. Only Linux has such a folder, and on
+/// other systems the one for data serves.
+pub fn state_folder() -> PathBuf {
+    let users = || {
+        let folders = etcetera::base_strategy::choose_native_strategy().ok()?;
+        Some(folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("froxel"))
+    };
+    let named = std::env::var_os("FROXEL_STATE").filter(|folder| !folder.is_empty());
+    named.map(PathBuf::from).or_else(users).unwrap_or_else(std::env::temp_dir)
 }

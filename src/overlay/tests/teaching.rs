@@ -1,0 +1,106 @@
+//! The lessons, and the tools that they use.
+
+use super::*;
+use crate::scene::{CompareMode, Culling, QueryShape};
+use crate::workbench::{GUIDES, GuideStep};
+
+#[test]
+fn every_step_of_every_lesson_sets_up_a_picture_of_its_own() {
+    let mut app = App::new(YARD);
+    app.click("Learn");
+    app.click(GUIDES[0].title);
+    for (guide, lesson) in GUIDES.iter().enumerate() {
+        app.finish_loading();
+        let mut pictures: Vec<Image> = Vec::new();
+        for (step, content) in lesson.steps.iter().enumerate() {
+            assert_eq!(app.bench().guide_step, Some(GuideStep { guide, step }));
+            assert!(app.shows(content.text) && app.bench().record().request.name.as_os_str() == lesson.scene);
+            let picture = app.target.read().unwrap();
+            assert!(
+                pictures.iter().all(|earlier| differing_pixels(earlier, &picture) > 0),
+                "{}, step {step}",
+                lesson.title
+            );
+            pictures.push(picture);
+            // The next step owes nothing to where the reader has gone.
+            let own_view = app.bench().renderer.scene().camera.view(PICTURE);
+            assert!(
+                app.bench().renderer.scene().tour.is_some()
+                    || app.bench().renderer.culling_view(PICTURE).eye == own_view.eye
+            );
+            app.drag(egui::pos2(900.0, 300.0), egui::pos2(700.0, 300.0));
+            app.bench().go_inside();
+            app.frame();
+            app.click(if step + 1 == lesson.steps.len() { "Next lesson" } else { "Next step" });
+        }
+    }
+    assert!(app.messages.iter().all(|message| message.severity != Severity::Error), "{:?}", app.messages);
+    app.click("All lessons");
+    assert!(!app.bench().settings().draw_map && !app.bench().editor.has_unsaved_changes());
+}
+
+fn with_query(settings: &str) -> App {
+    let mut app = App::new(&YARD.replace("pause = true", &format!("pause = true\nscatter.objects = 200\n{settings}")));
+    app.click("Query");
+    app
+}
+
+#[test]
+fn two_structures_give_one_answer_to_a_frustum_side_by_side() {
+    let mut app = with_query("query = { shape = 'frustum', position = [-6, 1, 0], end = [6, 0, 0], size = 3 }");
+    app.choose("against", "octree");
+    assert_eq!(app.bench().settings().compare, CompareMode::Beside);
+    let bench = app.bench();
+    let second = bench.tools.second_side().unwrap();
+    assert_eq!(second.scene().settings.query_structure, Culling::Octree);
+    let [first, second] = [&bench.renderer, second].map(|side| {
+        let trace = &side.debug_draw().query().unwrap().trace;
+        let mut items = trace.items.clone();
+        items.sort_unstable();
+        (items, trace.cost.nodes_tested)
+    });
+    assert!(first.0 == second.0 && (5..150).contains(&first.0.len()) && first.1 != second.1, "{first:?}, {second:?}");
+}
+
+#[test]
+fn a_played_build_shows_that_the_median_is_not_the_cheapest_split() {
+    let mut app = with_query("scatter.layout = 'clumps'\nquery.shape = 'sphere'");
+    app.choose("play", "build");
+    assert!(app.shows("Splitting these 202 items") && app.shows("chosen"));
+    let chosen_cost =
+        |app: &mut App| app.bench().renderer.debug_draw().query().unwrap().split.as_ref().unwrap().chosen_cost;
+    let by_area = chosen_cost(&mut app);
+    app.bench().change_settings(|settings| settings.set("bvh.builder", &crate::scene::Value::parse("median")).unwrap());
+    app.frames();
+    assert!(by_area < chosen_cost(&mut app));
+}
+
+#[test]
+fn a_new_query_stops_the_tour_and_dims_the_scene_and_the_camera_comes_to_it() {
+    let mut app = App::new(YARD);
+    app.open("lab".into());
+    app.click("Query");
+    app.click("Start with a sphere");
+    let camera = app.bench().renderer.camera();
+    app.bench().renderer.set_time(7.0);
+    app.frames();
+    let settings = app.bench().settings();
+    assert!(app.bench().renderer.camera() == camera && settings.query == QueryShape::Sphere && settings.draw_dim > 0.0);
+
+    let behind = 2.0 * camera.position - camera.look_at;
+    app.bench().change_settings(|settings| settings.query_position = behind);
+    app.frames();
+    app.click("Bring it into view");
+    assert_eq!(app.bench().settings().query_position, behind);
+    assert!(app.place_of(behind).distance((0.5 * SCREEN).to_pos2()) < 5.0);
+}
+
+#[test]
+fn dimming_darkens_the_scene_behind_a_drawing() {
+    let mut app = App::new(YARD);
+    let brightness = |app: &mut App| app.picture().pixels().iter().map(|pixel| u32::from(pixel[0])).sum::<u32>();
+    app.bench().change_settings(|settings| settings.draw_volumes = true);
+    let plain = brightness(&mut app);
+    app.bench().change_settings(|settings| settings.draw_dim = 0.7);
+    assert!((plain / 10..plain * 2 / 3).contains(&brightness(&mut app)));
+}
