@@ -1,7 +1,7 @@
 //! Constants that are defined here once, and that shaders import.
 
 use super::features::Features;
-use crate::scene::{MaterialTextures, Tonemap, ViewMode, Wrap};
+use crate::scene::{MaterialTextures, Tonemap, Vertex, ViewMode, Wrap};
 use crate::spatial::BrickMap;
 use crate::visibility::VolumeKind;
 use bitflags::{Flag, Flags};
@@ -51,7 +51,7 @@ shared_constants! {
     PATH_NODE_ROWS = 3;
     PATH_TABLE_WIDTH = 2048;
     /// Of a vertex, without its position.
-    ATTRIBUTE_WORDS = (super::formats::ATTRIBUTE_BYTES / size_of::<u32>()) as u32;
+    ATTRIBUTE_WORDS = ((size_of::<Vertex>() - size_of::<Vec3>()) / size_of::<u32>()) as u32;
 
     /// What a morph target's shift changes. The second set of texture coordinates comes after the first.
     MORPH_POSITION = 0;

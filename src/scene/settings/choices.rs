@@ -356,7 +356,6 @@ impl ViewMode {
     }
 
     /// Whether the forward pass lights the surfaces.
-    #[cfg(feature = "render")]
     pub(crate) fn is_shaded(self) -> bool {
         matches!(self, Self::Lit | Self::Indirect)
     }

@@ -7,7 +7,7 @@ mod quality;
 mod value;
 
 pub(crate) use value::Domain;
-#[cfg(feature = "app")]
+#[cfg(feature = "render")]
 pub(crate) use value::MAX_GRID_SIDE;
 
 /// What the scene module offers to users.
@@ -438,13 +438,11 @@ impl Settings {
         DEFINITIONS.iter().map(|definition| (definition.key, (definition.get)(self)))
     }
 
-    #[cfg(feature = "render")]
     pub(crate) fn traces_shadows(&self) -> bool {
         self.shadows && self.shadow_method == ShadowMethod::Traced
     }
 
     /// Whether the picture needs the light of voxels.
-    #[cfg(feature = "render")]
     pub(crate) fn has_voxels(&self) -> bool {
         self.view == ViewMode::Voxels || self.indirect == Indirect::Voxels && self.view.is_shaded()
     }
