@@ -23,6 +23,8 @@ pub enum Viewpoint {
     Own,
     /// Beside that camera, whose view is frozen.
     Outside,
+    /// Three times as far from what that camera looks at.
+    Afar,
 }
 
 /// A place among [`GUIDES`].
@@ -48,6 +50,10 @@ const fn step(settings: &'static str, text: &'static str) -> Step {
 
 const fn from_outside(settings: &'static str, text: &'static str) -> Step {
     Step { viewpoint: Viewpoint::Outside, ..step(settings, text) }
+}
+
+const fn from_afar(near: Step) -> Step {
+    Step { viewpoint: Viewpoint::Afar, ..near }
 }
 
 const fn against(second_side: &'static str, settings: &'static str, text: &'static str) -> Step {
@@ -106,17 +112,17 @@ const ONE_LIGHT: Guide = Guide {
             "The builder finds the clusters that the sphere touches, \
                   slice by slice and row by row. These are they, seen from the side.",
         ),
-        step(
+        from_afar(step(
             "view=lights",
-            "The bright pixels have the lamp in their cluster's list. \
+            "The red pixels have the lamp in their cluster's list. \
                   Their edge has steps, since a cluster lists a light even if it only touches a corner.",
-        ),
-        against(
+        )),
+        from_afar(against(
             "clusters.method=plain",
             "view=lights compare.mode=split compare.split=0.55",
             "A is the sphere itself. B is only \
                   the rectangle around it on the screen, which is quicker to find and gives many more pixels the lamp to test.",
-        ),
+        )),
     ],
 };
 

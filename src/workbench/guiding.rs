@@ -2,7 +2,7 @@
 
 use super::Workbench;
 use super::guides::{GuideStep, Viewpoint};
-use crate::scene::{Panel, Settings, Value};
+use crate::scene::{Camera, Panel, Settings, Value};
 
 fn assignments(text: &str) -> impl Iterator<Item = (String, Value)> {
     let pairs = text.split_whitespace().filter_map(|assignment| assignment.split_once('='));
@@ -44,8 +44,13 @@ impl Workbench {
         // With no view kept, it is the scene's own that is frozen.
         self.renderer.debug_draw_mut().freeze(None);
         self.way_back = None;
-        if freeze {
-            self.look_from_outside();
+        match step.viewpoint {
+            Viewpoint::Own => {}
+            Viewpoint::Outside => self.look_from_outside(),
+            Viewpoint::Afar => {
+                let camera = self.renderer.camera();
+                self.look(Camera { position: camera.look_at + 3.0 * (camera.position - camera.look_at), ..camera });
+            }
         }
         self.guide_step = Some(place);
     }

@@ -22,11 +22,10 @@ fn every_step_of_every_lesson_sets_up_a_picture_of_its_own() {
                 lesson.title
             );
             pictures.push(picture);
-            // The next step owes nothing to where the reader has gone.
-            let own_view = app.bench().renderer.scene().camera.view(PICTURE);
+            // A frozen view is the scene's own, wherever the reader went in the step before.
+            let renderer = &app.bench().renderer;
             assert!(
-                app.bench().renderer.scene().tour.is_some()
-                    || app.bench().renderer.culling_view(PICTURE).eye == own_view.eye
+                !renderer.settings().freeze || renderer.culling_view(PICTURE).eye == renderer.scene().camera.position
             );
             app.drag(egui::pos2(900.0, 300.0), egui::pos2(700.0, 300.0));
             app.bench().go_inside();
