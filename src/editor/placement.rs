@@ -221,18 +221,35 @@ impl Handle {
         if inherited == DAffine3::IDENTITY {
             return self.changes_for(Movement::Move(shift));
         }
-        let position = self.position + (self.world_from_owner.inverse() * shift).as_dvec3();
-        let mut keys = vec![("position", precise_vector(tidy_position(inherited.transform_point3(position))))];
+        let shift_in_owner = (self.world_from_owner.inverse() * shift).as_dvec3();
+        let mut position = inherited.transform_point3(self.position + shift_in_owner);
         let turned = |direction: Vec3| vector(tidy_vector(inherited.transform_vector3(direction.as_dvec3()).as_vec3()));
+        let mut keys = Vec::new();
         keys.extend(self.direction.map(|direction| ("direction", turned(direction))));
         keys.extend(self.up.map(|up| ("up", turned(up))));
         if self.address.kind() == ItemKind::Object {
-            let own_rotation = precise_rotation_from_degrees(self.rotation_degrees);
-            let own = DAffine3::from_scale_rotation_translation(self.extent.as_dvec3(), own_rotation, DVec3::ZERO);
+            let linear = |scale: Vec3, degrees: Vec3| {
+                DAffine3::from_scale_rotation_translation(
+                    as_written(scale),
+                    precise_rotation_from_degrees(degrees),
+                    DVec3::ZERO,
+                )
+            };
+            let own = linear(self.extent, self.rotation_degrees);
             let (scale, rotation, _) = (inherited * own).to_scale_rotation_translation();
-            keys.push(("rotation", vector(degrees_of(rotation.as_quat()))));
-            keys.push(("scale", vector(scale.as_vec3().map(|side| tidy(side, 5)))));
+            let scale = scale.as_vec3().map(|side| tidy(side, 5));
+            let degrees = degrees_of(rotation.as_quat());
+            keys.extend([("rotation", vector(degrees)), ("scale", vector(scale))]);
+
+            // The part may lie far from its model's origin, so the position makes up for the rounding of those two.
+            let pivot_in_part = own.inverse().transform_vector3(self.pivot_in_owner - self.position);
+            let error = (inherited * own).transform_vector3(pivot_in_part)
+                - linear(scale, degrees).transform_vector3(pivot_in_part);
+            if error.is_finite() {
+                position += error;
+            }
         }
+        keys.push(("position", precise_vector(tidy_position(position))));
         keys.into_iter().map(|(key, value)| (key, Some(value))).collect()
     }
 

@@ -3,7 +3,7 @@
 use crate::capture::Difference;
 use crate::geometry::View;
 use crate::render::tools::Audit;
-use crate::scene::Auto;
+use crate::scene::{Auto, Tonemap};
 use crate::visibility::Revisions;
 use crate::visibility::queries::ComparisonRow;
 use glam::UVec2;
@@ -29,6 +29,8 @@ pub struct Costs {
 pub struct Sight {
     pub view: View,
     pub exposure: Auto,
+    pub tonemap: Tonemap,
+    pub fog_density: f32,
 }
 
 /// The comparison of the spatial structures, whose rows arrive from another thread.

@@ -4,6 +4,7 @@ use super::Workbench;
 use super::check_results::{Costs, Sight};
 use crate::capture::Offscreen;
 use crate::render::tools::{Audit, AuditError};
+use crate::scene::Settings;
 
 pub fn scattered_lights_stay(count: usize) -> String {
     format!("{count} of the lights are scattered, so no file states them and their ranges stay")
@@ -26,7 +27,8 @@ impl Workbench {
     }
 
     fn sight(&self) -> Sight {
-        Sight { view: self.renderer.culling_view(self.size), exposure: self.settings().exposure }
+        let Settings { exposure, tonemap, fog_density, .. } = self.settings();
+        Sight { view: self.renderer.culling_view(self.size), exposure, tonemap, fog_density }
     }
 
     /// Rises with each audit.

@@ -82,7 +82,7 @@ pub struct Workbench {
     adapter: Option<AdapterChoices>,
     /// The view that the command line asked for.
     home_camera: Option<Camera>,
-    /// Where the camera was before it stepped outside a frozen view.
+    /// Where the camera was when the view was frozen.
     way_back: Option<navigate::WayBack>,
     walker: Walker,
     /// The last settings that a frame could be drawn with.
@@ -191,6 +191,9 @@ impl Workbench {
     pub fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
         let mut settings = self.settings();
         change(&mut settings);
+        if settings.freeze != self.settings().freeze {
+            self.way_back = settings.freeze.then(|| navigate::WayBack(self.renderer.own_camera()));
+        }
         if let Some(adapter) = &mut self.adapter {
             adapter.yield_to(&settings, &self.renderer.settings());
         }

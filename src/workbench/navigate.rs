@@ -33,7 +33,7 @@ enum Pivot {
 }
 
 /// The camera to return to. None is the scene's own.
-pub(super) struct WayBack(Option<Camera>);
+pub(super) struct WayBack(pub Option<Camera>);
 
 impl Workbench {
     /// Moves the camera as it was asked to over some seconds.
@@ -65,7 +65,7 @@ impl Workbench {
         self.look(Camera { position: turned.position + shift, look_at: turned.look_at + shift, ..turned });
     }
 
-    /// Back to the view that the scene opened with, and to its tour. From outside a frozen view, back into that.
+    /// Back to the view that the scene opened with, and to its tour. From a frozen view, back into that, unfrozen.
     pub fn reset_camera(&mut self) {
         match self.way_back.take().filter(|_| self.settings().freeze) {
             Some(WayBack(camera)) => {
@@ -95,9 +95,8 @@ impl Workbench {
 
     /// Freezes the view, unless it is frozen, and goes to where the near part of its frustum can be seen from the side.
     pub fn look_from_outside(&mut self) {
-        if self.way_back.is_none() || !self.settings().freeze {
-            self.way_back = Some(WayBack(self.renderer.own_camera()));
-        }
+        // A scene can also open frozen.
+        self.way_back.get_or_insert(WayBack(self.renderer.own_camera()));
         self.change_settings(|settings| settings.freeze = true);
         let frozen = self.renderer.culling_view(self.size);
         let camera = self.movable_camera();

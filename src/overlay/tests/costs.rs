@@ -83,3 +83,13 @@ fn a_frozen_view_keeps_its_cluster_when_the_camera_steps_aside() {
     assert_eq!(cluster_of_point(&mut app), from_inside);
     assert!(app.shows("frozen cluster"));
 }
+
+#[test]
+fn a_selected_light_whose_range_holds_the_camera_says_so() {
+    let mut app = App::new(&format!("{YARD}{CULPRIT}"));
+    app.click("Edit");
+    app.select_in_list("candle");
+    assert!(app.paints("reaches 150 m, past the camera"));
+    app.select_in_list("lamp");
+    assert!(app.paints("reaches 5 m"));
+}

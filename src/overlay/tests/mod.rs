@@ -205,6 +205,12 @@ impl App {
         self.harness.query_all_by_label_contains(text).next().is_some()
     }
 
+    /// For text that is painted, and so is no widget.
+    fn paints(&self, text: &str) -> bool {
+        let is_it = |shape: &egui::Shape| matches!(shape, egui::Shape::Text(painted) if painted.galley.text() == text);
+        self.harness.output().shapes.iter().any(|clipped| is_it(&clipped.shape))
+    }
+
     fn place_of(&mut self, point: Vec3) -> Pos2 {
         let area = egui::Rect::from_min_size(Pos2::ZERO, SCREEN);
         Screen { view: self.bench().renderer.view(PICTURE), area }.place_of(point).unwrap()

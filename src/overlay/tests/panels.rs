@@ -189,6 +189,11 @@ fn the_timings_panel_shows_jobs_memory_textures_and_the_structure_table() {
     app.click("Compare the structures");
     app.wait_for("the table", |app| app.shows("Close the table"));
     assert!(app.shows("2 objects") && app.shows("right") && !app.shows("WRONG"));
+    // Each build time comes with its spread, and the table leaves the readout free.
+    let readout_left = app.harness.get_by_label("Details").rect().left();
+    assert!(
+        app.shows("from, to") && app.harness.get_all_by_label("right").all(|cell| cell.rect().right() < readout_left)
+    );
 }
 
 #[test]

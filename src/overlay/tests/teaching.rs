@@ -1,6 +1,7 @@
 //! The lessons, and the tools that they use.
 
 use super::*;
+use crate::render::tools::debug::Role;
 use crate::scene::{CompareMode, Culling, QueryShape};
 use crate::workbench::{GUIDES, GuideStep};
 
@@ -102,4 +103,18 @@ fn dimming_darkens_the_scene_behind_a_drawing() {
     let plain = brightness(&mut app);
     app.bench().change_settings(|settings| settings.draw_dim = 0.7);
     assert!((plain / 10..plain * 2 / 3).contains(&brightness(&mut app)));
+}
+
+#[test]
+fn the_diagram_and_the_text_give_a_node_the_same_number() {
+    let mut app = with_query("query = { shape = 'sphere', size = 1 }");
+    let tool = app.bench().renderer.debug_draw().query().unwrap();
+    // No count of the steps gives so high a number.
+    let is_telling =
+        |&step: &usize| tool.step(step).role == Role::Pruned && tool.step(step).number as usize > tool.step_count();
+    let step = (0..tool.step_count()).find(is_telling).unwrap();
+    let number = tool.step(step).number;
+    app.bench().change_settings(|settings| settings.query_step = Some(step as u32 + 1));
+    app.frames();
+    assert!(app.shows(&format!("node {number},")) && app.paints(&number.to_string()));
 }
