@@ -189,11 +189,10 @@ fn the_timings_panel_shows_jobs_memory_textures_and_the_structure_table() {
     app.click("Compare the structures");
     app.wait_for("the table", |app| app.shows("Close the table"));
     assert!(app.shows("2 objects") && app.shows("right") && !app.shows("WRONG"));
-    // Each build time comes with its spread, and the table leaves the readout free.
+    // Each build time comes with its spread, and the table leaves the readout's column free.
     let readout_left = app.harness.get_by_label("Details").rect().left();
-    assert!(
-        app.shows("from, to") && app.harness.get_all_by_label("right").all(|cell| cell.rect().right() < readout_left)
-    );
+    let layer_at = |x: f32| app.harness.ctx.layer_id_at(egui::pos2(x, SCREEN.y - 30.0));
+    assert!(app.shows("from, to") && layer_at(readout_left) != layer_at(0.5 * SCREEN.x));
 }
 
 #[test]
