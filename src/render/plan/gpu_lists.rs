@@ -17,7 +17,7 @@ const MIN_WORDS_PER_VOLUME: usize = 8;
 const MIN_WORDS_PER_CLUSTER: usize = 32;
 
 /// Mesa's software driver ends a loop after 65,535 iterations, and a cluster with more volumes would take a thread past that.
-const MAX_VOLUMES_IN_SOFTWARE: usize = 1 << 20;
+const MAX_VOLUMES_IN_SOFTWARE: usize = 1 << 19;
 /// From one frame to the next, a view is still like the last if it turns or zooms by less than this share of its height,
 /// and moves by less than this share of the depths that the volumes span.
 const MAX_STEP: f32 = 0.1;
