@@ -41,15 +41,22 @@ impl Motion {
     }
 
     /// [`Motion::offset_at`] for several at once. Each step is a loop of its own, which the compiler turns into SIMD.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn offsets_at<const N: usize>(motions: [&Self; N], seconds: f64) -> [Vec3; N] {
-        let turns = motions.map(|motion| motion.turns_at(seconds));
+        let mut turns = [0.0; N];
+        for index in 0..N {
+            turns[index] = motions[index].turns_at(seconds);
+        }
         let mut sines = [0.0; N];
         let mut cosines = [0.0; N];
         for index in 0..N {
             (sines[index], cosines[index]) = sin_cos_of_turns(turns[index]);
         }
-        std::array::from_fn(|index| motions[index].offset_with(sines[index], cosines[index], seconds))
+        let mut offsets = [Vec3::ZERO; N];
+        for index in 0..N {
+            offsets[index] = motions[index].offset_with(sines[index], cosines[index], seconds);
+        }
+        offsets
     }
 
     #[inline]

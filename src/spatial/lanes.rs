@@ -32,7 +32,7 @@ macro_rules! with_simd {
         }
     }};
 }
-pub(super) use with_simd;
+pub(crate) use with_simd;
 
 /// Eight boxes, each with the number of what it holds. Unused lanes have an empty box and `NONE`.
 #[derive(Clone, Copy, Debug)]

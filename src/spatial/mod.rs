@@ -45,6 +45,7 @@ mod sah;
 mod voxels;
 mod walk;
 
+pub(crate) use lanes::with_simd;
 pub use any::{AnyIndex, IndexKind};
 pub(crate) use bvh::BvhBuild;
 pub use bvh::{

@@ -41,8 +41,8 @@ pub struct Lights {
     seconds: f64,
     /// The lights that were changed one by one since the last frame.
     edited: Vec<u32>,
-    moves: Vec<LightMove>,
-    moves_buffer: GrowingBuffer,
+    moves: GrowingBuffer,
+    move_count: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,8 +77,8 @@ impl Lights {
             shadow_rules: ShadowRules::default(),
             seconds: 0.0,
             edited: Vec::new(),
-            moves: Vec::new(),
-            moves_buffer: GrowingBuffer::new(gpu, "light moves", BufferUsages::STORAGE),
+            moves: GrowingBuffer::new(gpu, "light moves", BufferUsages::STORAGE),
+            move_count: 0,
         }
     }
 
@@ -113,10 +113,13 @@ impl Lights {
     /// Rewrites the lights that were edited or have turned since the last call. For those that have only travelled,
     /// it uploads the new positions, which the `move_lights` pass puts in place.
     pub fn upload_moves(&mut self, gpu: &Gpu, live: &LiveScene, layers: &ImageLayers) -> Result<(), GpuError> {
-        self.moves.clear();
+        self.move_count = 0;
         if self.seconds != live.seconds() {
+            let moves = live.travelling_lights().map(|(light, position)| LightMove { position, light });
+            self.moves.reserve(gpu, (moves.len() * size_of::<LightMove>()) as u64)?;
+            self.move_count = moves.len();
+            self.moves.write_each_at(gpu, 0, moves);
             self.seconds = live.seconds();
-            self.moves.extend(live.travelling_lights().map(|(light, position)| LightMove { position, light }));
             self.edited.extend(live.turning_lights());
         }
         self.edited.sort_unstable();
@@ -124,7 +127,7 @@ impl Lights {
         self.has_narrow_beams |= self.edited.iter().any(|&id| is_narrow_beam(&live.scene().lights[id as usize]));
         self.rewrite(gpu, live, layers, &self.edited);
         self.edited.clear();
-        self.moves_buffer.write(gpu, &self.moves)
+        Ok(())
     }
 
     /// Takes the first tile of every light that has a shadow, and patches the records of those that changed.
@@ -164,12 +167,12 @@ impl Lights {
     }
 
     pub fn move_count(&self) -> usize {
-        self.moves.len()
+        self.move_count
     }
 
     /// Only when some light has moved, since an empty range cannot be bound.
     pub fn moves(&self) -> BindingResource<'_> {
-        self.moves_buffer.binding_of::<LightMove>(0..self.moves.len())
+        self.moves.binding_of::<LightMove>(0..self.move_count)
     }
 
     pub fn directional(&self) -> &[u32] {
@@ -185,7 +188,7 @@ impl Lights {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.records.bytes() + self.shapes.bytes() + self.moves_buffer.bytes()
+        self.records.bytes() + self.shapes.bytes() + self.moves.bytes()
     }
 
     /// `ids` is in rising order. Neighbours go in one write, and a model's animated lights usually are neighbours.

@@ -345,7 +345,7 @@ impl LiveScene {
     }
 
     /// The number and present position of each light that travels and is otherwise unchanged.
-    pub fn travelling_lights(&self) -> impl Iterator<Item = (u32, Vec3)> {
+    pub fn travelling_lights(&self) -> impl ExactSizeIterator<Item = (u32, Vec3)> {
         self.volumes.travelling_lights()
     }
 

@@ -3,7 +3,7 @@
 use super::objects::set_membership;
 use crate::geometry::Volume;
 use crate::scene::{Light, LightKind, Motion, Scene};
-use crate::spatial::SpatialError;
+use crate::spatial::{SpatialError, with_simd};
 use crate::visibility::clusters::{Mobility, Volumes};
 use crate::visibility::light_reach::shaded_light;
 use glam::Vec3;
@@ -67,7 +67,7 @@ impl LiveVolumes {
         &mut self.volumes
     }
 
-    pub fn travelling_lights(&self) -> impl Iterator<Item = (u32, Vec3)> {
+    pub fn travelling_lights(&self) -> impl ExactSizeIterator<Item = (u32, Vec3)> {
         self.travelling.iter().map(|light| (light.id, self.volumes.lights.position(light.id)))
     }
 
@@ -97,6 +97,14 @@ impl LiveVolumes {
 
     /// The scene must have been posed for the moment.
     pub fn set_time(&mut self, scene: &Scene, seconds: f64) {
+        with_simd!(_simd => self.move_travelling_lights(seconds));
+        for &id in &self.turning {
+            expect_sound(self.volumes.lights.set(id, self.light_volume(scene, id, seconds)));
+        }
+    }
+
+    #[inline(always)]
+    fn move_travelling_lights(&mut self, seconds: f64) {
         let (batches, rest) = self.travelling.as_chunks::<8>();
         for batch in batches {
             let offsets = Motion::offsets_at(batch.each_ref().map(|light| &light.motion), seconds);
@@ -106,9 +114,6 @@ impl LiveVolumes {
         }
         for &TravellingLight { id, origin, motion } in rest {
             expect_sound(self.volumes.lights.move_to(id, origin + motion.offset_at(seconds)));
-        }
-        for &id in &self.turning {
-            expect_sound(self.volumes.lights.set(id, self.light_volume(scene, id, seconds)));
         }
     }
 
