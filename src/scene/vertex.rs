@@ -18,6 +18,13 @@ pub struct Vertex {
 }
 
 impl Vertex {
+    /// On the GPU, positions have a buffer of their own, so that depth passes and rays read nothing else.
+    #[cfg(feature = "render")]
+    pub(crate) const POSITION_BYTES: usize = size_of::<Vec3>();
+    /// All that follows the position.
+    #[cfg(feature = "render")]
+    pub(crate) const ATTRIBUTE_BYTES: usize = size_of::<Self>() - Self::POSITION_BYTES;
+
     /// A white vertex with no tangent.
     pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
         Self { position, normal, tangent: [0.0; 4], uv: [uv; 2], color: [u16::MAX; 4] }

@@ -6,7 +6,7 @@
 
 use crate::gpu::buffer::GrowingBuffer;
 use crate::gpu::{Gpu, GpuError};
-use crate::render::interface::formats::{ATTRIBUTE_BYTES, ATTRIBUTE_SLOT, POSITION_BYTES, POSITION_SLOT};
+use crate::render::interface::formats::{ATTRIBUTE_SLOT, POSITION_SLOT};
 use crate::scene::{Mesh, MeshId, Scene, Vertex};
 use rayon::prelude::*;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -135,8 +135,8 @@ impl MeshPage {
     }
 
     fn reserve(&mut self, gpu: &Gpu, size: PageSize) -> Result<(), GpuError> {
-        self.attributes.reserve_keeping(gpu, size.vertices * ATTRIBUTE_BYTES as u64)?;
-        self.positions.reserve_keeping(gpu, size.vertices * POSITION_BYTES as u64)?;
+        self.attributes.reserve_keeping(gpu, size.vertices * Vertex::ATTRIBUTE_BYTES as u64)?;
+        self.positions.reserve_keeping(gpu, size.vertices * Vertex::POSITION_BYTES as u64)?;
         self.indices.reserve_keeping(gpu, size.indices * INDEX_BYTES as u64)
     }
 }
@@ -160,10 +160,10 @@ impl Staging {
 
     fn add(&mut self, range: &MeshRange, vertices: &[Vertex], indices: &[u32]) {
         self.start.get_or_insert(*range);
-        self.positions.reserve(vertices.len() * POSITION_BYTES);
-        self.attributes.reserve(vertices.len() * ATTRIBUTE_BYTES);
+        self.positions.reserve(vertices.len() * Vertex::POSITION_BYTES);
+        self.attributes.reserve(vertices.len() * Vertex::ATTRIBUTE_BYTES);
         for vertex in vertices {
-            let (position, rest) = bytemuck::bytes_of(vertex).split_at(POSITION_BYTES);
+            let (position, rest) = bytemuck::bytes_of(vertex).split_at(Vertex::POSITION_BYTES);
             self.positions.extend_from_slice(position);
             self.attributes.extend_from_slice(rest);
         }
@@ -173,8 +173,8 @@ impl Staging {
     fn flush(&mut self, gpu: &Gpu, pages: &[MeshPage]) {
         let Some(start) = self.start.take() else { return };
         let page = &pages[start.page as usize];
-        page.positions.write_at(gpu, start.first_vertex as usize * POSITION_BYTES, &self.positions);
-        page.attributes.write_at(gpu, start.first_vertex as usize * ATTRIBUTE_BYTES, &self.attributes);
+        page.positions.write_at(gpu, start.first_vertex as usize * Vertex::POSITION_BYTES, &self.positions);
+        page.attributes.write_at(gpu, start.first_vertex as usize * Vertex::ATTRIBUTE_BYTES, &self.attributes);
         page.indices.write_at(gpu, start.first_index as usize, &self.indices);
         self.positions.clear();
         self.attributes.clear();
@@ -186,8 +186,9 @@ impl Staging {
 fn lay_out(meshes: &[Mesh], max_buffer_bytes: u64) -> (Vec<MeshRange>, Vec<PageSize>) {
     // Within 4 GiB, the numbers of vertices and indices fit in what a draw takes.
     let max_bytes = max_buffer_bytes.min(u32::MAX.into()) / 16 * 16;
-    let fits =
-        |size: PageSize| (size.vertices * ATTRIBUTE_BYTES as u64).max(size.indices * INDEX_BYTES as u64) <= max_bytes;
+    let fits = |size: PageSize| {
+        (size.vertices * Vertex::ATTRIBUTE_BYTES as u64).max(size.indices * INDEX_BYTES as u64) <= max_bytes
+    };
     let mut ranges = Vec::with_capacity(meshes.len());
     let mut full_pages = Vec::new();
     let mut page = PageSize::default();

@@ -51,7 +51,7 @@ shared_constants! {
     PATH_NODE_ROWS = 3;
     PATH_TABLE_WIDTH = 2048;
     /// Of a vertex, without its position.
-    ATTRIBUTE_WORDS = ((size_of::<Vertex>() - size_of::<Vec3>()) / size_of::<u32>()) as u32;
+    ATTRIBUTE_WORDS = (Vertex::ATTRIBUTE_BYTES / size_of::<u32>()) as u32;
 
     /// What a morph target's shift changes. The second set of texture coordinates comes after the first.
     MORPH_POSITION = 0;

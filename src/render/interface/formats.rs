@@ -2,7 +2,6 @@
 
 use super::records;
 use crate::scene::Vertex;
-use glam::Vec3;
 use std::mem::offset_of;
 use wgpu::{TextureFormat, VertexAttribute, VertexBufferLayout, VertexFormat, VertexStepMode, vertex_attr_array};
 
@@ -21,20 +20,15 @@ pub const POSITION_SLOT: u32 = 0;
 pub const INSTANCE_SLOT: u32 = 1;
 pub const ATTRIBUTE_SLOT: u32 = 2;
 
-/// Positions have a buffer of their own, so that depth passes and rays read nothing else.
-pub const POSITION_BYTES: usize = size_of::<Vec3>();
-/// The rest of a [`Vertex`], which starts with its position.
-pub const ATTRIBUTE_BYTES: usize = size_of::<Vertex>() - POSITION_BYTES;
-
 const POSITIONS: VertexBufferLayout = VertexBufferLayout {
-    array_stride: POSITION_BYTES as u64,
+    array_stride: Vertex::POSITION_BYTES as u64,
     step_mode: VertexStepMode::Vertex,
     attributes: &vertex_attr_array![0 => Float32x3],
 };
 
 /// The normal, the tangent, two sets of texture coordinates, and the colour.
 const ATTRIBUTES: VertexBufferLayout = VertexBufferLayout {
-    array_stride: ATTRIBUTE_BYTES as u64,
+    array_stride: Vertex::ATTRIBUTE_BYTES as u64,
     step_mode: VertexStepMode::Vertex,
     attributes: &vertex_attr_array![1 => Float32x3, 2 => Float32x4, 3 => Float32x4, 4 => Unorm16x4],
 };

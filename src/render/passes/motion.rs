@@ -6,11 +6,11 @@ use crate::gpu::buffer::GrowingBuffer;
 use crate::gpu::texture::{CachedTexture, Texture, TextureSpec};
 use crate::render::gpu_scene::Instances;
 use crate::render::interface::bindings::MotionBindings;
-use crate::render::interface::formats::{ATTRIBUTE_SLOT, HDR_FORMAT, MOTION_BUFFERS, POSITION_BYTES, POSITION_SLOT};
+use crate::render::interface::formats::{ATTRIBUTE_SLOT, HDR_FORMAT, MOTION_BUFFERS, POSITION_SLOT};
 use crate::render::interface::{Attachments, Recorder, RenderState, Shader, VertexStage};
 use crate::render::stats::GpuStage;
 use crate::render::view::ViewInputs;
-use crate::scene::MeshId;
+use crate::scene::{MeshId, Vertex};
 use crate::visibility::{Draw, DrawList};
 use std::collections::HashMap;
 use wgpu::{BlendComponent, BlendFactor, BlendState};
@@ -82,7 +82,7 @@ impl Motion {
     fn draw(&self, pass: &mut wgpu::RenderPass, view: &ViewInputs, draw: &Draw) {
         let mesh = view.gpu_scene.meshes.range(draw.mesh);
         let page = &view.gpu_scene.meshes.pages()[mesh.page as usize];
-        let positions = page.positions().slice(u64::from(mesh.first_vertex) * POSITION_BYTES as u64..);
+        let positions = page.positions().slice(u64::from(mesh.first_vertex) * Vertex::POSITION_BYTES as u64..);
         let previous_positions = match &self.previous_pose {
             Some(pose) if let Some(&start) = pose.starts.get(&draw.mesh) => pose.positions.buffer().slice(start..),
             _ => positions,
@@ -100,7 +100,8 @@ impl Motion {
         if bending.is_empty() {
             return Ok(());
         }
-        let bytes_of = |mesh: MeshId| (view.scene.meshes()[mesh.index()].vertex_count() * POSITION_BYTES) as u64;
+        let bytes_of =
+            |mesh: MeshId| (view.scene.meshes()[mesh.index()].vertex_count() * Vertex::POSITION_BYTES) as u64;
         let pose = self.previous_pose.get_or_insert_with(|| Pose {
             positions: GrowingBuffer::new(recorder.gpu(), "previous positions", wgpu::BufferUsages::VERTEX),
             starts: HashMap::new(),
@@ -111,7 +112,7 @@ impl Motion {
         for &mesh in bending {
             let range = view.gpu_scene.meshes.range(mesh);
             let source = view.gpu_scene.meshes.pages()[range.page as usize].positions();
-            let source_start = u64::from(range.first_vertex) * POSITION_BYTES as u64;
+            let source_start = u64::from(range.first_vertex) * Vertex::POSITION_BYTES as u64;
             recorder.encoder().copy_buffer_to_buffer(
                 source,
                 source_start,
