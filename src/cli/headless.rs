@@ -81,6 +81,10 @@ pub fn capture(common: &Common, output: &Path, frames: Option<u32>, with_overlay
         compile_pipelines(&mut bench.renderer)?;
     }
     let mut overlay = with_overlay.then(|| (Overlay::default(), Painter::new(bench.renderer.gpu(), Offscreen::FORMAT)));
+    if with_overlay {
+        // The overlay shows the frame's time, and a driver may put off its compiles until the first draw.
+        Measurement::default().render(&mut bench.renderer, &target, common.time)?;
+    }
     let mut measurement = Measurement::default();
 
     for frame in progress_bar("Rendering", frames.unwrap_or(1).into()).wrap_iter(0..frames.unwrap_or(1)) {

@@ -145,18 +145,14 @@ impl Dialogs {
 fn show_open(ui: &mut Ui, bench: &mut Workbench, name: &mut String) {
     ui.heading("Open");
     hint(ui, "A model (.gltf, .glb, .obj) or a scene file (.toml). You can also drop one on the window.");
-    let is_entered = path_field(ui, name, "The file to open.");
-    let path = typed_path(name);
-    let has_path = !path.as_os_str().is_empty();
-    ui.horizontal(|ui| {
-        let is_clicked = button_if(ui, has_path, "Open this file", "The present scene stays until it has loaded.");
-        if has_path && (is_entered || is_clicked) {
-            bench.request(Request::Depart(Departure::Open(path)));
-            ui.close();
-        }
-        browse_button(ui, bench, Browse::Open);
-        close_button(ui, "Cancel", "Keeps the present scene (Escape).");
-    });
+    let question = PathQuestion {
+        tooltip: "The file to open.",
+        accept: ["Open this file", "The present scene stays until it has loaded."],
+        browse: Browse::Open,
+    };
+    if let Some(path) = question.ask(ui, bench, name) {
+        bench.request(Request::Depart(Departure::Open(path)));
+    }
     heading(ui, "Short scenes");
     ui.horizontal_wrapped(|ui| {
         for lesson in import::lessons() {
@@ -175,18 +171,43 @@ fn show_use_file(ui: &mut Ui, bench: &mut Workbench, purpose: FileUse, name: &mu
     let (noun, endings) = purpose.kind();
     ui.heading(format!("Choose {noun}"));
     hint(ui, format!("A file that ends in .{}. You can also drop one on the window.", endings.join(", .")));
-    let is_entered = path_field(ui, name, "The file to use. The scene file will name it, so it must stay where it is.");
-    let path = typed_path(name);
-    let has_path = !path.as_os_str().is_empty();
-    ui.horizontal(|ui| {
-        let is_clicked = button_if(ui, has_path, "Use this file", "Undo takes it back.");
-        if has_path && (is_entered || is_clicked) {
-            bench.edit(Edit::UseFile { purpose, path });
+    let question = PathQuestion {
+        tooltip: "The file to use. The scene file will name it, so it must stay where it is.",
+        accept: ["Use this file", "Undo takes it back."],
+        browse: Browse::Use(purpose),
+    };
+    if let Some(path) = question.ask(ui, bench, name) {
+        bench.edit(Edit::UseFile { purpose, path });
+    }
+}
+
+/// A field for the path of a file to read, with its three buttons.
+struct PathQuestion {
+    tooltip: &'static str,
+    /// The first button's text, and its tooltip.
+    accept: [&'static str; 2],
+    browse: Browse,
+}
+
+impl PathQuestion {
+    /// Returns the path once it is accepted, and closes the dialog then.
+    fn ask(self, ui: &mut Ui, bench: &mut Workbench, name: &mut String) -> Option<PathBuf> {
+        let is_entered = path_field(ui, name, self.tooltip);
+        let path = typed_path(name);
+        let has_path = !path.as_os_str().is_empty();
+        let buttons = ui.horizontal(|ui| {
+            let [text, tooltip] = self.accept;
+            let is_clicked = button_if(ui, has_path, text, tooltip);
+            browse_button(ui, bench, self.browse);
+            close_button(ui, "Cancel", "Changes nothing (Escape).");
+            is_clicked
+        });
+        let is_accepted = has_path && (is_entered || buttons.inner);
+        if is_accepted {
             ui.close();
         }
-        browse_button(ui, bench, Browse::Use(purpose));
-        close_button(ui, "Cancel", "Changes nothing (Escape).");
-    });
+        is_accepted.then_some(path)
+    }
 }
 
 fn show_rescues(ui: &mut Ui, bench: &mut Workbench, rescues: &mut Vec<Rescue>) {

@@ -54,6 +54,12 @@ impl Item {
         }
     }
 
+    /// The label, without what it adds to a name.
+    pub fn short_label(self, bench: &Workbench) -> String {
+        let name = self.address(bench).and_then(|address| name_of(bench, address));
+        name.map_or_else(|| self.label(bench), String::from)
+    }
+
     fn label_at(self, bench: &Workbench, address: Option<Address>) -> String {
         let Self { kind, index } = self;
         let scene = bench.renderer.scene();

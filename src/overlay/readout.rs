@@ -89,7 +89,7 @@ fn main_counts(ui: &mut Ui, bench: &Workbench) {
     let scene = renderer.scene();
     let stats = renderer.stats();
     if !scene.lights.is_empty() {
-        let in_view = renderer.cluster_builder().lists().in_view(VolumeKind::Light);
+        let in_view = renderer.cluster_builder().lists().in_view(VolumeKind::Light) + renderer.directional_count();
         pair(ui, "lights in view".into(), format!("{in_view} of {}", scene.lights.len()).into());
     }
     if let Some(lights) = bench.tools.meter.reading().filter(|lights| lights.evaluated > 0.0) {

@@ -45,7 +45,6 @@ mod sah;
 mod voxels;
 mod walk;
 
-pub(crate) use lanes::with_simd;
 pub use any::{AnyIndex, IndexKind};
 pub(crate) use bvh::BvhBuild;
 pub use bvh::{
@@ -56,6 +55,7 @@ pub use grid::Grid;
 pub(crate) use index::later_neighbours;
 pub use index::{Hit, SpatialIndex};
 pub use kd::{KdAxis, KdOptions, KdSplit, KdTree};
+pub(crate) use lanes::with_simd;
 pub use observer::{Observer, QueryCost, Step};
 pub use orthtree::{
     LinearOctree, LinearOrthtree, LinearQuadtree, LooseOctree, Octree, Orthtree, OrthtreeOptions, PointQuadtree,

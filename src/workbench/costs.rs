@@ -5,6 +5,7 @@ use super::check_results::{Costs, Sight};
 use crate::capture::Offscreen;
 use crate::render::tools::{Audit, AuditError};
 use crate::scene::Settings;
+use crate::visibility::VolumeKind;
 
 pub fn scattered_lights_stay(count: usize) -> String {
     format!("{count} of the lights are scattered, so no file states them and their ranges stay")
@@ -40,10 +41,22 @@ impl Workbench {
         // A tour would fly away from the view that the figures are for.
         self.stop_tour();
         let outcome = self.measure_costs();
-        let audit = self.report(outcome).unwrap_or_default();
+        let mut audit = self.report(outcome).unwrap_or_default();
+        self.suggest_only_once(&mut audit);
         let revisions = self.renderer.live_scene().revisions();
         self.tools.costs = Some(Costs { audit, revisions, sight: self.sight() });
         self.tools.audit_count += 1;
+    }
+
+    /// Each audit allows the picture to get a little darker, so a light that has taken its suggestion gets no other.
+    fn suggest_only_once(&mut self, audit: &mut Audit) {
+        let earlier = &mut self.tools.suggested_ranges;
+        for light in &mut audit.costs[VolumeKind::Light as usize] {
+            if earlier.get(&light.index) == light.range.as_ref() {
+                light.suggested_range = None;
+            }
+            earlier.extend(light.suggested_range.map(|range| (light.index, range)));
+        }
     }
 
     fn measure_costs(&mut self) -> Result<Audit, AuditError> {

@@ -225,9 +225,8 @@ impl Workbench {
         if self.compiling.is_under_way() {
             return false;
         }
-        let has_motion = self.renderer.is_on_tour() || self.renderer.live_scene().has_motion();
         let is_falling = self.settings().walk && self.walker.is_falling();
-        has_motion && !self.is_paused()
+        self.is_in_motion()
             || is_falling
             || !self.messages.is_empty()
             || !self.renderer.is_settled()
@@ -248,7 +247,7 @@ impl Workbench {
             return self.renderer.repeat_frame(target);
         }
         self.renderer.set_dynamic_scale(self.dynamic_scale());
-        let may_be_last = !self.renderer.live_scene().has_motion() && !self.renderer.is_on_tour() || self.is_paused();
+        let may_be_last = !self.is_in_motion();
         self.tools.meter.prepare_frame(&mut self.renderer, may_be_last);
         let mut outcome = self.render_with_tools(target);
         if let Err(error) = outcome.clone()
@@ -266,6 +265,11 @@ impl Workbench {
             self.say(Severity::Warning, warning);
         }
         Ok(())
+    }
+
+    fn is_in_motion(&self) -> bool {
+        let has_motion = self.renderer.is_on_tour() || self.renderer.live_scene().has_motion();
+        has_motion && !self.is_paused()
     }
 
     /// Notes how long the last frame took in all.

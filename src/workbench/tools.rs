@@ -14,6 +14,7 @@ use crate::render::versus::Versus;
 use crate::render::{RenderError, Renderer, ShaderEdits};
 use crate::scene::{CompareMode, Panel, Settings, Value};
 use glam::UVec2;
+use std::collections::HashMap;
 use std::error::Error;
 
 pub struct Tools {
@@ -27,6 +28,8 @@ pub struct Tools {
     pub meter: MeterTool,
     pub(super) costs: Option<Costs>,
     pub(super) audit_count: u64,
+    /// The latest range that was suggested for each light.
+    pub(super) suggested_ranges: HashMap<u32, f32>,
     pub selftest: Option<SelftestRun>,
     versus: Option<Versus>,
     pub(super) pixel: PixelTool,
@@ -50,6 +53,7 @@ impl Tools {
             meter: MeterTool::default(),
             costs: None,
             audit_count: 0,
+            suggested_ranges: HashMap::new(),
             shader_folder: ShaderFolder::from_environment(),
             has_news: false,
         }
@@ -96,6 +100,7 @@ impl Tools {
         self.forget_device();
         self.second_history = History::default();
         self.costs = None;
+        self.suggested_ranges.clear();
         self.brute_force_check = None;
         self.truth_check = None;
         self.structure_table = None;

@@ -185,8 +185,8 @@ fn cell<T>(ui: &mut Ui, column: Column, contents: impl FnOnce(&mut Ui) -> T) -> 
 fn row(ui: &mut Ui, bench: &mut Workbench, selection: &mut Selection, kind: ItemKind, cost: &ItemCost) {
     let item = Item { kind, index: cost.index };
     let label = item.label(bench);
-    let name = label.split("  ·  ").next().unwrap_or_default();
-    if cell(ui, Column::Item, |ui| tab(ui, selection.holds(bench, item), name, &format!("Selects {label}."))) {
+    let name = item.short_label(bench);
+    if cell(ui, Column::Item, |ui| tab(ui, selection.holds(bench, item), &name, &format!("Selects {label}."))) {
         selection.select(bench, item);
         bench.change_settings(|settings| {
             settings.draw_light = settings.draw_light.and((kind == ItemKind::Light).then_some(cost.index))

@@ -66,10 +66,11 @@ impl EditPanel {
                 }
             }
         });
+        let selected = bench.editor.selection.main();
+        self.selected.finish_typing_for_another(ui, bench, selected);
         if self.shows_scene {
             return whole_scene::show(ui, bench, dialogs);
         }
-        let selected = bench.editor.selection.main();
         // With nothing selected, the list has all the room that is left.
         let room = ui.ctx().content_rect().height() - ROOM_AROUND_LIST;
         let height = if selected.is_some() { room - ROOM_FOR_VALUES } else { room };

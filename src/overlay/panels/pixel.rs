@@ -154,8 +154,7 @@ impl Reach {
 }
 
 fn name_with_reach(bench: &Workbench, item: Item, reach: Option<Reach>) -> String {
-    let label = item.label(bench).replace("scattered ", "");
-    let name: String = label.split("  ·  ").next().unwrap_or_default().chars().take(MAX_NAME_CHARS).collect();
+    let name: String = item.short_label(bench).replace("scattered ", "").chars().take(MAX_NAME_CHARS).collect();
     let Some(Reach { distance, range }) = reach else { return name };
     format!("{name}:  {} of {} m", tidy(distance, 2), tidy(range, 3))
 }

@@ -202,13 +202,17 @@ fn shape_controls(ui: &mut Ui, settings: &mut Settings) {
     parameters.header_response.on_hover_text("Culling shares them.");
 }
 
+fn counted(count: usize, noun: &str) -> String {
+    if count == 1 { format!("1 {noun}") } else { format!("{count} {noun}s") }
+}
+
 fn counts(tool: &QueryTool, settings: &Settings) -> Vec<(&'static str, String)> {
     let trace = &tool.trace;
-    let noun = if settings.query_items == QueryItems::Lights { "lights" } else { "objects" };
+    let noun = if settings.query_items == QueryItems::Lights { "light" } else { "object" };
     let found = if settings.query_find == QueryFind::Pairs {
-        format!("{} pairs", trace.pairs.len())
+        counted(trace.pairs.len(), "pair")
     } else {
-        format!("{} {noun}", trace.items.len())
+        counted(trace.items.len(), noun)
     };
     let mut rows = vec![("found", if trace.is_cut_short { format!("{found}, then gave up") } else { found })];
     if let Some(metres) = trace.distance {

@@ -63,10 +63,19 @@ impl SelectedItem {
         }
     }
 
+    /// A click in the picture ends the typing and selects something else at once. The name is still its item's.
+    pub fn finish_typing_for_another(&mut self, ui: &Ui, bench: &mut Workbench, selected: Option<Address>) {
+        if let Some((address, name)) = self.typed_name.take_if(|(address, _)| Some(*address) != selected)
+            && ui.input(|input| input.pointer.any_click())
+            && name != name_of(bench, address).unwrap_or_default()
+        {
+            bench.edit(Edit::Rename { address, name });
+        }
+    }
+
     fn name(&mut self, ui: &mut Ui, bench: &mut Workbench, address: Address) {
         let old_name = name_of(bench, address).unwrap_or_default().to_owned();
-        let typed = self.typed_name.take().filter(|(typed_for, _)| *typed_for == address);
-        let mut name = typed.map_or(old_name.clone(), |(_, name)| name);
+        let mut name = self.typed_name.take().map_or(old_name.clone(), |(_, name)| name);
         row(ui, "name".into(), "What the lists call it. Enter takes the new name.", |ui| {
             let field = ui.add(egui::TextEdit::singleline(&mut name).desired_width(f32::INFINITY));
             if field.has_focus() {

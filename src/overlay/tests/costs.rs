@@ -93,3 +93,17 @@ fn a_selected_light_whose_range_holds_the_camera_says_so() {
     app.select_in_list("lamp");
     assert!(app.paints("reaches 5 m"));
 }
+
+#[test]
+fn lights_that_took_their_suggestions_get_no_others() {
+    // At first these share what each pixel can spare. Once they are shortened, each could take it all.
+    let lamp = |x: i32| format!("[[light]]\nposition = [{x}, 0.5, -3]\nintensity = 0.02\nrange = 150\n");
+    let mut app =
+        App::new(&format!("{}{}", YARD.replace("range = 5", "range = 1"), [-6, -4, -2, 0, 2, 4, 6].map(lamp).concat()));
+    app.click("Cost");
+    app.click("Shorten them all");
+    assert!(!app.bench().renderer.audit(PICTURE).unwrap().suggestions().is_empty());
+    assert!(!app.shows("Shorten"));
+    app.click("Undo");
+    assert!(app.shows("Shorten them all"));
+}

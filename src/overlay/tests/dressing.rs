@@ -244,3 +244,19 @@ fn the_list_of_items_is_sorted() {
         assert_eq!(beacon_leads(&app), expected, "{order}");
     }
 }
+
+#[test]
+fn a_click_in_the_picture_keeps_the_name_that_was_being_typed() {
+    let mut app = App::new(YARD);
+    app.click("Edit");
+    app.select_in_list("lamp");
+    app.harness.get_by_role_and_label(Role::TextInput, "name").focus();
+    app.frames();
+    app.press(Modifiers::COMMAND, Key::A);
+    app.harness.event(egui::Event::Text("lantern".into()));
+    app.frames();
+    app.click_on(Vec3::new(-1.5, 1.0, 0.0));
+    app.click("Save");
+    let saved = app.read("scene.toml");
+    assert!(saved.contains("lantern") && saved.contains("'crate'"), "{saved}");
+}

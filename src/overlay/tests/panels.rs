@@ -263,3 +263,14 @@ fn in_a_level_the_map_shows_and_a_walker_is_stopped_by_the_wall() {
     let eye = app.bench().renderer.camera().position;
     assert!((eye.y - 1.7).abs() < 0.02 && (-3.0..-2.5).contains(&eye.z), "{eye}");
 }
+
+#[test]
+fn a_capture_times_the_second_side_in_a_frame_that_prepares_nothing() {
+    let mut app = App::new(YARD);
+    app.bench().change_settings(|settings| settings.compare = crate::scene::CompareMode::Split);
+    app.bench().tools.second_changes = vec![("exposure".into(), crate::scene::Value::Number(1.0))];
+    let target = app.target.texture().clone();
+    app.bench().render_settled_with_tools(&target, &|_, _| ()).unwrap();
+    let stats = app.bench().tools.second_side().unwrap().stats();
+    assert_eq!((stats.objects_drawn, stats.pipelines_compiled, stats.bind_groups_made), (2, 0, 0));
+}
