@@ -3,8 +3,11 @@
 use super::bvh::{Bvh, BvhOptions, DynamicBvh, REBUILD_ABOVE_DEGRADATION, WideBvh};
 use super::flat::{BruteForce, FlatBoxes};
 use super::grid::Grid;
+use super::hierarchical_grid::HierarchicalGrid;
 use super::kd::{KdOptions, KdTree};
 use super::orthtree::{LinearOctree, LinearQuadtree, Octree, OrthtreeOptions, PointQuadtree, Quadtree};
+use super::rtree::{RTree, RTreeLoading};
+use super::sphere_tree::SphereTree;
 use super::walk::{NodeInfo, OrderedWalk, RegionWalk, Tree};
 use super::{Observer, Region, SpatialError, SpatialIndex, check_count, checked, present};
 use crate::geometry::{Aabb, Ray};
@@ -38,6 +41,12 @@ pub enum IndexKind {
     KdTree(KdOptions),
     /// [`Grid`], with this cell size, or else the one from [`Grid::cell_size_for`].
     Grid(Option<f32>),
+    /// [`RTree`].
+    RTree(RTreeLoading),
+    /// [`SphereTree`], with this leaf size.
+    SphereTree(usize),
+    /// [`HierarchicalGrid`], with this size for its finest cells, or else the one from [`Grid::cell_size_for`].
+    HierarchicalGrid(Option<f32>),
 }
 
 /// Any structure over a list of boxes, chosen at run time, and updated in the way that suits it.
@@ -66,7 +75,7 @@ macro_rules! structures {
 
 structures! {
     BruteForce, FlatBoxes, Bvh, WideBvh, DynamicBvh, Octree, Quadtree, LinearOctree, LinearQuadtree, PointQuadtree,
-    KdTree, Grid
+    KdTree, Grid, RTree, SphereTree, HierarchicalGrid
 }
 
 fn check_or_absent(item: u32, bounds: Aabb) -> Result<(), SpatialError> {
@@ -83,6 +92,7 @@ impl AnyIndex {
             check_or_absent(item, bounds)?;
         }
         let extent = || bounds.iter().copied().collect();
+        let cell_size = |size: Option<f32>| size.unwrap_or_else(|| Grid::cell_size_for(bounds));
         let structure = match kind {
             IndexKind::BruteForce => Structure::BruteForce(BruteForce(bounds.to_vec())),
             IndexKind::Flat => Structure::FlatBoxes(FlatBoxes::default()),
@@ -97,7 +107,11 @@ impl AnyIndex {
             }
             IndexKind::PointQuadtree => Structure::PointQuadtree(PointQuadtree::of_present(bounds)),
             IndexKind::KdTree(options) => Structure::KdTree(KdTree::of_present(bounds, options)?),
-            IndexKind::Grid(size) => Structure::Grid(Grid::new(size.unwrap_or_else(|| Grid::cell_size_for(bounds)))?),
+            IndexKind::Grid(size) => Structure::Grid(Grid::new(cell_size(size))?),
+            IndexKind::RTree(RTreeLoading::Bulk) => Structure::RTree(RTree::of_present(bounds)),
+            IndexKind::RTree(RTreeLoading::Insertion) => Structure::RTree(RTree::default()),
+            IndexKind::SphereTree(leaf_size) => Structure::SphereTree(SphereTree::of_present(bounds, leaf_size)?),
+            IndexKind::HierarchicalGrid(size) => Structure::HierarchicalGrid(HierarchicalGrid::new(cell_size(size))?),
         };
         let mut index = Self { kind, structure, is_present: bounds.iter().map(Aabb::is_valid).collect() };
         let starts_empty = matches!(
@@ -107,6 +121,8 @@ impl AnyIndex {
                 | IndexKind::Octree(_)
                 | IndexKind::Quadtree(_)
                 | IndexKind::Grid(_)
+                | IndexKind::RTree(RTreeLoading::Insertion)
+                | IndexKind::HierarchicalGrid(_)
         );
         if starts_empty {
             for (item, bounds) in present(bounds) {
@@ -158,6 +174,7 @@ impl AnyIndex {
                 wide.fit(bounds);
                 wide.degradation() > REBUILD_ABOVE_DEGRADATION
             }
+            Structure::SphereTree(tree) => !is_current || tree.degradation() > REBUILD_ABOVE_DEGRADATION,
             _ => !is_current,
         };
         if needs_rebuild {
@@ -185,7 +202,7 @@ impl AnyIndex {
                 }
             };
         }
-        in_place!(FlatBoxes, Bvh, DynamicBvh, Octree, Quadtree, Grid)
+        in_place!(FlatBoxes, Bvh, DynamicBvh, Octree, Quadtree, Grid, RTree, SphereTree, HierarchicalGrid)
     }
 }
 

@@ -12,8 +12,6 @@ const MARGIN_CELLS: f32 = 1.0 / 32.0;
 /// Beyond this many cells from the origin, or along a ray, rounding errors can exceed the margin.
 const MAX_DISTANCE_CELLS: f32 = 16_384.0;
 const MAX_CELLS_PER_ITEM: usize = 64;
-/// The node above all cells. Cell `i` is node `i + 1`.
-const ROOT: u32 = 0;
 
 /// A uniform grid that stores only the cells in use, in a hash table. An item is listed in every cell that it touches.
 ///
@@ -21,6 +19,8 @@ const ROOT: u32 = 0;
 #[derive(Clone, Debug)]
 pub struct Grid {
     cell_size: f32,
+    /// The number of the node above all cells. Those of the cells follow it.
+    root: u32,
     cells: Vec<Cell>,
     /// From the coordinates of a cell to its index in `cells`.
     table: HashMap<[i32; 3], u32, BuildHasherDefault<CellHasher>>,
@@ -84,12 +84,23 @@ impl Grid {
         }
         Ok(Self {
             cell_size,
+            root: 0,
             cells: Vec::new(),
             table: HashMap::default(),
             content: Aabb::EMPTY,
             oversized: Vec::new(),
             item_bounds: Vec::new(),
         })
+    }
+
+    /// For one of several grids, whose nodes must have different numbers.
+    pub(super) fn numbered_from(self, root: u32) -> Self {
+        Self { root, ..self }
+    }
+
+    /// Whether a box is no larger than a cell, and near enough to be in one.
+    pub(super) fn suits(&self, bounds: &Aabb) -> bool {
+        bounds.size().max_element() <= self.cell_size && self.block_for(bounds).is_some()
     }
 
     /// A cell size that suits these boxes: about eight to a cell if they are spread evenly, but at least twice the
@@ -198,12 +209,12 @@ impl Grid {
     }
 
     fn node_at(&self, at: IVec3) -> Option<(u32, Aabb)> {
-        self.table.get(&at.to_array()).map(|&index| (index + 1, self.cells[index as usize].content))
+        self.table.get(&at.to_array()).map(|&index| (self.root + 1 + index, self.cells[index as usize].content))
     }
 
     /// None for the root.
     fn cell(&self, node: u32) -> Option<&Cell> {
-        self.cells.get((node as usize).wrapping_sub(1))
+        self.cells.get(node.wrapping_sub(self.root + 1) as usize)
     }
 
     fn with_bounds(&self, items: &[u32]) -> impl Iterator<Item = (u32, Aabb)> {
@@ -228,12 +239,12 @@ impl SpatialIndex for Grid {}
 
 impl Tree for Grid {
     fn root(&self) -> Option<(u32, Aabb)> {
-        (!self.cells.is_empty()).then_some((ROOT, self.content))
+        (!self.cells.is_empty()).then_some((self.root, self.content))
     }
 
     fn children(&self, node: u32) -> impl Iterator<Item = (u32, Aabb)> {
-        let cells = if node == ROOT { &self.cells[..] } else { &[] };
-        (1..).zip(cells.iter().map(|cell| cell.content))
+        let cells = if node == self.root { &self.cells[..] } else { &[] };
+        (self.root + 1..).zip(cells.iter().map(|cell| cell.content))
     }
 
     fn items(&self, node: u32) -> impl Iterator<Item = (u32, Aabb)> {
@@ -272,7 +283,7 @@ impl Tree for Grid {
             return;
         };
         walk.test(self, self.unindexed_items(), region);
-        walk.observer.step(Step::Visited(ROOT));
+        walk.observer.step(Step::Visited(self.root));
         block.coordinates().filter_map(|at| self.node_at(at)).for_each(|cell| walk.enter(self, cell, region));
     }
 
@@ -280,7 +291,7 @@ impl Tree for Grid {
     fn search_ray(&self, ray: &Ray, walk: &mut OrderedWalk<impl Observer, impl FnMut(u32, f32) -> f32>) {
         let distance_to = &|bounds: &Aabb| ray.entry(bounds);
         walk.test(self.unindexed_items(), distance_to);
-        if self.cells.is_empty() || !walk.admits(ROOT, ray.entry(&self.content)) {
+        if self.cells.is_empty() || !walk.admits(self.root, ray.entry(&self.content)) {
             return;
         }
         let [mut distance, exit] = ray.span(&self.content);
@@ -288,7 +299,7 @@ impl Tree for Grid {
         // Every cell in use is tested instead if the steps would far outnumber them, or go too far to be exact.
         let is_sparse = (exit - distance) * cells_per_distance > 4.0 * self.cells.len() as f32;
         if is_sparse || exit * cells_per_distance > MAX_DISTANCE_CELLS {
-            self.visit_cells(self.children(ROOT), distance_to, walk);
+            self.visit_cells(self.children(self.root), distance_to, walk);
             return;
         }
         let is_falling = ray.inverse.cmplt(Vec3::ZERO);
@@ -308,7 +319,7 @@ impl Tree for Grid {
     fn search_point(&self, point: Vec3, walk: &mut OrderedWalk<impl Observer, impl FnMut(u32, f32) -> f32>) {
         let distance_to = &squared_distance_from(point);
         walk.test(self.unindexed_items(), distance_to);
-        if self.cells.is_empty() || !walk.admits(ROOT, distance_to(&self.content)) {
+        if self.cells.is_empty() || !walk.admits(self.root, distance_to(&self.content)) {
             return;
         }
         let middle = self.cell_coordinates(point);
@@ -321,8 +332,8 @@ impl Tree for Grid {
             if lookups > self.cells.len() {
                 // The shells are mostly empty, so it is quicker to test the remaining cells that are in use.
                 let rest = self
-                    .children(ROOT)
-                    .filter(|&(node, _)| shell_of(self.cells[node as usize - 1].coordinates) >= shell);
+                    .children(self.root)
+                    .filter(|&(node, _)| self.cell(node).is_some_and(|cell| shell_of(cell.coordinates) >= shell));
                 self.visit_cells(rest, distance_to, walk);
                 return;
             }

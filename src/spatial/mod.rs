@@ -5,7 +5,8 @@
 //! | [`Bvh`], from any [`BvhBuilder`] | `set`, `remove`, `refit` |
 //! | [`WideBvh`] | `refit` |
 //! | [`DynamicBvh`] | `set`, `remove`, `refit_item` |
-//! | [`Octree`], [`Quadtree`], [`Grid`], [`FlatBoxes`] | `set`, `remove` |
+//! | [`Octree`], [`Quadtree`], [`RTree`], [`Grid`], [`HierarchicalGrid`], [`FlatBoxes`] | `set`, `remove` |
+//! | [`SphereTree`] | `set`, `remove`, for the items that it was built with |
 //! | [`LinearOctree`], [`LinearQuadtree`], [`PointQuadtree`], [`KdTree`] | Build again |
 //! | [`AnyIndex`]: one of these, chosen at run time | `update` |
 //!
@@ -32,6 +33,8 @@ pub mod bsp;
 mod bvh;
 mod flat;
 mod grid;
+mod halving;
+mod hierarchical_grid;
 mod index;
 mod kd;
 mod lanes;
@@ -41,7 +44,9 @@ mod observer;
 mod orthtree;
 mod region;
 pub mod rooms;
+mod rtree;
 mod sah;
+mod sphere_tree;
 mod voxels;
 mod walk;
 
@@ -52,6 +57,7 @@ pub use bvh::{
 };
 pub use flat::{BruteForce, FlatBoxes};
 pub use grid::Grid;
+pub use hierarchical_grid::HierarchicalGrid;
 pub(crate) use index::later_neighbours;
 pub use index::{Hit, SpatialIndex};
 pub use kd::{KdAxis, KdOptions, KdSplit, KdTree};
@@ -62,6 +68,8 @@ pub use orthtree::{
     Quadtree, Straddlers,
 };
 pub use region::{Region, TriangleRegion};
+pub use rtree::{RTree, RTreeLoading};
+pub use sphere_tree::SphereTree;
 #[cfg(feature = "import")]
 pub(crate) use voxels::cells_of;
 pub use voxels::{BrickMap, Voxel, VoxelHit, VoxelOctree};

@@ -27,6 +27,13 @@ pub trait Region {
         None
     }
 
+    /// Whether it is certain that the shape touches no box within a sphere. Saying no is always safe: a
+    /// [`SphereTree`](super::SphereTree) then classifies the box around the sphere.
+    #[inline]
+    fn misses_sphere(&self, _sphere: &Sphere) -> bool {
+        false
+    }
+
     /// [`Region::classify`] for eight boxes.
     #[doc(hidden)]
     #[inline(always)]
@@ -62,6 +69,29 @@ fn mask(is_set: impl Fn(usize) -> bool) -> u32 {
     (0..LANES).fold(0, |mask, lane| mask | u32::from(is_set(lane)) << lane)
 }
 
+/// How far apart a sphere and a shape must be before no test of a box within the sphere can round its way to touching.
+///
+/// `magnitude` is at least that of the shape's coordinates. It is infinite where squares could overflow.
+#[inline]
+pub(super) fn rounding_gap(sphere: &Sphere, magnitude: f32) -> f32 {
+    let magnitude = magnitude + magnitude_of(sphere.center) + sphere.radius;
+    if magnitude < 1e18 { 1e-5 * magnitude + 1e-18 } else { f32::INFINITY }
+}
+
+#[inline]
+pub(super) fn magnitude_of(point: Vec3) -> f32 {
+    point.abs().element_sum()
+}
+
+/// Whether a sphere lies beyond a distance from the first `length` of a line, which counts in lengths of `along`.
+fn is_beyond_line(sphere: &Sphere, start: Vec3, along: Vec3, length: f32, distance: f32) -> bool {
+    let to_center = sphere.center.as_dvec3() - start.as_dvec3();
+    let along = along.as_dvec3();
+    let share = to_center.dot(along) / along.length_squared().max(f64::MIN_POSITIVE);
+    let gap = to_center.distance(share.min(length.into()).max(0.0) * along) as f32;
+    gap > distance + sphere.radius + rounding_gap(sphere, magnitude_of(start) + distance.abs())
+}
+
 #[inline]
 fn containment(overlaps: bool, contains: bool) -> Containment {
     match (overlaps, contains) {
@@ -75,6 +105,12 @@ impl Region for Frustum {
     #[inline]
     fn classify(&self, bounds: &Aabb) -> Containment {
         Frustum::classify(self, bounds)
+    }
+
+    #[inline]
+    fn misses_sphere(&self, sphere: &Sphere) -> bool {
+        let reach = sphere.radius + rounding_gap(sphere, 0.0);
+        self.planes().iter().any(|plane| plane.dot(sphere.center.extend(1.0)) < -reach * plane.truncate().length())
     }
 
     #[inline(always)]
@@ -101,6 +137,11 @@ impl Region for Aabb {
         Some(*self)
     }
 
+    #[inline]
+    fn misses_sphere(&self, sphere: &Sphere) -> bool {
+        self.is_valid() && Near { bounds: *self, distance: 0.0 }.misses_sphere(sphere)
+    }
+
     #[inline(always)]
     fn classify_lanes<S: Simd>(&self, simd: S, boxes: &BoxLanes) -> LaneMasks {
         boxes.against_box(simd, self)
@@ -120,6 +161,11 @@ impl Region for Vec3 {
 
     fn extent(&self) -> Option<Aabb> {
         Some(Aabb::at(*self))
+    }
+
+    #[inline]
+    fn misses_sphere(&self, sphere: &Sphere) -> bool {
+        Aabb::at(*self).misses_sphere(sphere)
     }
 }
 
@@ -145,6 +191,12 @@ impl Region for Near {
         // The square of a gap under 1e-18 can round to zero, and then passes the test above.
         Some(self.bounds.grown(self.distance + 1e-18).padded_for_rounding())
     }
+
+    #[inline]
+    fn misses_sphere(&self, sphere: &Sphere) -> bool {
+        let reach = self.distance + sphere.radius + rounding_gap(sphere, self.distance.abs());
+        self.bounds.distance_squared(&Aabb::at(sphere.center)) > reach * reach
+    }
 }
 
 impl Region for Sphere {
@@ -158,6 +210,11 @@ impl Region for Sphere {
     fn extent(&self) -> Option<Aabb> {
         Near { bounds: Aabb::at(self.center), distance: self.radius }.extent()
     }
+
+    #[inline]
+    fn misses_sphere(&self, sphere: &Sphere) -> bool {
+        Near { bounds: Aabb::at(self.center), distance: self.radius }.misses_sphere(sphere)
+    }
 }
 
 impl Region for Ray {
@@ -168,6 +225,11 @@ impl Region for Ray {
 
     fn extent(&self) -> Option<Aabb> {
         Some(Aabb::from_points([self.origin(), self.at(self.reach())]).padded_for_rounding())
+    }
+
+    #[inline]
+    fn misses_sphere(&self, sphere: &Sphere) -> bool {
+        is_beyond_line(sphere, self.origin(), self.direction(), self.reach(), 0.0)
     }
 }
 
@@ -186,6 +248,11 @@ impl Region for Capsule {
 
     fn extent(&self) -> Option<Aabb> {
         Some(self.bounds().padded_for_rounding())
+    }
+
+    #[inline]
+    fn misses_sphere(&self, sphere: &Sphere) -> bool {
+        is_beyond_line(sphere, self.start, self.end - self.start, 1.0, self.radius)
     }
 }
 

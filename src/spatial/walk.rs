@@ -5,7 +5,7 @@
 use super::lanes::{BoxLanes, RayLanes, observe_tests, set_lanes};
 use super::mailbox::Mailbox;
 use super::{Observer, Region, Step};
-use crate::geometry::{Aabb, Containment, Ray};
+use crate::geometry::{Aabb, Containment, Ray, Sphere};
 use fearless_simd::Simd;
 use glam::Vec3;
 
@@ -32,6 +32,8 @@ pub struct NodeInfo {
     pub loose: Aabb,
     /// The items in the node itself, without those of its children.
     pub item_count: usize,
+    /// In a [`SphereTree`](super::SphereTree), the sphere that queries test. The three boxes are then the one around it.
+    pub sphere: Option<Sphere>,
 }
 
 /// The boxes that are drawn for a node. See [`NodeInfo::tight`] and [`NodeInfo::loose`].
@@ -82,6 +84,12 @@ pub trait Tree: Sized {
         Outlines { tight: bounds, loose: bounds }
     }
 
+    /// A sphere around all that is below a node, in a tree that has those.
+    #[inline(always)]
+    fn sphere(&self, _node: u32) -> Option<Sphere> {
+        None
+    }
+
     fn heap_bytes(&self) -> usize;
 
     fn search_region<R: Region>(&self, region: &R, walk: &mut RegionWalk<impl Observer, impl FnMut(u32)>) {
@@ -119,7 +127,7 @@ pub trait Tree: Sized {
             let Outlines { tight, loose } = self.outlines(number, bounds);
             let item_count = self.items(number).count();
             let bounds = if self.repeats_items() { self.clip_to_cell(number, bounds) } else { bounds };
-            NodeInfo { number, parent, depth, bounds, tight, loose, item_count }
+            NodeInfo { number, parent, depth, bounds, tight, loose, item_count, sphere: self.sphere(number) }
         };
         let mut nodes = Vec::from_iter(self.root().map(|root| describe(root, None, 0)));
         let mut next = 0;
@@ -166,7 +174,8 @@ impl<O: Observer, F: FnMut(u32)> RegionWalk<O, F> {
         // Only a shape with an extent promises to be found by the parts of a box. See `Region::extent`.
         let may_clip = tree.repeats_items() && region.extent().is_some();
         let bounds = if may_clip { tree.clip_to_cell(node, bounds) } else { bounds };
-        let containment = region.classify(&bounds);
+        let is_missed = tree.sphere(node).is_some_and(|sphere| region.misses_sphere(&sphere));
+        let containment = if is_missed { Containment::Outside } else { region.classify(&bounds) };
         self.observer.step(Step::at_node(node, containment != Containment::Outside));
         match containment {
             Containment::Outside => {}
@@ -189,7 +198,7 @@ impl<O: Observer, F: FnMut(u32)> RegionWalk<O, F> {
     }
 
     /// Reports a whole subtree without testing it.
-    fn accept(&mut self, tree: &impl Tree, node: u32) {
+    pub fn accept(&mut self, tree: &impl Tree, node: u32) {
         self.for_each_wanted(tree, tree.items(node), |walk, item, _| walk.report(item));
         tree.children(node).for_each(|(child, _)| self.accept(tree, child));
     }

@@ -54,6 +54,9 @@ pub fn kind_of(structure: Culling, settings: &Settings, item_count: usize) -> In
             QuadtreeForm::Point => IndexKind::PointQuadtree,
         },
         Culling::Grid => IndexKind::Grid(settings.grid_cell_size.fixed()),
+        Culling::HierarchicalGrid => IndexKind::HierarchicalGrid(settings.grid_cell_size.fixed()),
+        Culling::RTree => IndexKind::RTree(settings.rtree_loading),
+        Culling::SphereTree => IndexKind::SphereTree(settings.spheretree_leaf_size as usize),
         Culling::KdTree => {
             let leaf_size = settings.kdtree_leaf_size as usize;
             IndexKind::KdTree(KdOptions::new(settings.kdtree_axis, settings.kdtree_split, leaf_size))

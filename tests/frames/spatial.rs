@@ -57,7 +57,7 @@ fn every_culling_structure_gives_the_same_picture() {
     renderer.set_time(7.0);
     let expected = picture_with(&mut renderer, size, "culling=none");
     assert_not_blank(&expected);
-    for structure in ["octree", "flat", "bvh", "quadtree", "grid", "kdtree"] {
+    for structure in ["octree", "flat", "bvh", "quadtree", "grid", "kdtree", "rtree", "spheretree", "hgrid"] {
         assert_same(structure, &expected, &picture_with(&mut renderer, size, &format!("culling={structure}")));
     }
 }

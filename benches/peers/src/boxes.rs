@@ -11,7 +11,7 @@ use std::time::Duration;
 const COUNT: usize = 100_000;
 
 /// In the cube from 0 to 100, with sides from 0.5 to 1.5 times `size`.
-fn random_boxes(count: usize, size: f32, random: &mut Random) -> Vec<Aabb> {
+pub fn random_boxes(count: usize, size: f32, random: &mut Random) -> Vec<Aabb> {
     (0..count).map(|_| Aabb::around(100.0 * random.point(), 0.5 * size * (0.5 + random.point()))).collect()
 }
 

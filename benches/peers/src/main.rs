@@ -11,6 +11,7 @@ mod embree_rays;
 mod points;
 mod race;
 mod rays;
+mod rtree;
 mod scene;
 
 use froxel::glam::Vec3;
@@ -24,6 +25,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     embree_rays::run(&triangles);
     boxes::run();
     points::run();
+    rtree::run();
     Ok(())
 }
 

@@ -189,7 +189,9 @@ fn shape_controls(ui: &mut Ui, settings: &mut Settings) {
         // A quadtree shares most of the octree's parameters.
         Culling::Quadtree => &["quadtree.", "octree.c", "octree.d", "octree.l", "octree.s"],
         Culling::KdTree => &["kdtree."],
-        Culling::Grid => &["grid."],
+        Culling::Grid | Culling::HierarchicalGrid => &["grid."],
+        Culling::RTree => &["rtree."],
+        Culling::SphereTree => &["spheretree."],
         _ => return,
     };
     let parameters = CollapsingHeader::new("The structure's parameters").show_unindented(ui, |ui| {

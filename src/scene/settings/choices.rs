@@ -1,7 +1,7 @@
 //! The settings whose value is one of a few words.
 
 use super::value::{Domain, Field, Value};
-use crate::spatial::{BvhBuilder, KdAxis, KdSplit, Straddlers};
+use crate::spatial::{BvhBuilder, KdAxis, KdSplit, RTreeLoading, Straddlers};
 
 /// Gives each variant of an enum its word, in the order of the variants.
 macro_rules! words {
@@ -47,6 +47,7 @@ words! {
     }
     Straddlers { Kept = "kept", Repeated = "repeated" }
     KdAxis { RoundRobin = "round-robin", Longest = "longest", Variance = "variance" }
+    RTreeLoading { Bulk = "bulk", Insertion = "insertion" }
     KdSplit { Median = "median", Midpoint = "midpoint", Sah = "sah" }
 }
 
@@ -93,6 +94,12 @@ choices! {
         KdTree = "kdtree",
         /// A compute shader tests every opaque object. Shadows and see-through objects stay with the CPU.
         Gpu = "gpu",
+        /// An R*-tree.
+        RTree = "rtree",
+        /// A hierarchy of bounding spheres.
+        SphereTree = "spheretree",
+        /// A hierarchical hash grid.
+        HierarchicalGrid = "hgrid",
     }
 
     /// How the nodes of the culling BVH are stored.

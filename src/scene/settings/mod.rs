@@ -18,7 +18,7 @@ pub(super) mod public {
 }
 
 use super::limits;
-use crate::spatial::{BvhBuilder, KdAxis, KdSplit, Straddlers};
+use crate::spatial::{BvhBuilder, KdAxis, KdSplit, RTreeLoading, Straddlers};
 use Domain::{AutoOrCount, AutoOrNumber, Color, Count, Grid, Number, OneOf, Point, Switch};
 use choices::*;
 use glam::Vec3;
@@ -157,7 +157,11 @@ settings! {
         "kdtree.split" kdtree_split: KdSplit = KdSplit::Midpoint, KdSplit::DOMAIN;
         /// The most items in a leaf of the kd-tree.
         "kdtree.leaf_size" kdtree_leaf_size: u32 = 8, Count(1, 256);
-        /// The side of a cell of the uniform grid, in metres.
+        /// Whether the R-tree is first filled all at once, or item by item as it later grows.
+        "rtree.loading" rtree_loading: RTreeLoading = RTreeLoading::Bulk, RTreeLoading::DOMAIN;
+        /// The most items in a leaf of the sphere tree.
+        "spheretree.leaf_size" spheretree_leaf_size: u32 = 8, Count(1, 256);
+        /// The side of a cell of the uniform grid, and of the hierarchical grid's finest level, in metres.
         "grid.cell_size" grid_cell_size: Auto = Auto::Auto, AutoOrNumber(1e-3, 1e9);
         /// The voxels along each side of the octree that `draw.svo` shows and `bench --structures` measures.
         "svo.resolution" svo_resolution: u32 = 128, OneOf(&[16, 32, 64, 128, 256, 512]);

@@ -134,7 +134,17 @@ mod tests {
         let mut settings = Settings { query: QueryShape::Ray, query_size: 0.6, query_count: 1, ..Settings::default() };
         settings.query_position = Vec3::new(-1.0, 2.0, 3.0);
         settings.query_end = Vec3::new(2.0, 2.0, 3.0);
-        let kinds = [Culling::None, Culling::Flat, Culling::Octree, Culling::Quadtree, Culling::Grid, Culling::KdTree];
+        let kinds = [
+            Culling::None,
+            Culling::Flat,
+            Culling::Octree,
+            Culling::Quadtree,
+            Culling::Grid,
+            Culling::KdTree,
+            Culling::RTree,
+            Culling::SphereTree,
+            Culling::HierarchicalGrid,
+        ];
         let forms = [BvhForm::Binary, BvhForm::Wide, BvhForm::Dynamic].map(|form| (Culling::Bvh, form));
         for (kind, bvh_form) in kinds.map(|kind| (kind, BvhForm::Binary)).into_iter().chain(forms) {
             let structure = Structure::new(kind, &Settings { bvh_form, ..settings }, boxes.clone());

@@ -110,7 +110,7 @@ fn the_comparison_measures_every_structure_and_finds_each_right() {
     let shapes: Vec<_> = tables.iter().map(|table| (table[0].items, table[0].item_count, table.len())).collect();
     assert_eq!(
         shapes,
-        [("objects", 300, 19), ("lights", 100, 19), ("triangles", 2100, 10), ("voxels", shapes[3].1, 3)]
+        [("objects", 300, 23), ("lights", 100, 23), ("triangles", 2100, 10), ("voxels", shapes[3].1, 3)]
     );
     for row in &comparison.rows {
         let is_flat = matches!(&*row.structure, "brute force" | "flat");

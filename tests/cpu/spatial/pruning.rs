@@ -73,6 +73,10 @@ fn every_structure_prunes_rays_and_nearest_queries_and_stops_at_any_hit() {
         KdTree(KdOptions::new(KdAxis::Longest, KdSplit::Midpoint, 8)),
         Grid(None),
         PointQuadtree,
+        RTree(RTreeLoading::Bulk),
+        RTree(RTreeLoading::Insertion),
+        SphereTree(8),
+        HierarchicalGrid(None),
     ];
     for kind in trees.into_iter().chain([Octree, Quadtree, LinearOctree, LinearQuadtree].map(|kind| kind(cells))) {
         let (index, mut cost, mut steps) = (AnyIndex::new(kind, &boxes).unwrap(), QueryCost::default(), Vec::new());
@@ -87,4 +91,30 @@ fn every_structure_prunes_rays_and_nearest_queries_and_stops_at_any_hit() {
         }
         assert!(cost.items_tested + cost.nodes_tested < 200 * 150, "{kind:?} {cost:?}");
     }
+}
+
+#[test]
+fn a_hierarchical_grid_tests_far_fewer_items_of_mixed_sizes_than_a_uniform_one() {
+    let dice = &mut Dice::new(0);
+    let half_size = |item: usize| Vec3::splat(if item.is_multiple_of(10) { 12.0 } else { 0.2 });
+    let boxes: Vec<_> = (0..10_000).map(|item| Aabb::around(dice.point(200.0), half_size(item))).collect();
+    let points: Vec<_> = (0..100).map(|_| dice.point(200.0)).collect();
+    let [uniform, hierarchical] = [IndexKind::Grid(Some(2.0)), IndexKind::HierarchicalGrid(Some(2.0))].map(|kind| {
+        let index = AnyIndex::new(kind, &boxes).unwrap();
+        let mut cost = QueryCost::default();
+        points.iter().for_each(|point| index.overlapping(point, &mut cost, drop));
+        cost.items_tested
+    });
+    assert!(20 * hierarchical < uniform, "{hierarchical} against {uniform}");
+}
+
+#[test]
+fn a_sphere_tree_prunes_a_node_whose_box_is_touched_but_whose_sphere_is_not() {
+    let tree = SphereTree::build(&[Aabb::at(-Vec3::X), Aabb::at(Vec3::X)], 2).unwrap();
+    let corner = Vec3::splat(0.9);
+    let mut steps = Vec::new();
+    tree.overlapping(&corner, &mut steps, drop);
+    tree.overlapping(&Sphere { center: corner, radius: 0.1 }, &mut steps, drop);
+    tree.closest_hit(&Ray::new(corner, Vec3::NEG_Z), &mut steps);
+    assert_eq!(steps, [Step::Pruned(0); 3]);
 }

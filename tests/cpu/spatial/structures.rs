@@ -17,6 +17,8 @@ pub(super) fn every_kind(leaf_size: usize) -> Vec<IndexKind> {
     use IndexKind::*;
     let mut kinds =
         vec![BruteForce, Flat, PointQuadtree, DynamicBvh(0.0), DynamicBvh(0.5), Grid(None), Grid(Some(1.0))];
+    kinds.extend([RTree(RTreeLoading::Bulk), RTree(RTreeLoading::Insertion), SphereTree(leaf_size)]);
+    kinds.extend([HierarchicalGrid(None), HierarchicalGrid(Some(0.1))]);
     for options in BUILDERS.map(|builder| BvhOptions::new(builder, leaf_size)) {
         kinds.extend([Bvh(options), WideBvh(options)]);
     }
@@ -161,6 +163,38 @@ fn trees_keep_their_invariants_as_items_move_and_go() {
 }
 
 #[test]
+fn an_r_tree_stays_balanced_and_full_enough_through_any_changes() {
+    for case in 0..42 {
+        let dice = &mut Dice::new(case);
+        let count = [0, 1, 8, 9, 64, 65, 513, dice.index(900)][case as usize % 8];
+        let mut boxes: Vec<_> = (0..count).map(|_| random_box(dice, case)).collect();
+        let mut tree = RTree::build(&boxes).unwrap();
+        boxes.resize(count + 100, Aabb::EMPTY);
+        // It grows, churns and then dwindles.
+        for removals_in_four in [0, 2, 4] {
+            for change in 0..2 * boxes.len() {
+                let item = dice.index(boxes.len());
+                if dice.index(4) < removals_in_four {
+                    assert_eq!(tree.remove(item as u32).is_ok(), boxes[item].is_valid());
+                    boxes[item] = Aabb::EMPTY;
+                } else {
+                    boxes[item] = random_box(dice, case);
+                    tree.set(item as u32, boxes[item]).unwrap();
+                }
+                if change % 64 == 0 {
+                    assert_eq!(tree.validate(), Ok(()), "case {case}");
+                }
+            }
+            let region = random_box(dice, 0).grown(20.0);
+            let expected = sorted(|found| BruteForce(boxes.clone()).overlapping(&region, (), found));
+            assert_eq!(sorted(|found| tree.overlapping(&region, (), found)), expected);
+        }
+        present(&boxes).for_each(|(item, _)| tree.remove(item).unwrap());
+        assert!(tree.nodes().is_empty());
+    }
+}
+
+#[test]
 fn hostile_orders_leave_every_tree_shallow() {
     let doubling = (0..240).map(|power| Aabb::at(Vec3::X * 2f32.powi(power - 120)));
     let widening = (0..4000).map(|i| Aabb::around(Vec3::X * (i * i) as f32, Vec3::ONE));
@@ -216,11 +250,14 @@ fn every_structure_refuses_nan_and_empty_leaves_and_finds_nothing_with_a_nan_sha
         LinearOctree::build(&[nan], options).err(),
         PointQuadtree::build(&[nan]).err(),
         Grid::new(1.0).unwrap().set(0, nan).err(),
+        HierarchicalGrid::new(1.0).unwrap().set(0, nan).err(),
+        RTree::build(&[nan]).err(),
+        SphereTree::build(&[nan], 1).err(),
         DynamicBvh::default().set(0, nan).err(),
         Bvh::build(&[good], 1).unwrap().refit(&[nan]).err(),
         MeshBvh::build(vec![[nan.min, Vec3::X, Vec3::Y].into()], BvhOptions::default()).err(),
     ];
-    assert_eq!(refusals, [Some(SpatialError::InvalidBounds(0)); 9]);
+    assert_eq!(refusals, [Some(SpatialError::InvalidBounds(0)); 12]);
     let options = [
         Grid::new(0.0).err(),
         DynamicBvh::new(f32::NAN).err(),

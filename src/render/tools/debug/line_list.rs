@@ -101,9 +101,13 @@ impl LineList {
         [0, 1, 2, 3].map(|quarter| at(quarter * STEPS / 4))
     }
 
+    pub fn sphere(&mut self, sphere: Sphere, view: &View) {
+        self.cross(sphere.center, view);
+        self.sphere_outline(sphere, view);
+    }
+
     /// From outside, its outline reads better than circles that cross. From inside it has none, and is drawn as a globe.
-    pub fn sphere(&mut self, Sphere { center, radius }: Sphere, view: &View) {
-        self.cross(center, view);
+    pub fn sphere_outline(&mut self, Sphere { center, radius }: Sphere, view: &View) {
         let to_center = center - view.eye;
         if view.orthographic {
             self.circle(center, view.forward, radius);

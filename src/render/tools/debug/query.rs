@@ -181,6 +181,10 @@ impl QueryTool {
             // A hit that a nearer one replaced is no answer.
             let role = if step.role == Role::Hit && shown == self.step_count() { Role::Tested } else { step.role };
             lines.set_color(role.color(), if is_current { 1.0 } else { 0.55 });
+            if let Some(sphere) = self.node(step.number).filter(|_| role.is_of_a_node()).and_then(|node| node.sphere) {
+                lines.sphere_outline(sphere, view);
+                continue;
+            }
             lines.clipped_box(step.bounds, within);
             if is_current && step.bounds.is_valid() {
                 lines.set_color(role.color(), 0.12);

@@ -42,6 +42,11 @@ fn draw_culling_structure(live: &LiveScene, view: &View, lines: &mut LineList) {
     let nodes = live.culler().index().nodes();
     let shown = nodes.iter().filter(|node| is_shown(settings, node.depth) && frustum.overlaps(&node.loose));
     for node in shown.take(MAX_BOXES) {
+        if let Some(sphere) = node.sphere {
+            lines.set_color(depth_color(node.depth), ALPHA);
+            lines.sphere_outline(sphere, view);
+            continue;
+        }
         if settings.draw_bounds != NodeBounds::Loose {
             lines.set_color(depth_color(node.depth), ALPHA);
             lines.clipped_box(node.tight, within);

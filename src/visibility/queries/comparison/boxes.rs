@@ -4,7 +4,7 @@ use super::measure::{Queries, bvh_builders, timed, timed_queries, timed_with_spr
 use super::table::ComparisonRow;
 use crate::geometry::{Aabb, View};
 use crate::scene::{BvhForm, Culling, OctreeForm, QuadtreeForm, Settings};
-use crate::spatial::{AnyIndex, BvhBuilder, Hit, QueryCost, Region, SpatialIndex, Straddlers};
+use crate::spatial::{AnyIndex, BvhBuilder, Hit, QueryCost, RTreeLoading, Region, SpatialIndex, Straddlers};
 use crate::visibility::structure::kind_of;
 use glam::Vec3;
 
@@ -43,6 +43,10 @@ fn contenders(given: &Settings) -> Vec<(String, Settings)> {
         ("quadtree point", Settings { quadtree_form: QuadtreeForm::Point, ..quadtree }),
         ("kdtree", with(Culling::KdTree)),
         ("grid", with(Culling::Grid)),
+        ("hgrid", with(Culling::HierarchicalGrid)),
+        ("rtree", Settings { rtree_loading: RTreeLoading::Bulk, ..with(Culling::RTree) }),
+        ("rtree inserted", Settings { rtree_loading: RTreeLoading::Insertion, ..with(Culling::RTree) }),
+        ("spheretree", with(Culling::SphereTree)),
     ];
     contenders.extend(others.map(|(name, settings)| (name.to_owned(), settings)));
     contenders
