@@ -14,7 +14,7 @@ import package::lib::random::{even_point, hash};
 import package::lib::rays::hits::Ray;
 import package::lib::screen::cells::{GEOMETRY_LAYER, Gathered, add_weighted, load_gathered, scaled, store_gathered};
 import package::lib::screen::surface::{ScreenSurface, cell_counts, cell_place_of, pixel_of_cell, surface_of_cell};
-import package::lib::shadow_rays::{lifted_position, rasterizing_error};
+import package::lib::shadow_rays::{leaving_surface, lifted_position};
 import package::lib::voxels::cones::{DIFFUSE_CONE_WIDTH, sky_in_cone, trace_cone};
 import package::lib::voxels::lookup::light_on_surface;
 
@@ -25,9 +25,7 @@ fn ray_from(surface: ScreenSurface, direction: vec3f) -> Ray {
     var ray: Ray;
     ray.origin = lifted_position(surface.offset, surface.geometric_normal);
     ray.direction = direction;
-    ray.open_side = -view_ray(surface.offset).direction;
-    ray.slack = 2.0 * rasterizing_error(surface.offset);
-    return ray;
+    return leaving_surface(ray, surface.offset);
 }
 
 fn specular_direction(surface: ScreenSurface, random: vec2f) -> vec3f {

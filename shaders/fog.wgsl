@@ -81,7 +81,7 @@ fn from_local_lights(cell: Cell, takes_beams: bool) -> vec3f {
         let weight = attenuation * falloff * phase(dot(to_light, cell.direction));
         let boost = roulette(cell, light, lights[light].color * weight);
         if boost > 0.0 {
-            radiance += local_light_color(light, Receiver(position, vec3f(0.0), to_light, true)) * (weight * boost);
+            radiance += local_light_color(light, Receiver(position, vec3f(0.0), to_light, true, 0.0)) * (weight * boost);
         }
     }
     return radiance;
@@ -96,7 +96,7 @@ fn from_directional_lights(cell: Cell) -> vec3f {
         let weight = phase(dot(to_light, cell.direction)) / SHAFT_SAMPLES;
         for (var along = 0.5; along < SHAFT_SAMPLES; along += 1.0) {
             let position = camera.eye + mix(cell.entry, cell.exit, along / SHAFT_SAMPLES);
-            radiance += directional_light_color(light, Receiver(position, vec3f(0.0), to_light, true)) * weight;
+            radiance += directional_light_color(light, Receiver(position, vec3f(0.0), to_light, true, 0.0)) * weight;
         }
     }
     return radiance;

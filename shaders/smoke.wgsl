@@ -93,7 +93,7 @@ fn from_local_lights(cell: Cell, takes_beams: bool) -> vec3f {
         // The widths of the cell and of the light keep a lamp within the smoke from making one cell flash.
         let distance_squared = square(aim.distance) + 2.0 * square(cell.half_width) + 0.5 * square(extent_of(light));
         let falloff = attenuation * foreshortening(light, aim.direction) / positive(distance_squared);
-        let color = local_light_color(light, Receiver(position, vec3f(0.0), aim.direction, true));
+        let color = local_light_color(light, Receiver(position, vec3f(0.0), aim.direction, true, 0.0));
         if any(color > vec3f(0.0)) {
             radiance += color * falloff * scattered_share(cell, aim);
         }
@@ -108,7 +108,7 @@ fn from_afar(cell: Cell) -> vec3f {
     for (var index = 0u; index < shading.directional_count; index++) {
         let light = shading.light_count + index;
         let aim = to_light_center(light, position);
-        let color = directional_light_color(light, Receiver(position, vec3f(0.0), aim.direction, true));
+        let color = directional_light_color(light, Receiver(position, vec3f(0.0), aim.direction, true, 0.0));
         if any(color > vec3f(0.0)) {
             radiance += color * scattered_share(cell, aim);
         }

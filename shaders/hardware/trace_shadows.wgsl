@@ -5,6 +5,7 @@ import package::bindings::hardware_rays::hardware_tree;
 import package::constants::{RAY_INSTANCE_ROWS, RAY_TRIANGLE_ROWS};
 import package::lib::rays::hits::{Hit, Ray, blocks_light};
 import package::lib::rays::rows::{mesh_nodes, top_level};
+import package::lib::rays::terrain::terrain_hit;
 import package::lib::shadow_estimates::{begin_pixel, choose_ray, chosen_ray, record_ray, store_pixel};
 
 enable wgpu_ray_query;
@@ -56,7 +57,9 @@ fn trace_shadows(@builtin(global_invocation_id) id: vec3u) {
     }
     begin_pixel(id.xy);
     while choose_ray() {
-        record_ray(is_ray_blocked(chosen_ray()));
+        // The terrain has too many triangles for the driver's tree.
+        let ray = chosen_ray();
+        record_ray(is_ray_blocked(ray) || terrain_hit(ray, false).instance != 0u);
     }
     store_pixel();
 }

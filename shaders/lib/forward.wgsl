@@ -46,7 +46,7 @@ fn local_lights(surface: Surface, brdf: Brdf, list: ClusterList) -> vec3f {
         if attenuation <= 0.0 || !(has_extent(light) || can_reflect(brdf, to_light)) {
             continue;
         }
-        let receiver = Receiver(surface.position, surface.geometric_normal, to_light, false);
+        let receiver = Receiver(surface.position, surface.geometric_normal, to_light, false, surface.sunken_metres);
         let color = local_light_color(light, receiver);
         if !has_extent(light) {
             radiance += color * (attenuation / distance_squared) * evaluate_brdf(brdf, to_light);
@@ -61,7 +61,7 @@ fn local_lights(surface: Surface, brdf: Brdf, list: ClusterList) -> vec3f {
 fn directional_light(surface: Surface, brdf: Brdf, index: u32) -> vec3f {
     let light = shading.light_count + index;
     let to_light = -lights[light].cone_axis;
-    let receiver = Receiver(surface.position, surface.geometric_normal, to_light, false);
+    let receiver = Receiver(surface.position, surface.geometric_normal, to_light, false, surface.sunken_metres);
     let color = directional_light_color(light, receiver);
     if has_extent(light) {
         return color * reflected_from_shape(brdf, light, surface.position);
@@ -113,7 +113,7 @@ fn shade_fragment(at_center: Fragment, is_front: bool, base_color: vec4f) -> vec
     let lists = refined_lists_at(fragment.offset);
     let surface = surface_of(fragment, at_center.offset, is_front, base_color.rgb, lists.decals);
     if has(feature::DEBUG_VIEW) {
-        return vec4f(debug_color(surface, fragment.offset, lists), 1.0);
+        return vec4f(debug_color(surface, fragment, lists), 1.0);
     }
     let exposed = clamp_radiance(shade_surface(surface, fragment.offset, lists));
     return vec4f(exposed, 1.0) * opacity(fragment, base_color.a);

@@ -1,14 +1,16 @@
 // Turns a fragment into a `Surface`: its material's factors and textures, and then its decals.
 
 import package::bindings::camera::camera;
+import package::bindings::lighting::shading;
 import package::bindings::material::{
     emissive_sampler, emissive_texture, metallic_roughness_sampler, metallic_roughness_texture, normal_sampler,
     normal_texture, occlusion_sampler, occlusion_texture,
 };
 import package::feature;
-import package::lib::camera::{depth_of, view_ray};
+import package::lib::camera::{depth_of, pixel_metres_at, view_ray};
 import package::lib::decals::apply_decals;
 import package::lib::features::has;
+import package::lib::ground::{is_ground, paint_ground, site_at, with_layer};
 import package::lib::material::sample_core_slot;
 import package::lib::material_surface::{CoreTexels, Sighting, material_surface};
 import package::lib::surface::{Surface, antialiased_roughness};
@@ -37,6 +39,21 @@ fn without_extrapolation(at_center: Fragment) -> Fragment {
     return fragment;
 }
 
+fn apply_terrain(surface: ptr<function, Surface>, fragment: Fragment, steps: Steps) {
+    // Every fragment samples, since some back ends allow no derivatives within the branch below.
+    let slopes = textureSample(normal_texture, normal_sampler, fragment.uv_sets.xy).xy;
+    if is_ground(fragment.object) {
+        let footprint_metres = 0.5 * (length(steps.position[0]) + length(steps.position[1]));
+        let site = site_at(shading.ground.place, shading.ground.mottle, surface.position, slopes, footprint_metres);
+        var paint = shading.ground.paint;
+        for (var layer = 0u; layer < shading.ground.layer_count; layer++) {
+            paint = with_layer(paint, shading.ground.layers[layer], site);
+        }
+        paint_ground(surface, paint, site);
+        surface.sunken_metres = shading.terrain_error_pixels * pixel_metres_at(depth_of(fragment.offset));
+    }
+}
+
 /// The surface as it is lit. `center_offset` is the offset at the pixel's centre, which alone has sound derivatives.
 fn surface_of(fragment: Fragment, center_offset: vec3f, is_front: bool, base_color: vec3f, decals: ClusterList) -> Surface {
     let texels = CoreTexels(
@@ -50,6 +67,9 @@ fn surface_of(fragment: Fragment, center_offset: vec3f, is_front: bool, base_col
     let sighting = Sighting(-view_ray(fragment.offset).direction, is_front, steps, steps.uv_sets);
 
     var surface = material_surface(fragment, texels, sighting);
+    if has(feature::TERRAIN) {
+        apply_terrain(&surface, fragment, steps);
+    }
     if has(feature::DECALS) {
         apply_decals(&surface, decals, steps.position);
     }

@@ -1,7 +1,7 @@
 // The structs in the renderer's buffers. src/render/interface/records.rs has the same layouts, and a test holds the
 // two together. Scalars fill the gaps that a vec3f leaves, which is why unrelated fields stand side by side.
 
-import package::constants::{MAX_CAPTURED_PROBES, MAX_PYRAMID_LEVELS, MAX_SMOKE_BOXES, MAX_VOXEL_LEVELS, TEXTURE_SLOT_COUNT};
+import package::constants::{MAX_CAPTURED_PROBES, MAX_PYRAMID_LEVELS, MAX_TERRAIN_LAYERS, MAX_SMOKE_BOXES, MAX_VOXEL_LEVELS, TEXTURE_SLOT_COUNT};
 import package::standalone::cluster_lists::ClusterGrid;
 
 struct Camera {
@@ -92,6 +92,47 @@ struct Shading {
     cone_count: u32,
     /// 1 once the picture has had all the frames that it is gathered over.
     is_gathered: u32,
+    /// The share of a cascade's half-width over which it fades into the next.
+    cascade_blend: f32,
+    /// The most by which the drawn terrain is off its height map. It is 0 without one.
+    terrain_error_pixels: f32,
+    padding: vec2u,
+    ground: Ground,
+}
+
+/// Takes a terrain's column, value and row to the world.
+struct TerrainPlace {
+    corner: vec3f,
+    padding: u32,
+    scale: vec3f,
+    more_padding: u32,
+}
+
+struct GroundPaint {
+    base_color: vec3f,
+    metallic: f32,
+    emissive: vec3f,
+    roughness: f32,
+}
+
+/// Each vector holds a height in the world, and a slope in radians.
+struct GroundLayer {
+    paint: GroundPaint,
+    lows: vec2f,
+    highs: vec2f,
+    /// How far beyond those it fades out.
+    blends: vec2f,
+    padding: vec2u,
+}
+
+/// What a terrain is painted with.
+struct Ground {
+    place: TerrainPlace,
+    paint: GroundPaint,
+    layer_count: u32,
+    mottle: f32,
+    padding: vec2u,
+    layers: array<GroundLayer, MAX_TERRAIN_LAYERS>,
 }
 
 /// What the effects on the screen are told.

@@ -1,7 +1,7 @@
 // Makes the ray from a point that the camera sees to a place on a light.
 
 import package::bindings::camera::camera;
-import package::bindings::lighting::lights;
+import package::bindings::lighting::{lights, shading};
 import package::constants::{
     BULB_MILLIMETRES, BULB_RADII_PER_RANGE, RAY_CASTS_SHADOW, RAY_MAY_BE_BULB, RAY_ONLY_FRONT_BLOCKS, SHADOW_IS_TRACED,
 };
@@ -76,11 +76,16 @@ fn lifted_position(offset: vec3f, normal: vec3f) -> vec3f {
     return camera.eye + (offset + step_metres * to_eye);
 }
 
+/// Tells a ray that it starts from a rasterized point, and how far off that may be.
+fn leaving_surface(ray: Ray, offset: vec3f) -> Ray {
+    var leaving = ray;
+    leaving.open_side = -view_ray(offset).direction;
+    leaving.slack = 2.0 * rasterizing_error(offset);
+    leaving.sunken_metres = shading.terrain_error_pixels * pixel_metres_at(depth_of(offset));
+    return leaving;
+}
+
 /// A ray from a `lifted_position`.
 fn ray_from_surface(light: u32, position: vec3f, aim: ToLight) -> Ray {
-    let offset = position - camera.eye;
-    var ray = ray_to_light(light, position, aim);
-    ray.open_side = -view_ray(offset).direction;
-    ray.slack = 2.0 * rasterizing_error(offset);
-    return ray;
+    return leaving_surface(ray_to_light(light, position, aim), position - camera.eye);
 }

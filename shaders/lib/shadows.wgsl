@@ -1,6 +1,9 @@
 // Reads the shadow atlas.
 
 import package::bindings::lighting::{shading, shadow_atlas, shadow_sampler, shadow_tiles};
+import package::feature;
+import package::lib::features::has;
+import package::lib::guarded::positive;
 import package::lib::math::square;
 
 /// A cascade gives way to the next at this share of its half-width.
@@ -13,6 +16,13 @@ struct Receiver {
     normal: vec3f,
     to_light: vec3f,
     is_in_air: bool,
+    /// As in `Surface`.
+    sunken_metres: f32,
+}
+
+/// The terrain casts its shadow at a detail of its own, so a point that is drawn too low would lie in that shadow.
+fn offset_from(tile: u32, receiver: Receiver) -> vec3f {
+    return receiver.position - shadow_tiles[tile].eye + vec3f(0.0, receiver.sunken_metres, 0.0);
 }
 
 /// The width of a tile's texel at an offset from its eye.
@@ -32,7 +42,7 @@ fn sin_tilt_of(tile: u32, receiver: Receiver) -> f32 {
 /// toward the light, which leaves a shadow's edge in place; only in grazing light does the normal have to help.
 fn biased_ndc(tile: u32, receiver: Receiver) -> vec3f {
     let clip_from_offset = shadow_tiles[tile].clip_from_offset;
-    let offset = receiver.position - shadow_tiles[tile].eye;
+    let offset = offset_from(tile, receiver);
     let lift_metres = texel_metres_at(tile, offset) * (0.3 + 2.0 * sin_tilt_of(tile, receiver));
 
     // The two steps together always rise by one unit above the surface.
@@ -58,7 +68,7 @@ fn atlas_uv(tile: u32, ndc: vec3f) -> vec2f {
 /// stays in the room. It moves a shadow's edge, so it is kept small, and counts only if it finds next to no light.
 fn leak_guard(tile: u32, receiver: Receiver) -> f32 {
     let clip_from_offset = shadow_tiles[tile].clip_from_offset;
-    let offset = receiver.position - shadow_tiles[tile].eye;
+    let offset = offset_from(tile, receiver);
     let lift_metres = texel_metres_at(tile, offset) * (0.3 + 1.4 * sin_tilt_of(tile, receiver));
     let clip = clip_from_offset * vec4f(offset + lift_metres * receiver.normal, 1.0);
     let ndc = clip.xyz / max(clip.w, 1e-20);
@@ -89,7 +99,7 @@ fn local_shadow(first_tile: u32, receiver: Receiver) -> f32 {
     var tile = first_tile;
     if shadow_tiles[first_tile].count == 6u {
         // A cube's faces come in the order +X, -X, +Y, -Y, +Z, -Z.
-        let offset = receiver.position - shadow_tiles[first_tile].eye;
+        let offset = offset_from(first_tile, receiver);
         let size = abs(offset);
         let major_axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
         tile += 2u * major_axis + u32(offset[major_axis] < 0.0);
@@ -97,8 +107,8 @@ fn local_shadow(first_tile: u32, receiver: Receiver) -> f32 {
     return lit_fraction(tile, biased_ndc(tile, receiver), receiver);
 }
 
-/// The share of a directional light that reaches the receiver, by the finest cascade that holds it. Beyond the last
-/// cascade there is no shadow.
+/// The share of a directional light that reaches the receiver, by the finest cascade that holds it, and near that one's
+/// edge also by the next. Beyond the last cascade there is no shadow.
 fn directional_shadow(first_tile: u32, receiver: Receiver) -> f32 {
     let last_tile = first_tile + shadow_tiles[first_tile].count - 1u;
     var tile = first_tile;
@@ -108,5 +118,11 @@ fn directional_shadow(first_tile: u32, receiver: Receiver) -> f32 {
         ndc = biased_ndc(tile, receiver);
     }
     let fade = smoothstep(CASCADE_EDGE, 1.0, max(abs(ndc.x), abs(ndc.y)));
-    return mix(lit_fraction(tile, ndc, receiver), 1.0, fade);
+    let lit = mix(lit_fraction(tile, ndc, receiver), 1.0, fade);
+
+    let share_of_next = 1.0 - (CASCADE_EDGE - max(abs(ndc.x), abs(ndc.y))) / positive(shading.cascade_blend);
+    if has(feature::CASCADE_BLEND) && share_of_next > 0.0 && tile < last_tile {
+        return mix(lit, lit_fraction(tile + 1u, biased_ndc(tile + 1u, receiver), receiver), share_of_next);
+    }
+    return lit;
 }

@@ -24,6 +24,8 @@ struct Surface {
     /// Reflectance head on, and at a grazing angle.
     dielectric_f0: vec3f,
     dielectric_f90: f32,
+    /// On the terrain, how far the point may lie beneath the whole height map.
+    sunken_metres: f32,
 
     // Each of the following is zero without its extension.
     is_unlit: u32,

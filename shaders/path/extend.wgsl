@@ -18,9 +18,9 @@ import package::lib::path::tables::table_row;
 import package::lib::random::{random_bits, random_float, seed_random};
 import package::lib::rays::any_hit::is_ray_blocked;
 import package::lib::rays::closest_hit::closest_hit;
-import package::lib::rays::hits::{Hit, Ray, hit_normal};
+import package::lib::rays::hits::{Hit, Ray, hit_normal, is_on_terrain, triangle_of};
 import package::lib::rays::intersect::MISS;
-import package::lib::rays::rows::{instance_box, instance_ids, mesh_from_world, triangle_at, triangle_number};
+import package::lib::rays::rows::{instance_box, instance_ids, mesh_from_world, triangle_number};
 
 /// A rectangle that lies in the very plane of a wall is seen, and not the wall.
 const BODY_LEAD: f32 = 1.0002;
@@ -39,8 +39,7 @@ fn ray_along(segment: Segment) -> Ray {
 
 fn landing_of(hit: Hit, direction: vec3f) -> Landing {
     let ids = instance_ids(hit.instance);
-    let mesh = table_row(wave.meshes_row + ids.mesh);
-    let triangle = triangle_at(hit.triangle);
+    let triangle = triangle_of(hit);
     let normal = hit_normal(hit);
     let is_front = dot(normal, direction) < 0.0;
 
@@ -51,8 +50,12 @@ fn landing_of(hit: Hit, direction: vec3f) -> Landing {
     landing.distance = hit.distance;
     landing.face_normal = select(-normal, normal, is_front);
     landing.is_front = u32(is_front);
-    landing.first_index = mesh.x + 3u * triangle_number(hit.triangle);
-    landing.first_vertex = mesh.y;
+    if !is_on_terrain(hit) {
+        let mesh = table_row(wave.meshes_row + ids.mesh);
+        landing.first_index = mesh.x + 3u * triangle_number(hit.triangle);
+        landing.first_vertex = mesh.y;
+    }
+    landing.object = ids.object;
     landing.material = ids.material;
     landing.flags = instance_box(hit.instance).flags;
     return landing;

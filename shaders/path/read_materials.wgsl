@@ -5,15 +5,17 @@ import package::bindings::material::{
     base_color_sampler, base_color_texture, emissive_sampler, emissive_texture, metallic_roughness_sampler,
     metallic_roughness_texture, normal_sampler, normal_texture,
 };
-import package::bindings::path_meshes::{attributes, indices, materials, texture_set};
+import package::bindings::path_meshes::{attributes, indices, materials, shading, texture_set};
 import package::bindings::paths::{paths, wave};
 import package::constants::ATTRIBUTE_WORDS;
 import package::lib::features::has;
+import package::lib::ground::{is_ground, paint_ground, place_on_map, site_at, with_layer};
 import package::lib::guarded::{nonzero, positive};
 import package::lib::material::slot_uv;
 import package::lib::material_surface::{CoreTexels, Sighting, material_surface};
 import package::lib::math::max_component;
-import package::lib::path::state::{Landing, TO_READ_MATERIAL, TO_SHADE};
+import package::lib::path::state::{Landing, Segment, TO_READ_MATERIAL, TO_SHADE};
+import package::lib::surface::{DIELECTRIC_F0, Surface};
 import package::lib::tangent_frame::Steps;
 import package::texture_slot;
 import package::vertex::mesh::{Fragment, Instance, Vertex, fragment_of};
@@ -68,14 +70,7 @@ fn texels_of(fragment: Fragment) -> CoreTexels {
     );
 }
 
-@compute @workgroup_size(64)
-fn read_materials(@builtin(global_invocation_id) id: vec3u) {
-    let number = id.x;
-    if number >= wave.path_count || paths[number].stage != TO_READ_MATERIAL + texture_set.number {
-        return;
-    }
-    let landing = paths[number].landing;
-    let segment = paths[number].segment;
+fn mesh_surface(landing: Landing, segment: Segment) -> Surface {
     let a = corner_of(landing, 0u);
     let b = corner_of(landing, 1u);
     let c = corner_of(landing, 2u);
@@ -88,6 +83,40 @@ fn read_materials(@builtin(global_invocation_id) id: vec3u) {
     let edges = axes * mat2x3f(landing.corners[1] - landing.corners[0], landing.corners[2] - landing.corners[0]);
     let steps = Steps(edges, mat2x4f(b.uv_sets - a.uv_sets, c.uv_sets - a.uv_sets));
     let sighting = Sighting(-segment.direction, landing.is_front != 0u, steps, mat2x4f());
-    paths[number].surface = material_surface(fragment, texels_of(fragment), sighting);
+    return material_surface(fragment, texels_of(fragment), sighting);
+}
+
+fn terrain_surface(landing: Landing, segment: Segment) -> Surface {
+    var surface: Surface;
+    surface.position = segment.origin + landing.distance * segment.direction;
+    surface.to_eye = -segment.direction;
+    surface.occlusion = 1.0;
+    surface.dielectric_f0 = vec3f(DIELECTRIC_F0);
+    surface.dielectric_f90 = 1.0;
+
+    let slopes_uv = (place_on_map(shading.ground.place, surface.position) + 0.5) / max(vec2f(textureDimensions(normal_texture)), vec2f(1.0));
+    let slopes = textureSampleLevel(normal_texture, normal_sampler, slopes_uv, 0.0).xy;
+    var site = site_at(shading.ground.place, shading.ground.mottle, surface.position, slopes, 0.0);
+    site.normal *= select(-1.0, 1.0, landing.is_front != 0u);
+    var paint = shading.ground.paint;
+    for (var layer = 0u; layer < shading.ground.layer_count; layer++) {
+        paint = with_layer(paint, shading.ground.layers[layer], site);
+    }
+    paint_ground(&surface, paint, site);
+    return surface;
+}
+
+@compute @workgroup_size(64)
+fn read_materials(@builtin(global_invocation_id) id: vec3u) {
+    let number = id.x;
+    if number >= wave.path_count || paths[number].stage != TO_READ_MATERIAL + texture_set.number {
+        return;
+    }
+    let landing = paths[number].landing;
+    if is_ground(landing.object) {
+        paths[number].surface = terrain_surface(landing, paths[number].segment);
+    } else {
+        paths[number].surface = mesh_surface(landing, paths[number].segment);
+    }
     paths[number].stage = TO_SHADE;
 }

@@ -121,6 +121,7 @@ impl Measurement {
             "gpu_p99_ms": p99.2,
             "objects": { "total": scene.objects.len(), "drawn": last.objects_drawn, "occluded": last.objects_occluded },
             "triangles_drawn": last.triangles_drawn,
+            "terrain_triangles": last.terrain_triangles,
             "draw_calls": last.draw_calls,
             "lights": volumes(VolumeKind::Light, scene.lights.len()),
             "decals": volumes(VolumeKind::Decal, scene.decals.len()),

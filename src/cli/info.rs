@@ -77,6 +77,7 @@ fn scene(common: &Common) -> Result<Vec<String>, Failure> {
         ("decals", scene.decals.len().to_string()),
         ("probes", scene.probes.len().to_string()),
         ("volumes", scene.smoke.len().to_string()),
+        ("terrain", scene.terrain.as_ref().map_or("none".into(), terrain)),
         ("cameras", joined(scene.named_cameras.iter().map(|(name, _)| name.clone()), ", ")),
         ("clips", numbered(clips)),
         ("scenes", numbered(record.scene_names.iter().cloned())),
@@ -90,6 +91,11 @@ fn scene(common: &Common) -> Result<Vec<String>, Failure> {
         lines.push(format!("{:<NAME_COLUMN_CHARS$}{value}", format!("  {name}")));
     }
     Ok(lines)
+}
+
+fn terrain(terrain: &crate::scene::Terrain) -> String {
+    let samples = terrain.map.size();
+    format!("{} by {} samples over {} by {} m", samples.x, samples.y, terrain.size.x, terrain.size.y)
 }
 
 fn images(images: &[Image]) -> String {

@@ -4,7 +4,7 @@ use super::document::{Document, set_whole_key};
 use std::path::{Component, Path, PathBuf};
 use toml_edit::visit_mut::{VisitMut, visit_table_like_mut};
 
-const PATH_KEYS: [&str; 7] = ["base", "model", "map", "texture", "normal_map", "ies", "grid"];
+const PATH_KEYS: [&str; 8] = ["heightmap", "base", "model", "map", "texture", "normal_map", "ies", "grid"];
 
 struct Rebase([PathBuf; 2]);
 

@@ -7,7 +7,8 @@ use egui::{ComboBox, DragValue, Response, RichText, Slider, SliderClamping, Ui};
 use std::ops::RangeInclusive;
 
 /// Where a slider ends short of its setting's limit, which can still be typed: the key, and the slider's two ends.
-const SLIDER_RANGES: [(&str, f64, f64); 15] = [
+const SLIDER_RANGES: [(&str, f64, f64); 16] = [
+    ("terrain.error", 0.0, 32.0),
     ("scatter.strength", 0.0, 4.0),
     ("bloom_strength", 0.0, 0.4),
     ("scatter.lights", 0.0, 65_536.0),
@@ -26,7 +27,7 @@ const SLIDER_RANGES: [(&str, f64, f64); 15] = [
 ];
 
 /// Each unit, and the keys of the settings that have it.
-const UNITS: [(&str, &[&str]); 6] = [
+const UNITS: [(&str, &[&str]); 7] = [
     (
         "m",
         &[
@@ -42,6 +43,7 @@ const UNITS: [(&str, &[&str]); 6] = [
     ("m", &["shadow.distance", "voxels.size", "ao_radius", "fog.height", "fog.far"]),
     ("/m", &["fog.density", "fog.falloff"]),
     ("stops", &["exposure"]),
+    ("px", &["terrain.error"]),
     ("K", &["white_balance"]),
     ("lx", &["light.cutoff"]),
 ];

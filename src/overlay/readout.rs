@@ -118,6 +118,7 @@ fn counts(ui: &mut Ui, renderer: &Renderer) {
         part("objects drawn", stats.objects_drawn, scene.objects.len()),
         count("objects occluded", stats.objects_occluded),
         count("triangles", stats.triangles_drawn),
+        count("terrain triangles", stats.terrain_triangles),
         count("draws", stats.draw_calls),
         part("decals in view", lists.in_view(VolumeKind::Decal), scene.decals.len()),
         part("probes in view", lists.in_view(VolumeKind::Probe), scene.probes.len()),

@@ -148,6 +148,7 @@ fn rehearse_shadows(recorder: &mut Recorder, view: &ViewInputs) {
         casters: Blocking::ALL
             .map(|blocking| TileDraws { blocking, first_instance: 0, draws: 0..casters.len() })
             .into(),
+        patches: Some(0..0),
     };
     let inputs = ShadowInputs {
         scene: view.scene,
@@ -155,6 +156,7 @@ fn rehearse_shadows(recorder: &mut Recorder, view: &ViewInputs) {
         cameras: view.camera_group,
         instances: &view.buffers.instances,
         draws: &casters,
+        patches: view.buffers.patches.buffer(),
     };
     recorder.may_need(gather::state());
     // The atlas stands in for its own cache.

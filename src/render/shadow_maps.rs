@@ -10,18 +10,23 @@ use crate::geometry::{Aabb, View};
 use crate::gpu::buffer::GrowingBuffer;
 use crate::gpu::{Gpu, GpuError};
 use crate::visibility::shadows::{Blocking, Redraw, ShadowPlan, Tile, TilesWanted, blocking_of, casts_in};
+use crate::visibility::terrain::{Patch, TerrainView, select_patches};
 use crate::visibility::{Draw, DrawList, LiveScene};
 use arrayvec::ArrayVec;
 use glam::UVec2;
+use std::ops::Range;
 
 /// The alignment that dynamic offsets need on every device.
 const CAMERA_STRIDE: usize = 256;
+/// The terrain casts its shadow to within this many texels, which the shader's least bias exceeds.
+const TERRAIN_ERROR_TEXELS: f32 = 0.25;
 
 #[derive(Debug)]
 pub struct ShadowMaps {
     plan: ShadowPlan,
     cameras: GrowingBuffer,
     instances: Instances,
+    patches: GrowingBuffer,
     jobs: Jobs,
 }
 
@@ -49,6 +54,7 @@ struct Jobs {
     objects: Vec<u32>,
     /// And their draws.
     draws: Vec<Draw>,
+    patches: Vec<Patch>,
     into_cache: Vec<TileJob>,
     into_atlas: Vec<TileJob>,
     /// Working memory for one tile.
@@ -63,6 +69,7 @@ impl ShadowMaps {
             plan: ShadowPlan::default(),
             cameras: GrowingBuffer::new(gpu, "shadow cameras", wgpu::BufferUsages::UNIFORM),
             instances: Instances::new(gpu),
+            patches: GrowingBuffer::new(gpu, "terrain's patches for shadows", wgpu::BufferUsages::VERTEX),
             jobs: Jobs::default(),
         }
     }
@@ -155,6 +162,7 @@ impl ShadowMaps {
         }
         self.cameras.write(gpu, &jobs.camera_bytes)?;
         self.instances.upload(gpu, &jobs.objects)?;
+        self.patches.write(gpu, &jobs.patches)?;
         let uses_cache = jobs.into_atlas.iter().any(|job| job.starts_from_cache);
         let cache = if uses_cache { Some(gpu_scene.shadow_atlas.cache(gpu)?) } else { None };
         let cameras = bind_camera(recorder.context(), self.cameras.binding_of::<records::Camera>(0..1), gpu_scene);
@@ -165,6 +173,7 @@ impl ShadowMaps {
             cameras: &cameras,
             instances: &self.instances,
             draws: &jobs.draws,
+            patches: self.patches.buffer(),
         };
         gather::record(recorder, &gpu_scene.objects, &self.instances);
         if let Some(cache) = &cache {
@@ -182,6 +191,7 @@ impl Jobs {
         self.camera_bytes.clear();
         self.objects.clear();
         self.draws.clear();
+        self.patches.clear();
         self.into_cache.clear();
         self.into_atlas.clear();
     }
@@ -229,7 +239,17 @@ impl Jobs {
             starts_from_cache: casters == Casters::Moving,
             camera_offset,
             casters: draws,
+            patches: if casters == Casters::Moving { None } else { self.add_patches(live, tile) },
         }
+    }
+
+    /// Chosen for the light's view and not the camera's, so that a tile stays good while the camera moves.
+    fn add_patches(&mut self, live: &LiveScene, tile: &Tile) -> Option<Range<u32>> {
+        let first = self.patches.len() as u32;
+        let view =
+            TerrainView { view: &tile.view, height_pixels: tile.side_texels, error_pixels: TERRAIN_ERROR_TEXELS };
+        select_patches(live.scene().terrain.as_ref()?.field(), view, &mut self.patches);
+        Some(first..self.patches.len() as u32)
     }
 
     /// Takes the draws of `draw_list`. None if it is empty.

@@ -104,6 +104,8 @@ pub struct FrameStats {
     pub objects_occluded: usize,
     /// Their triangles.
     pub triangles_drawn: usize,
+    /// Those of the terrain, which `triangles_drawn` leaves out.
+    pub terrain_triangles: usize,
     /// Draws of objects in the pre-pass and the forward passes.
     pub draw_calls: usize,
     /// Forward passes; more than one when the lights were too many for one.

@@ -20,6 +20,9 @@ pub enum SceneError {
     /// The environment's radiance is negative or not finite.
     #[error("environment: {0}")]
     Environment(&'static str),
+    /// The terrain has a value that makes no sense.
+    #[error("terrain: {0}")]
+    Terrain(&'static str),
     /// A limit is exceeded.
     #[error("the scene has {count} {kind}, and the limit is {limit}")]
     TooMany {

@@ -24,6 +24,7 @@ pub(crate) mod settings;
 mod shapes;
 mod smoke;
 pub(crate) mod tangent_space;
+mod terrain;
 mod texture;
 mod validate;
 mod vertex;
@@ -46,6 +47,7 @@ pub use profile::{LightProfile, ProfileId};
 pub use settings::public::*;
 pub use shapes::Shape;
 pub use smoke::{GridId, Smoke};
+pub use terrain::{Terrain, TerrainLayer};
 pub use texture::{ImageId, Sampler, Texture, UvTransform, Wrap};
 pub use vertex::Vertex;
 
@@ -67,6 +69,8 @@ pub struct Scene {
     pub probes: Vec<Probe>,
     /// Boxes of smoke.
     pub smoke: Vec<Smoke>,
+    /// Ground from a height map.
+    pub terrain: Option<Terrain>,
     /// The steps that build the level, in order.
     pub brushes: Vec<Brush>,
     /// The view when there is no tour.
@@ -241,12 +245,13 @@ impl Scene {
         if is_of_a_model { camera.with_automatic_planes() } else { camera }
     }
 
-    /// A box around every brush and every object, wherever its motion takes it. Empty when there are none.
+    /// A box around the terrain, every brush and every object, wherever its motion takes it. Empty when there are none.
     pub fn bounds(&self) -> Aabb {
         let reach = |object: &Object| object.motion.map_or(0.0, |motion| motion.reach());
         let still = |object: &Object| self.mesh_bounds(object, &object.world_from_mesh);
         let placed = self.objects.iter().filter_map(|object| Some(still(object)?.grown(reach(object))));
-        placed.chain(self.animation.swept_bounds()).chain(self.brush_bounds()).collect()
+        let ground = self.terrain.as_ref().map(Terrain::bounds);
+        placed.chain(self.animation.swept_bounds()).chain(self.brush_bounds()).chain(ground).collect()
     }
 
     /// The box around an object's mesh under a transform, unless it is hidden, or the mesh is empty or not this scene's.

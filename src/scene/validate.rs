@@ -2,7 +2,7 @@
 
 use super::check::{Check, check_box, is_in_reach, require};
 use super::{Camera, Decal, ImageId, Light, LightKind, Material, Motion, Object, Scene, SceneError};
-use super::{Environment, Tour, limits};
+use super::{Environment, Terrain, Tour, limits};
 use crate::geometry::Projection;
 use glam::Vec3;
 
@@ -137,6 +137,7 @@ impl Scene {
         self.camera.check().map_err(SceneError::Camera)?;
         self.tour.iter().try_for_each(Tour::check).map_err(SceneError::Camera)?;
         self.environment.check().map_err(SceneError::Environment)?;
+        self.terrain.iter().try_for_each(Terrain::check).map_err(SceneError::Terrain)?;
         let directional = self.lights.iter().filter(|light| light.kind == LightKind::Directional).count();
         for (kind, count, limit) in [
             ("objects", self.objects.len(), limits::OBJECTS),

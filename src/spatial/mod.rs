@@ -12,7 +12,7 @@
 //!
 //! All of them answer the queries of [`SpatialIndex`]. Each query takes an [`Observer`]: `()` costs nothing, and
 //! [`QueryCost`] counts the work. [`MeshBvh`] and [`TwoLevelBvh`] test triangles, and [`PackedNode`] takes a tree to
-//! the GPU. [`VoxelOctree`] and [`BrickMap`] store voxels in place of boxes.
+//! the GPU. [`VoxelOctree`] and [`BrickMap`] store voxels in place of boxes, and [`HeightMap`] a terrain's heights.
 //!
 //! ```
 //! use froxel::geometry::{Aabb, Ray};
@@ -34,6 +34,7 @@ mod bvh;
 mod flat;
 mod grid;
 mod halving;
+pub(crate) mod heights;
 mod hierarchical_grid;
 mod index;
 mod kd;
@@ -57,6 +58,7 @@ pub use bvh::{
 };
 pub use flat::{BruteForce, FlatBoxes};
 pub use grid::Grid;
+pub use heights::HeightMap;
 pub use hierarchical_grid::HierarchicalGrid;
 pub(crate) use index::later_neighbours;
 pub use index::{Hit, SpatialIndex};

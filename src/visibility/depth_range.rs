@@ -37,13 +37,16 @@ impl LiveScene {
         let to_corner = view.point_at(Vec2::ONE, usual).distance(view.eye);
         let around_eye = Aabb::around(view.eye, Vec3::splat(to_corner)).padded_for_rounding();
         let mut near = usual;
-        self.culler().query_frustum(&cut_off, |object| {
+        let mut make_way_for = |bounds: Aabb| {
             // Some structures offer more objects than touch the frustum, and the picture must not depend on that.
-            let bounds = self.object_bounds(object);
             if cut_off.overlaps(&bounds) && around_eye.overlaps(&bounds) {
                 near = near.min(CLOSE_UP_SHARE * usual.min(bounds.size().length()));
             }
-        });
+        };
+        self.culler().query_frustum(&cut_off, |object| make_way_for(self.object_bounds(object)));
+        if let Some(terrain) = &self.scene().terrain {
+            make_way_for(terrain.bounds());
+        }
         near.max(MIN_NEAR_METRES).min(usual)
     }
 

@@ -1,7 +1,7 @@
 //! The front end of a frame: which objects to draw, and which lights, decals and probes each cluster holds.
 //! Plain data goes out, and nothing here needs a GPU.
 
-// Each imports only from those before it in this order: structure, batch_keys, light_reach, clusters, smoke, rooms,
+// Each imports only from those before it in this order: terrain, structure, batch_keys, light_reach, clusters, smoke, rooms,
 // live, depth_range, draws, shadows, queries, diagrams.
 mod batch_keys;
 mod clusters;
@@ -17,6 +17,8 @@ pub(crate) mod shadows;
 #[cfg(feature = "render")]
 mod smoke;
 pub(crate) mod structure;
+#[cfg(feature = "render")]
+pub(crate) mod terrain;
 
 pub use clusters::{
     ClusterBuilder, ClusterError, ClusterGrid, ClusterGridUniform, ClusterLists, Mobility, VolumeKind, VolumeSet,

@@ -58,7 +58,8 @@ impl Workbench {
         let ahead = (turned.look_at - turned.position).with_y(0.0).normalize_or_zero();
         let direction = gestures.fly.z * ahead + gestures.fly.x * ahead.cross(Vec3::Y);
         let wanted_shift = WALKING_METRES_PER_SECOND * seconds * direction;
-        let reached = self.walker.step(self.renderer.surface_tree(), camera.position, wanted_shift, seconds);
+        let (objects, terrain) = self.renderer.solids();
+        let reached = self.walker.step_over(objects, terrain, camera.position, wanted_shift, seconds);
         let shift = reached - camera.position;
         // Even a turn by nothing rounds the camera's numbers, and a walker at rest should not drift.
         let turned = if gestures.turn == Vec2::ZERO { camera } else { turned };

@@ -34,6 +34,7 @@ struct Landing {
     is_front: u32,
     first_index: u32,
     first_vertex: u32,
+    object: u32,
     material: u32,
     /// The RAY_ constants.
     flags: u32,

@@ -7,6 +7,7 @@ import package::constants::{RAY_BLOCKER_FLAGS, RAY_INSTANCE_ROWS, RAY_NODE_ROWS,
 import package::lib::rays::hits::{Hit, Ray, blocks_light};
 import package::lib::rays::intersect::{Line, MISS, box_entry, cross_triangle, line_in_mesh, line_of};
 import package::lib::rays::rows::{Rows, instance_box, mesh_nodes, node_at, top_level, triangle_at};
+import package::lib::rays::terrain::terrain_hit;
 
 /// The items of the next leaf that the line enters, or none when there are no more. It uses up `nodes` as it goes.
 fn next_leaf(nodes: ptr<function, Rows>, line: Line, reach: f32) -> Rows {
@@ -69,5 +70,5 @@ fn is_ray_blocked(ray: Ray) -> bool {
         }
         is_blocked = is_blocked_by(ray, line, instance);
     }
-    return is_blocked;
+    return is_blocked || terrain_hit(ray, false).instance != 0u;
 }

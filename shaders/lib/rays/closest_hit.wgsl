@@ -4,6 +4,7 @@ import package::constants::{RAY_INSTANCE_ROWS, RAY_NODE_ROWS, RAY_TRIANGLE_ROWS}
 import package::lib::rays::hits::{Hit, Ray, is_seen};
 import package::lib::rays::intersect::{Line, MISS, box_entry, cross_triangle, line_in_mesh, line_of};
 import package::lib::rays::rows::{Rows, instance_box, mesh_nodes, node_at, top_level, triangle_at};
+import package::lib::rays::terrain::terrain_hit;
 
 /// The nodes still to visit: those of the top level, and after them those of the bottom level. No builder makes a tree
 /// deeper than 64. It is no member of a struct, because FXC cannot store into an array that lies in one.
@@ -71,7 +72,7 @@ fn closest_hit(ray: Ray, culls_back_faces: bool) -> Hit {
     if top.still_root < top.moving_root {
         push(top.still_root);
     }
-    var closest = Hit(0u, 0u, ray.reach, vec3f(0.0));
+    var closest = terrain_hit(ray, culls_back_faces);
     while stack_size > 0u {
         let leaf = next_leaf(0u, line, closest.distance);
         for (var instance = leaf.start; instance < leaf.end; instance += RAY_INSTANCE_ROWS) {

@@ -1,6 +1,6 @@
 // Decides whether a triangle that a ray crosses stops it. Our own traversals and the hardware's share these rules.
 
-import package::constants::{RAY_IS_DOUBLE_SIDED, RAY_MAY_BE_BULB, RAY_ONLY_FRONT_BLOCKS};
+import package::constants::{RAY_IS_DOUBLE_SIDED, RAY_MAY_BE_BULB, RAY_ONLY_FRONT_BLOCKS, RAY_TERRAIN_INSTANCE};
 import package::feature;
 import package::lib::features::has;
 import package::lib::guarded::safe_normalize;
@@ -8,7 +8,8 @@ import package::lib::math::max_component;
 import package::lib::random::{hash, unit_float};
 import package::lib::rays::intersect::front_normal;
 import package::lib::rays::masks::is_hole;
-import package::lib::rays::rows::{instance_box, mesh_from_world, mesh_nodes, node_at, triangle_at, triangle_number};
+import package::lib::rays::rows::{Triangle, instance_box, mesh_from_world, mesh_nodes, node_at, triangle_at, triangle_number};
+import package::lib::rays::terrain_rows::{height_field, terrain_triangle};
 
 /// Arithmetic on an object's corners is off by less than this share of its size.
 const ROUNDING_PER_SIZE: f32 = 2e-6;
@@ -24,6 +25,8 @@ struct Ray {
     open_side: vec3f,
     /// How far beneath that surface the origin may lie, in metres.
     slack: f32,
+    /// For a ray from a point that was rasterized: how far that may lie beneath the terrain's whole height map.
+    sunken_metres: f32,
     /// For a ray that ends at a lamp: the radius of its bulb. Otherwise zero.
     bulb_metres: f32,
     /// The RAY_ flag of the instances that can stop it. For a ray toward a light, also those of the exceptions that hold.
@@ -32,7 +35,8 @@ struct Ray {
     key: u32,
 }
 
-/// Where a ray crosses a triangle. The instance and the triangle are rows of the ray scene.
+/// Where a ray crosses a triangle. The instance and the triangle are rows of the ray scene, but the terrain's
+/// triangles are only numbered.
 struct Hit {
     instance: u32,
     triangle: u32,
@@ -41,9 +45,21 @@ struct Hit {
     weights: vec3f,
 }
 
+fn is_on_terrain(hit: Hit) -> bool {
+    return has(feature::RAY_TERRAIN) && hit.instance == RAY_TERRAIN_INSTANCE;
+}
+
+/// In its mesh's space.
+fn triangle_of(hit: Hit) -> Triangle {
+    if is_on_terrain(hit) {
+        return terrain_triangle(height_field(), hit.triangle);
+    }
+    return triangle_at(hit.triangle);
+}
+
 /// In world space, of unit length, and out of the triangle's front.
 fn hit_normal(hit: Hit) -> vec3f {
-    let in_mesh = front_normal(triangle_at(hit.triangle));
+    let in_mesh = front_normal(triangle_of(hit));
     return safe_normalize((mesh_from_world(hit.instance) * safe_normalize(in_mesh)).xyz);
 }
 
@@ -59,9 +75,12 @@ fn is_own_surface(ray: Ray, hit: Hit, normal: vec3f) -> bool {
 
 fn is_cut_away(ray: Ray, hit: Hit) -> bool {
     let mask = instance_box(hit.instance).mask;
+    if !has(feature::RAY_MASKS) || mask == 0u {
+        return false;
+    }
     // A spatial split lists a triangle twice, and both copies must give one answer.
     let random = unit_float(hash(ray.key + hash(hit.instance + hash(triangle_number(hit.triangle)))));
-    return has(feature::RAY_MASKS) && mask != 0u && is_hole(mask, hit.instance, hit.triangle, hit.weights, random);
+    return is_hole(mask, hit.instance, hit.triangle, hit.weights, random);
 }
 
 /// Whether the hit is on a bulb: near the lamp, and on a mesh whose box holds that lamp.

@@ -15,6 +15,8 @@
 //                | its mesh's root | first triangle | rows from a triangle to its texture coordinates | |
 //                | object | mesh | material | |
 //
+// A terrain has an instance too, and rows of its own, which terrain_rows.wgsl shows.
+//
 // A node's left child follows it, and all that is below the node lies before the end of its subtree.
 
 import package::bindings::lighting::ray_rows;

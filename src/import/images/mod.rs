@@ -9,6 +9,7 @@ pub use ktx2::BasisFile;
 use super::guard::guarded;
 use super::limits;
 use crate::scene::{Image, Panorama};
+use crate::spatial::HeightMap;
 use glam::{UVec2, Vec3};
 use image::{DynamicImage, ImageFormat, ImageReader};
 use ktx2::pixels_from_bytes;
@@ -103,4 +104,23 @@ pub fn decode_panorama(bytes: &[u8]) -> Result<Panorama, String> {
     }
     let texels = image.into_rgb32f().as_chunks().0.iter().copied().map(Vec3::from).collect();
     Panorama::new(size, texels).map_err(|error| error.to_string())
+}
+
+/// Takes a grey image of 8 or 16 bits, even one that is stored as colour. Any alpha is ignored.
+pub fn decode_height_map(bytes: &[u8]) -> Result<HeightMap, String> {
+    let size = guarded(|| stated_size(bytes))?;
+    limits::check(size.max_element().into(), "samples along a side", HeightMap::MAX_SIDE.into())?;
+    let samples = match decode(bytes)? {
+        DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_) => {
+            return Err("it holds floats; save it as a grey PNG of 16 bits".into());
+        }
+        grey if !grey.color().has_color() => grey.into_luma16().into_raw(),
+        colored => {
+            let channels = colored.into_rgb16().into_raw();
+            let grey_of = |&[red, green, blue]: &[u16; 3]| (red == green && green == blue).then_some(red);
+            let greys: Option<Vec<_>> = channels.as_chunks().0.iter().map(grey_of).collect();
+            greys.ok_or("it is in colour, which could stand for heights in many ways; save it as a grey image")?
+        }
+    };
+    HeightMap::new(size, samples).map_err(|error| error.to_string())
 }

@@ -11,6 +11,7 @@ use crate::import::placeholders::Placeholders;
 use crate::import::{ies, images, vdb};
 use crate::scene::paint::{Billow, Stamp, StampImages};
 use crate::scene::{AlphaMode, GridId, ImageId, Material, MaterialId, MeshId, Panorama, ProfileId, Scene, Shape};
+use crate::spatial::HeightMap;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -28,6 +29,8 @@ pub struct Assets {
     images: HashMap<PathBuf, Option<ImageId>>,
     profiles: HashMap<PathBuf, ProfileId>,
     grids: HashMap<GridKey, GridId>,
+    /// The latest, with the file that it is from.
+    height_map: Option<(PathBuf, Arc<HeightMap>)>,
     placeholders: Placeholders,
     stamps: StampImages,
     models: HashMap<ModelKey, Arc<Model>>,
@@ -150,6 +153,22 @@ impl Assets {
             loader.warn(&self.scene_file, table.fault_at("map", problem));
         }
         Ok(panorama)
+    }
+
+    /// The map that the table's `heightmap` key names.
+    pub fn height_map(&mut self, table: Table, loader: &mut Loader) -> Result<Arc<HeightMap>, Fault> {
+        let path = self.resolve(table.require("heightmap")?);
+        let identity = identity_of(&path);
+        if let Some((_, map)) = self.height_map.as_ref().filter(|(known, _)| *known == identity) {
+            return Ok(map.clone());
+        }
+        loader.files.push(path.clone());
+        let bytes = File::on_disk(&path).read().map_err(|error| table.fault_at("heightmap", error))?;
+        let unusable = |problem| table.fault_at("heightmap", format!("cannot use {}: {problem}", path.display()));
+        loader.budget.spend(images::decoded_bytes(&bytes), "heightmap").map_err(|fault| unusable(fault.problem))?;
+        let map = Arc::new(images::decode_height_map(&bytes).map_err(unusable)?);
+        self.height_map = Some((identity, map.clone()));
+        Ok(map)
     }
 
     /// The profile that the table's `ies` key names, if it has one.

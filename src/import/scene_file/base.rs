@@ -6,7 +6,7 @@ use crate::import::loader::{Loader, ModelFile};
 use crate::import::model::{Model, Placement};
 use crate::import::options::ModelChoice;
 use crate::import::outline::Outline;
-use crate::scene::{Auto, Brush, Camera, Decal, Environment, Light, Object, Probe, Scene, Tour};
+use crate::scene::{Auto, Brush, Camera, Decal, Environment, Light, Object, Probe, Scene, Terrain, Tour};
 use glam::DAffine3;
 use std::mem::take;
 use std::sync::Arc;
@@ -30,6 +30,7 @@ pub struct BuiltInItems {
     named_cameras: Vec<(String, Camera)>,
     camera: Camera,
     tour: Option<Tour>,
+    terrain: Option<Box<Terrain>>,
 }
 
 impl Base {
@@ -44,6 +45,7 @@ impl Base {
             named_cameras: take(&mut scene.named_cameras),
             camera: scene.camera,
             tour: scene.tour.take(),
+            terrain: scene.terrain.take().map(Box::new),
         };
         loader.scene = scene;
         Self::BuiltIn(items)
@@ -77,6 +79,13 @@ impl Base {
     pub fn tour(&self) -> Option<&Tour> {
         match self {
             Self::BuiltIn(items) => items.tour.as_ref(),
+            Self::Model(_) => None,
+        }
+    }
+
+    pub fn terrain(&self) -> Option<&Terrain> {
+        match self {
+            Self::BuiltIn(items) => items.terrain.as_deref(),
             Self::Model(_) => None,
         }
     }

@@ -14,7 +14,7 @@ const VERSION: f32 = 1.0;
 const PASSAGE_BYTES: usize = 2048;
 /// Two waves are held parsed at a time.
 const PASSAGES_PER_WAVE: usize = 32;
-const ROOT_KEYS: [&str; 15] = [
+const ROOT_KEYS: [&str; 16] = [
     "version",
     "base",
     "base_scene",
@@ -30,6 +30,7 @@ const ROOT_KEYS: [&str; 15] = [
     "decal",
     "probe",
     "volume",
+    "terrain",
 ];
 
 /// A scene file's tables. Those of its items are parsed only as they are needed.

@@ -19,6 +19,7 @@ mod reader;
 mod sections;
 mod source;
 mod table;
+mod terrain;
 
 #[cfg(feature = "app")]
 pub use address::{Address, ItemKind};

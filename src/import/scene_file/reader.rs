@@ -9,7 +9,7 @@ use super::forecast::Forecast;
 use super::origins::Origins;
 use super::overrides::{self, Owner};
 use super::table::{NameOrNumber, Table};
-use super::{brushes, document, items};
+use super::{brushes, document, items, terrain};
 use crate::catalog;
 use crate::import::error::Fault;
 use crate::import::lessons::{self, Lesson};
@@ -60,7 +60,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    /// Replaces what the editor can change: the objects, lights, decals, probes, brushes, environment and tour.
+    /// Replaces what the editor can change: the objects, lights, decals, probes, brushes, terrain, environment and tour.
     ///
     /// The view and the origin stay where they are.
     pub fn read_again(&mut self, document: &Document) -> Result<(), Fault> {
@@ -135,6 +135,8 @@ impl Reader<'_, '_> {
         let root = document.root();
         self.origins.scene_origin = self.loader.scene.origin;
         self.loader.scene.tour = self.tour(root)?;
+        self.loader.scene.terrain =
+            terrain::read(root, self.base.as_ref().and_then(Base::terrain), self.assets, self.loader)?;
         self.place_base(root)?;
         // Objects come last, so that the lights of placed models follow the file's own.
         for kind in [ItemKind::Light, ItemKind::Decal, ItemKind::Probe, ItemKind::Object] {

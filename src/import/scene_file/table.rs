@@ -220,6 +220,16 @@ impl FromToml<'_> for NameOrNumber {
     }
 }
 
+/// The two ends of a range.
+pub struct Interval(pub [f32; 2]);
+
+impl FromToml<'_> for Interval {
+    const EXPECTED: &'static str = "two finite numbers, the lesser first, such as [0, 60]";
+    fn from_toml(value: &DeValue) -> Option<Self> {
+        floats(value).filter(|[low, high]| low <= high).map(Self)
+    }
+}
+
 /// One number for all three axes, or one for each.
 pub struct Extent(pub DVec3);
 

@@ -9,7 +9,7 @@ use crate::overlay::widgets::{
 };
 use crate::render::tools::{Contribution, Inspection};
 use crate::scene::Panel;
-use crate::visibility::queries::nearest_lights;
+use crate::visibility::queries::{Pick, nearest_lights};
 use crate::workbench::Workbench;
 use egui::{CollapsingHeader, Color32, RichText, Ui};
 use glam::{UVec2, Vec2, Vec3};
@@ -56,7 +56,7 @@ pub fn show(ui: &mut Ui, bench: &mut Workbench, selection: &mut Selection) {
         }
     });
     nearest.header_response.on_hover_text("Whether they are listed or not. A kd-tree finds them.");
-    if button(ui, "Edit this object", "Selects it in the Edit panel.") {
+    if found.object != Pick::TERRAIN && button(ui, "Edit this object", "Selects it in the Edit panel.") {
         clicked = Some(Item { kind: ItemKind::Object, index: found.object });
     }
     if let Some(item) = clicked {
@@ -73,9 +73,13 @@ fn surface(ui: &mut Ui, bench: &Workbench, found: &Inspection) {
     let cluster = found
         .cluster
         .map_or("outside that view".into(), |cell| format!("tile {}, {} of slice {}", cell.x, cell.y, cell.z));
+    let object = match found.object {
+        Pick::TERRAIN => "the terrain".into(),
+        index => Item { kind: ItemKind::Object, index }.label(bench),
+    };
     let mut rows = vec![
         ("pixel", format!("{}, {}", pixel.x, pixel.y)),
-        ("object", Item { kind: ItemKind::Object, index: found.object }.label(bench)),
+        ("object", object),
         ("depth", format!("{:.3} m", bench.renderer.culling_view(bench.size).depth_of(found.position))),
         (if settings.freeze { "frozen cluster" } else { "cluster" }, cluster),
         ("position", three_figures(found.position)),

@@ -7,6 +7,7 @@ use crate::import::{Address, ItemKind};
 use crate::overlay::items::Item;
 use crate::overlay::screen::Screen;
 use crate::scene::Brush;
+use crate::visibility::queries::Pick;
 use crate::workbench::Workbench;
 use egui::{Pos2, Ui};
 use glam::Quat;
@@ -132,7 +133,7 @@ fn item_at(bench: &mut Workbench, screen: &Screen, markers: &[Marker], place: Po
     {
         return Some(nearest.item);
     }
-    let hit = bench.renderer.pick(&screen.ray_at(place))?;
+    let hit = bench.renderer.pick(&screen.ray_at(place)).filter(|hit| hit.object != Pick::TERRAIN)?;
     Some(Item { kind: ItemKind::Object, index: hit.object })
 }
 

@@ -6,6 +6,7 @@ use super::material_records::{
 };
 use crate::gpu::bindings::BindGroup;
 use crate::gpu::buffer::GrowingBuffer;
+use crate::gpu::texture::Texture as GpuTexture;
 use crate::gpu::{Gpu, GpuError};
 use crate::render::interface::bindings::MaterialBindings;
 use crate::render::interface::{Context, Features};
@@ -148,7 +149,7 @@ impl Materials {
     }
 
     /// White if the material has none.
-    pub fn base_color_texture(&self, material: &Material) -> &crate::gpu::texture::Texture {
+    pub fn base_color_texture(&self, material: &Material) -> &GpuTexture {
         self.images.of(material).base_color
     }
 
@@ -182,21 +183,32 @@ impl Materials {
         }
     }
 
+    /// The group of a material whose one texture is the terrain's slopes, in the place of a normal map.
+    pub fn bind_slopes(&mut self, context: &Context, slopes: &GpuTexture) -> BindGroup {
+        self.bind_with(context, &Material::default(), Some(slopes))
+    }
+
     fn bind(&mut self, context: &Context, material: &Material) -> BindGroup {
+        self.bind_with(context, material, None)
+    }
+
+    fn bind_with(&mut self, context: &Context, material: &Material, slopes: Option<&GpuTexture>) -> BindGroup {
         let textures = &material.textures;
         let mut sampler = |sampler: Sampler| {
             let create = || create_sampler(&context.gpu, sampler, self.anisotropy);
             self.samplers.entry(sampler).or_insert_with(create).clone()
         };
         let sampler_of = |texture: Option<Texture>| texture.map(|texture| texture.sampler).unwrap_or_default();
+        let clamped = Sampler { wrap: [Wrap::Clamp; 2], ..Sampler::default() };
+        let normal_sampler = if slopes.is_some() { clamped } else { sampler_of(textures.normal) };
         let images = self.images.of(material);
         context.bind(MaterialBindings {
             base_color_texture: images.base_color.binding(),
             base_color_sampler: BindingResource::Sampler(&sampler(sampler_of(textures.base_color))),
             metallic_roughness_texture: images.metallic_roughness.binding(),
             metallic_roughness_sampler: BindingResource::Sampler(&sampler(sampler_of(textures.metallic_roughness))),
-            normal_texture: images.normal.binding(),
-            normal_sampler: BindingResource::Sampler(&sampler(sampler_of(textures.normal))),
+            normal_texture: slopes.unwrap_or(images.normal).binding(),
+            normal_sampler: BindingResource::Sampler(&sampler(normal_sampler)),
             occlusion_texture: images.occlusion.binding(),
             occlusion_sampler: BindingResource::Sampler(&sampler(sampler_of(textures.occlusion))),
             emissive_texture: images.emissive.binding(),

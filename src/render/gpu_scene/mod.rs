@@ -26,6 +26,7 @@ mod shadow_atlas;
 mod smoke;
 mod smoke_words;
 mod split_sum;
+mod terrain;
 mod voxel_paints;
 mod voxels;
 

@@ -14,9 +14,10 @@ use super::probes::Probes;
 use super::rays::RayScene;
 use super::shadow_atlas::ShadowAtlas;
 use super::smoke::SmokeBoxes;
+use super::terrain::GpuTerrain;
 use super::voxels::Voxels;
 use crate::gpu::{Gpu, GpuError};
-use crate::render::interface::Context;
+use crate::render::interface::{Context, Features};
 use crate::render::plan::{GpuSceneSummary, voxel_level_count};
 use crate::visibility::{LiveScene, Revisions};
 
@@ -29,6 +30,7 @@ pub struct GpuScene {
     wants_bends: bool,
     pub objects: Objects,
     pub materials: Materials,
+    pub terrain: GpuTerrain,
     pub lights: Lights,
     pub decals: Decals,
     pub probes: Probes,
@@ -61,6 +63,7 @@ impl GpuScene {
             wants_bends: false,
             objects: Objects::new(gpu),
             materials: Materials::new(gpu, &live.scene().settings)?,
+            terrain: GpuTerrain::new(gpu)?,
             lights: Lights::new(gpu),
             decals: Decals::new(gpu),
             probes: Probes::new(gpu),
@@ -96,6 +99,7 @@ impl GpuScene {
         }
         if new.objects != old.objects || !self.materials.suits(&scene.settings) {
             self.materials.upload(context, scene, warnings)?;
+            self.terrain.upload(context, scene.terrain.as_ref(), &mut self.materials)?;
         }
         // Sorted glass is a mesh too, and may change in every frame with no effect on those that bend.
         let are_in_place = || self.bends.as_ref().is_some_and(|bends| bends.are_in_place(gpu, scene, &self.meshes));
@@ -153,6 +157,12 @@ impl GpuScene {
         self.voxels = None;
     }
 
+    /// What a pipeline needs in order to serve every material, and the terrain.
+    pub fn surface_features(&self) -> Features {
+        let of_terrain = if self.terrain.textures().is_some() { Features::TERRAIN } else { Features::empty() };
+        self.materials.all_features() | of_terrain
+    }
+
     pub fn summary(&self, gpu: &Gpu) -> GpuSceneSummary {
         GpuSceneSummary {
             directional_count: self.lights.directional().len() as u32,
@@ -165,7 +175,7 @@ impl GpuScene {
             has_decal_textures: self.decals.has_textures(),
             shadow_atlas_side: self.shadow_atlas.side(),
             has_traced_shadows: self.has_traced_shadows,
-            has_ray_masks: self.rays.has_masks(),
+            ray_features: self.rays.features(),
             environment_cube: self.cube_atlas.environment_slot().unwrap_or_default(),
             environment_scale: self.environment.scale(),
             environment_mean: self.environment.mean_radiance(),

@@ -1,7 +1,7 @@
 //! The one colour and the one glow that a cone finds on each object. shaders/lib/voxels/cones.wgsl shows the rows.
 
 use super::rays::{Row, row_of};
-use crate::scene::{MaterialId, Mesh, Scene};
+use crate::scene::{MaterialId, Mesh, Scene, Terrain};
 use glam::{DVec3, Vec3};
 use std::collections::HashMap;
 
@@ -35,6 +35,11 @@ impl Paints {
             material_rows.push(row_of(material.base_color.truncate(), pair_row));
             material_rows.push(row_of(material.emissive, material.unlit.into()));
         }
+        // The terrain counts as one more material.
+        let ground_colors = scene.terrain.iter().map(Terrain::mean_colors);
+        material_rows.extend(
+            ground_colors.flat_map(|[base_color, emissive]| [row_of(base_color, first_row), row_of(emissive, 0)]),
+        );
         paints.materials_row = first_row + paints.rows.len() as u32;
         paints.rows.extend(material_rows);
         paints

@@ -6,7 +6,7 @@
 //!
 //! A level is voxelized into the spare slot, and its old slot is then the spare one. So cones never read a half-made level.
 
-use super::rays::Row;
+use super::rays::{Row, row_of};
 use super::voxel_paints::{Paints, mesh_row};
 use crate::gpu::bindings::BindGroup;
 use crate::gpu::buffer::GrowingBuffer;
@@ -18,6 +18,7 @@ use crate::render::interface::records::{self, VoxelLevel};
 use crate::render::plan::LevelPlace;
 use crate::scene::MaterialId;
 use crate::visibility::LiveScene;
+use glam::Vec3;
 use wgpu::{BindingResource, BufferUsages};
 
 const ROWS_PER_LEVEL: u32 = 6 * VOXELS_ACROSS.pow(3);
@@ -86,6 +87,8 @@ impl Voxels {
         self.record.materials_row = paints.materials_row;
         self.record.meshes_row = first_row + paints.rows.len() as u32;
         paints.rows.extend(&self.mesh_rows.1);
+        // The terrain counts as one more mesh.
+        paints.rows.push(row_of(Vec3::ONE, 0));
 
         self.rows.reserve_keeping(gpu, ((first_row as usize + paints.rows.len()) * size_of::<Row>()) as u64)?;
         self.rows.write_at(gpu, first_row as usize, &paints.rows);

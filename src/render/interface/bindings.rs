@@ -13,6 +13,8 @@ bind_groups! {
         camera: DynamicUniform("records::Camera"), VERTEX | FRAGMENT | COMPUTE;
         materials: Storage("array<records::Material>"), VERTEX;
         material_details: Storage("array<records::MaterialDetails>"), FRAGMENT | COMPUTE;
+        terrain_place: Uniform("records::TerrainPlace"), VERTEX;
+        terrain_heights: UintTexture, VERTEX;
     }
 
     /// All that lights a view's surfaces and its fog.
@@ -59,6 +61,7 @@ bind_groups! {
         base_color_sampler: Sampler, FRAGMENT | COMPUTE;
         metallic_roughness_texture: Texture2d, FRAGMENT | COMPUTE;
         metallic_roughness_sampler: Sampler, FRAGMENT | COMPUTE;
+        /// For the terrain, it holds the slopes.
         normal_texture: Texture2d, FRAGMENT | COMPUTE;
         normal_sampler: Sampler, FRAGMENT | COMPUTE;
         occlusion_texture: Texture2d, FRAGMENT | COMPUTE;
@@ -292,6 +295,7 @@ bind_groups! {
 
     PathMeshesBindings: group 1, module "path_meshes" {
         texture_set: Uniform("records::TextureSet"), COMPUTE;
+        shading: Uniform("records::Shading"), COMPUTE;
         materials: Storage("array<records::Material>"), COMPUTE;
         attributes: Storage("array<u32>"), COMPUTE;
         indices: Storage("array<u32>"), COMPUTE;

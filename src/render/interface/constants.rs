@@ -44,8 +44,19 @@ shared_constants! {
     RAY_BLOCKS_PATHS = 32;
     /// It is neither blended nor glass, and so stops a cone.
     RAY_IS_OPAQUE = 64;
+    /// The terrain is in no tree. Its instance follows the header, and its own rows follow that.
+    RAY_TERRAIN_INSTANCE = 1;
     /// Every ray heeds one of these.
     RAY_BLOCKER_FLAGS = RAY_IS_DRAWN | RAY_CASTS_SHADOW | RAY_BLOCKS_PATHS | RAY_IS_OPAQUE;
+
+    /// Along each side of a patch of the terrain, and its vertices in all.
+    PATCH_CELLS = crate::spatial::heights::PATCH_CELLS;
+    PATCH_VERTICES = crate::visibility::terrain::PATCH_VERTICES;
+    /// The lowest level of the terrain's quadtree whose squares have ranges of their own.
+    FIRST_RANGE_LEVEL = crate::spatial::heights::FIRST_RANGE_LEVEL;
+    MAX_TERRAIN_LAYERS = crate::scene::limits::TERRAIN_LAYERS;
+    /// Stands in place of an object's number.
+    TERRAIN_OBJECT = crate::visibility::queries::Pick::TERRAIN;
 
     /// The path tracer's tables: how many rows a node of a tree takes, and how many lie side by side in the texture.
     PATH_NODE_ROWS = 3;

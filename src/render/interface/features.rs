@@ -24,6 +24,8 @@ bitflags::bitflags! {
         const TURNED_TANGENTS = 1 << 13;
         const DISPERSION = 1 << 14;
         const IRIDESCENCE = 1 << 15;
+        /// The surface is painted by its height and its slope.
+        const TERRAIN = 1 << 16;
 
         // What a view asks for, in the second word.
         const BRUTE_FORCE = 1 << 32;
@@ -63,6 +65,10 @@ bitflags::bitflags! {
         const CONE_REFLECTIONS = 1 << 57;
         /// For `view = indirect`.
         const ONLY_INDIRECT = 1 << 58;
+        /// Rays can meet a terrain.
+        const RAY_TERRAIN = 1 << 59;
+        /// A directional light's cascades fade into each other.
+        const CASCADE_BLEND = 1 << 60;
 
         /// The pipeline serves every case, and the camera's uniform says at run time what is on.
         const UNSPECIALIZED = 1 << 63;
@@ -76,11 +82,13 @@ bitflags::bitflags! {
             | Self::LIGHT_PROFILES.bits()
             | Self::TRACED_SHADOWS.bits()
             | Self::INLINE_RAYS.bits()
-            | Self::RAY_MASKS.bits();
+            | Self::RAY_MASKS.bits()
+            | Self::RAY_TERRAIN.bits();
         const TRACING = Self::TRACED_SHADOWS.bits()
             | Self::PIXEL_SHADOWS.bits()
             | Self::INLINE_RAYS.bits()
             | Self::RAY_MASKS.bits()
+            | Self::RAY_TERRAIN.bits()
             | Self::SHADOW_NOISE.bits();
         /// The effects that start from the shape of each pixel's opaque surface.
         const SCREEN_LIGHT = Self::AO.bits() | Self::SSR.bits() | Self::INDIRECT.bits() | Self::CONE_REFLECTIONS.bits();
@@ -100,6 +108,7 @@ bitflags::bitflags! {
         const MATERIAL = Self::CORE_TEXTURES.bits()
             | Self::UV_TRANSFORMS.bits()
             | Self::TURNED_TANGENTS.bits()
+            | Self::TERRAIN.bits()
             | Self::EXTENSION_TEXTURES.bits()
             | Self::EXTENSIONS.bits();
     }

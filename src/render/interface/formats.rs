@@ -2,6 +2,7 @@
 
 use super::records;
 use crate::scene::Vertex;
+use crate::visibility::terrain::Patch;
 use std::mem::offset_of;
 use wgpu::{TextureFormat, VertexAttribute, VertexBufferLayout, VertexFormat, VertexStepMode, vertex_attr_array};
 
@@ -55,6 +56,14 @@ pub const MOTION_BUFFERS: &[Option<VertexBufferLayout>] = &[
     Some(INSTANCES),
     Some(VertexBufferLayout { attributes: &vertex_attr_array![1 => Float32x3], ..POSITIONS }),
 ];
+
+/// The terrain's vertices follow from their numbers, so it has only its patches.
+pub const PATCH_SLOT: u32 = 0;
+pub const PATCH_BUFFERS: &[Option<VertexBufferLayout>] = &[Some(VertexBufferLayout {
+    array_stride: size_of::<Patch>() as u64,
+    step_mode: VertexStepMode::Instance,
+    attributes: &vertex_attr_array![0 => Uint32x2, 1 => Uint32, 2 => Float32, 3 => Float32x4],
+})];
 
 const fn attribute(shader_location: u32, format: VertexFormat, offset: usize) -> VertexAttribute {
     VertexAttribute { shader_location, format, offset: offset as u64 }

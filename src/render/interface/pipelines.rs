@@ -1,7 +1,7 @@
 //! Describes pipelines as plain data.
 
 use super::features::Features;
-use super::formats::{MESH_BUFFERS, POSITION_BUFFERS};
+use super::formats::{MESH_BUFFERS, PATCH_BUFFERS, POSITION_BUFFERS};
 use super::shaders::Shader;
 
 /// A value for one of a shader's `override` constants.
@@ -38,6 +38,8 @@ impl VertexStage {
     pub const MESH: Self = Self { file: "vertex/mesh", entry: "transform_vertex", buffers: MESH_BUFFERS };
     pub const MESH_POSITIONS: Self =
         Self { file: "vertex/mesh", entry: "transform_position", buffers: POSITION_BUFFERS };
+    pub const TERRAIN: Self = Self { file: "vertex/terrain", entry: "displace_vertex", buffers: PATCH_BUFFERS };
+    pub const TERRAIN_POSITIONS: Self = Self { entry: "displace_position", ..Self::TERRAIN };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 //! The structs in the renderer's buffers. shaders/lib/records.wgsl explains their fields, and a test holds the two
 //! layouts together.
 
-use super::constants::{MAX_PYRAMID_LEVELS, MAX_VOXEL_LEVELS};
+use super::constants::{MAX_PYRAMID_LEVELS, MAX_TERRAIN_LAYERS, MAX_VOXEL_LEVELS};
 use super::features::Features;
 use crate::geometry::View;
 use crate::scene::MaterialTextures;
@@ -61,6 +61,27 @@ records! {
         smoke_grid: ClusterGridUniform,
         smoke_run_starts: Vec4, smoke_run_ends: Vec4,
         smoke_run_count: u32, skips_empty_smoke: u32, cone_count: u32, is_gathered: u32,
+        cascade_blend: f32, terrain_error_pixels: f32, padding: UVec2,
+        ground: Ground,
+    }
+    TerrainPlace {
+        corner: Vec3, padding: u32,
+        scale: Vec3, more_padding: u32,
+    }
+    GroundPaint {
+        base_color: Vec3, metallic: f32,
+        emissive: Vec3, roughness: f32,
+    }
+    GroundLayer {
+        paint: GroundPaint,
+        lows: Vec2, highs: Vec2,
+        blends: Vec2, padding: UVec2,
+    }
+    Ground {
+        place: TerrainPlace,
+        paint: GroundPaint,
+        layer_count: u32, mottle: f32, padding: UVec2,
+        layers: [GroundLayer; MAX_TERRAIN_LAYERS as usize],
     }
     Screen {
         history_gain: f32, ao_radius: f32, cell_pixels: u32, padding: u32,

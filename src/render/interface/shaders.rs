@@ -98,7 +98,7 @@ shaders! {
 }
 
 /// The vertex stages that several passes share.
-const VERTEX_FILES: &[(&str, &str)] = embed!["vertex/mesh", "vertex/screen"];
+const VERTEX_FILES: &[(&str, &str)] = embed!["vertex/mesh", "vertex/screen", "vertex/terrain"];
 
 /// The files that are only imported.
 const LIBRARY_FILES: &[(&str, &str)] = embed![
@@ -121,6 +121,7 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/form_factor",
     "lib/forward",
     "lib/fragment",
+    "lib/ground",
     "lib/guarded",
     "lib/haze",
     "lib/light_samples",
@@ -151,6 +152,8 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/rays/intersect",
     "lib/rays/masks",
     "lib/rays/rows",
+    "lib/rays/terrain",
+    "lib/rays/terrain_rows",
     "lib/records",
     "lib/refine/bounds",
     "lib/refine/depths",

@@ -16,7 +16,11 @@ fn validated(file: &str, depth_samples: u32) -> (naga::Module, naga::valid::Modu
 }
 
 pub(super) fn files_with_entry_points() -> BTreeSet<&'static str> {
-    Shader::ALL.iter().map(|shader| shader.file()).chain([VertexStage::MESH.file, VertexStage::SCREEN.file]).collect()
+    Shader::ALL
+        .iter()
+        .map(|shader| shader.file())
+        .chain([VertexStage::MESH.file, VertexStage::SCREEN.file, VertexStage::TERRAIN.file])
+        .collect()
 }
 
 /// The stems of the files in one of the project's folders that have this ending.
@@ -184,7 +188,8 @@ fn the_first_feature_bits_follow_the_core_texture_slots() {
 /// Software adapters give equal depths with or without it, so no picture would show that it is missing.
 #[test]
 fn every_vertex_stage_behind_the_equal_test_is_invariant() {
-    for stage in [VertexStage::MESH, VertexStage::MESH_POSITIONS] {
+    for stage in [VertexStage::MESH, VertexStage::MESH_POSITIONS, VertexStage::TERRAIN, VertexStage::TERRAIN_POSITIONS]
+    {
         let (module, _) = validated(stage.file, 1);
         let entry = module.entry_points.iter().find(|entry| entry.name == stage.entry).unwrap();
         let result = entry.function.result.as_ref().unwrap();

@@ -14,8 +14,7 @@ pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     let step = ScreenStep { surfaces: &screen.surfaces, source: Some(&cells.history), destination: &cells.gathered };
     let groups = [view.camera_group, view.lighting_group, &step.bind(context, view), &voxels.bind(context)];
 
-    let mut features = view.plan.features & Features::ENVIRONMENT_MAP;
-    features.set(Features::RAY_MASKS, view.gpu_scene.rays.has_masks());
+    let features = (view.plan.features & Features::ENVIRONMENT_MAP) | view.gpu_scene.rays.features();
     let entry = if view.settings().view == ViewMode::Voxels { "show_voxels" } else { "gather_light" };
     let state = ComputeState::new(Shader::Cones, entry).with_features(features);
     recorder.compute_pass(GpuStage::Cones, state, &groups, workgroups_2d(cells.gathered.size(), 1));

@@ -23,7 +23,7 @@ pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Start {
     Cleared,
-    /// What the pass before has drawn.
+    /// What the pass before has drawn, the terrain among it.
     Kept,
 }
 
@@ -33,7 +33,8 @@ pub fn record_into(recorder: &mut Recorder, view: &ViewInputs, target: &Texture,
     let mut pass = recorder.render_pass(GpuStage::Prepass, attachments);
     view.camera_group.set(&mut pass);
     view.buffers.instances.set(&mut pass, 0);
-    draw(&mut pass, context, MeshDraws::opaque(view), BackFaces::Culled, target.samples());
+    let draws = if start == Start::Cleared { MeshDraws::opaque(view) } else { MeshDraws::opaque_objects(view) };
+    draw(&mut pass, context, draws, BackFaces::Culled, target.samples());
 }
 
 /// Draws depth alone, as the shadow pass does too. The camera and the instances must be set.

@@ -27,6 +27,8 @@ pub struct TileJob {
     /// Where its camera lies in the buffer of cameras, in bytes.
     pub camera_offset: u32,
     pub casters: ArrayVec<TileDraws, { Blocking::ALL.len() }>,
+    /// Positions in [`ShadowInputs::patches`]. None if it leaves out the terrain.
+    pub patches: Option<Range<u32>>,
 }
 
 /// The casters of a tile that block its light in one way.
@@ -46,6 +48,7 @@ pub struct ShadowInputs<'a> {
     pub cameras: &'a BindGroup,
     pub instances: &'a Instances,
     pub draws: &'a [Draw],
+    pub patches: &'a wgpu::Buffer,
 }
 
 /// `cache` is for the jobs that start from it.
@@ -75,6 +78,11 @@ pub fn record(
                 Blocking::FrontFaces => depth::draw(&mut pass, context, draws, BackFaces::Culled, 1),
                 Blocking::OutsideBulb => depth::draw_outside_bulb(&mut pass, context, draws),
             }
+        }
+        if let Some(patches) = job.patches.clone() {
+            inputs.cameras.set_with_offset(&mut pass, job.camera_offset);
+            let terrain = MeshDraws::new(inputs.scene, inputs.gpu_scene, &[]).with_patches(inputs.patches, patches);
+            depth::draw(&mut pass, context, terrain, BackFaces::Kept, 1);
         }
     }
 }

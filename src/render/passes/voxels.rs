@@ -14,8 +14,7 @@ pub fn record(recorder: &mut Recorder, view: &ViewInputs) {
     let Some(voxels) = &view.gpu_scene.voxels else { return };
     let of_lights =
         Features::PROJECTORS | Features::LIGHT_SHAPES | Features::LIGHT_PROFILES | Features::ENVIRONMENT_MAP;
-    let mut features = view.plan.features & of_lights;
-    features.set(Features::RAY_MASKS, view.gpu_scene.rays.has_masks());
+    let features = (view.plan.features & of_lights) | view.gpu_scene.rays.features();
     let state = ComputeState::new(Shader::LightVoxels, "light_voxels").with_features(features);
     let groups = [view.camera_group, view.lighting_group, &voxels.bind(recorder.context())];
     // A thread for each of the six sides of each voxel.

@@ -22,6 +22,8 @@ pub struct Tables {
     pub layout: PathWave,
     /// One material for each set of textures.
     pub texture_sets: Vec<MaterialId>,
+    /// With the terrain's, which comes last.
+    pub texture_set_count: usize,
 }
 
 impl Tables {
@@ -39,6 +41,9 @@ impl Tables {
 
         layout.materials_row = rows.len() as u32;
         let texture_sets = append_materials(&mut rows, view.scene);
+        // The terrain counts as one more material.
+        rows.push([texture_sets.len() as u32, 0, 0, 0]);
+        let texture_set_count = texture_sets.len() + usize::from(view.scene.terrain.is_some());
 
         layout.sky_row = rows.len() as u32;
         rows.extend(sky.chances.chunks(4).map(|four| std::array::from_fn(|index| four[index.min(four.len() - 1)])));
@@ -48,7 +53,7 @@ impl Tables {
         let texture =
             TextureSpec::uploaded("path tracer's tables", size, wgpu::TextureFormat::Rgba32Uint).create(gpu)?;
         texture.upload(gpu, 0, 0, &rows);
-        Ok(Self { texture, layout, texture_sets })
+        Ok(Self { texture, layout, texture_sets, texture_set_count })
     }
 }
 

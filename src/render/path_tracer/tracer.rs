@@ -130,7 +130,7 @@ impl Tracer {
         self.sums.reserve_exact(gpu, waves.paths_per_sample * size_of::<Vec4>() as u64)?;
 
         let mut texture_sets = Vec::new();
-        for number in 0..self.tables.texture_sets.len() as u32 {
+        for number in 0..self.tables.texture_set_count as u32 {
             texture_sets.extend(bytemuck::bytes_of(&TextureSet { number, ..TextureSet::default() }));
             texture_sets.resize(texture_sets.len().next_multiple_of(UNIFORM_STRIDE), 0_u8);
         }
@@ -162,8 +162,10 @@ impl Tracer {
         // The camera's segment, one for each bounce, and a last one that can only find what glows.
         for _segment in 0..wave.max_bounces + 2 {
             dispatch(recorder, &steps.extend, &[view.lighting_group]);
-            for (meshes, &material) in mesh_groups.iter().zip(&self.tables.texture_sets) {
-                dispatch(recorder, &steps.read_materials, &[meshes, view.gpu_scene.materials.textures(material)]);
+            let of_materials =
+                self.tables.texture_sets.iter().map(|&material| view.gpu_scene.materials.textures(material));
+            for (meshes, textures) in mesh_groups.iter().zip(of_materials.chain(view.gpu_scene.terrain.textures())) {
+                dispatch(recorder, &steps.read_materials, &[meshes, textures]);
             }
             dispatch(recorder, &steps.shade, &[view.lighting_group]);
             // A driver's watchdog times each submission by itself.
@@ -180,12 +182,13 @@ impl Tracer {
             let start = number * UNIFORM_STRIDE;
             context.bind(PathMeshesBindings {
                 texture_set: self.texture_sets.binding_of::<u8>(start..start + size_of::<TextureSet>()),
+                shading: view.buffers.shading.binding(),
                 materials: view.gpu_scene.materials.records(),
                 attributes: page.attributes().as_entire_binding(),
                 indices: page.indices().as_entire_binding(),
             })
         };
-        (0..self.tables.texture_sets.len()).map(bind).collect()
+        (0..self.tables.texture_set_count).map(bind).collect()
     }
 }
 
@@ -200,13 +203,12 @@ impl Steps {
     fn of(view: &ViewInputs) -> Self {
         let of_lights =
             Features::DIRECTIONAL | Features::PROJECTORS | Features::LIGHT_SHAPES | Features::LIGHT_PROFILES;
-        let mut of_scene = view.plan.features & of_lights;
-        of_scene.set(Features::RAY_MASKS, view.gpu_scene.rays.has_masks());
+        let of_scene = (view.plan.features & of_lights) | view.gpu_scene.rays.features();
         let mut haze = Features::empty();
         haze.set(Features::FOG, view.settings().fog_density > 0.0);
         haze.set(Features::SMOKE, view.gpu_scene.smoke.count() > 0);
         let decals = view.plan.features & (Features::DECALS | Features::DECAL_TEXTURES);
-        let of_materials = view.gpu_scene.materials.all_features();
+        let of_materials = view.gpu_scene.surface_features();
         let layers = of_materials & (Features::EXTENSIONS - Features::SPECULAR - Features::UNLIT);
         Self {
             extend: ComputeState::new(Shader::ExtendPaths, "extend_paths").with_features(of_scene | haze),

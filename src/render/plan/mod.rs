@@ -3,6 +3,7 @@
 mod gathered_frames;
 mod gpu_culling;
 mod gpu_lists;
+mod ground;
 mod path_waves;
 mod planner;
 mod refined_layout;
@@ -16,6 +17,7 @@ mod voxel_levels;
 
 pub use gathered_frames::frames_to_gather;
 pub use gpu_culling::GpuCulling;
+pub use ground::terrain_place;
 pub use path_waves::PathWaves;
 pub use planner::{ListEntry, ViewPlanner};
 pub use request::{FrameHistory, Purpose, ViewRequest};

@@ -10,6 +10,7 @@ use crate::render::interface::constants::FOG_SLICES;
 use crate::render::interface::{Features, records};
 use crate::render::stats::{CpuClock, CpuStage};
 use crate::scene::{Culling, Lighting, ViewMode};
+use crate::visibility::terrain::{Patch, TerrainView, select_patches};
 use crate::visibility::{
     ClusterBuilder, ClusterError, ClusterGridUniform, DrawList, LiveScene, Sight, SmokeLists, TriangleOrder,
     VolumeKind, Volumes,
@@ -29,6 +30,7 @@ pub struct ViewPlanner {
     sight: Sight,
     draws: DrawList,
     triangle_order: TriangleOrder,
+    patches: Vec<Patch>,
     /// When the GPU builds the lists, this holds only their grid and their counts.
     clusters: ClusterBuilder,
     gpu_lists: GpuListPlanner,
@@ -46,6 +48,7 @@ impl ViewPlanner {
     ) -> Result<ViewPlan, ClusterError> {
         if request.purpose != Purpose::Voxels {
             self.cull_objects(live, summary, request);
+            self.choose_patches(live, request);
         }
         clock.lap(CpuStage::Cull);
         let lists = self.build_clusters(live, summary, request)?;
@@ -64,6 +67,11 @@ impl ViewPlanner {
 
     pub fn triangle_order(&self) -> &TriangleOrder {
         &self.triangle_order
+    }
+
+    /// Those of the terrain.
+    pub fn patches(&self) -> &[Patch] {
+        &self.patches
     }
 
     pub fn clusters(&self) -> &ClusterBuilder {
@@ -120,6 +128,15 @@ impl ViewPlanner {
             self.draws.fill(live, request.culling_view(), wanted);
         }
         self.triangle_order.sort(live, request.culling_view(), &self.draws);
+    }
+
+    fn choose_patches(&mut self, live: &LiveScene, request: &ViewRequest) {
+        self.patches.clear();
+        if let Some(terrain) = &live.scene().terrain {
+            let error_pixels = request.settings.terrain_error;
+            let view = TerrainView { view: request.culling_view(), height_pixels: request.size.y, error_pixels };
+            select_patches(terrain.field(), view, &mut self.patches);
+        }
     }
 
     fn build_clusters(

@@ -1,5 +1,6 @@
 //! Turns a scene and its settings into what the shaders are told.
 
+use super::ground::ground_record;
 use super::refined_layout::RefinedLayout;
 use super::request::{Purpose, ViewRequest};
 use super::screen_light::screen_light_features;
@@ -7,7 +8,7 @@ use super::summary::GpuSceneSummary;
 use super::traced_shadows::traced_shadow_features;
 use crate::render::interface::constants::VIEW_LIGHT_COUNTS;
 use crate::render::interface::{Features, records};
-use crate::scene::{Lighting, Scene, ViewMode};
+use crate::scene::{Lighting, Scene, Settings, ViewMode};
 use crate::visibility::{ClusterGridUniform, LiveScene};
 use glam::Vec3;
 use std::ops::Range;
@@ -38,6 +39,7 @@ pub fn view_features(scene: &Scene, summary: &GpuSceneSummary, request: &ViewReq
     features.set(Features::ENVIRONMENT_MAP, scene.environment.map.is_some());
     features.set(Features::DIRECTIONAL, summary.directional_count > 0);
     features.set(Features::SHADOWS, summary.shadow_atlas_side.is_some());
+    features.set(Features::CASCADE_BLEND, summary.shadow_atlas_side.is_some() && cascade_blend(scene, settings) > 0.0);
     features.set(Features::PROJECTORS, settings.projectors && summary.has_projectors);
     features.set(Features::LIGHT_SHAPES, summary.has_light_shapes);
     features.set(Features::LIGHT_PROFILES, summary.has_light_profiles);
@@ -97,8 +99,16 @@ pub fn shading_record(
         beam_samples: if summary.has_narrow_beams { settings.fog_beam_samples } else { 1 },
         smoke_count: summary.smoke_count,
         skips_empty_smoke: settings.volume_skip.into(),
+        cascade_blend: cascade_blend(scene, settings),
+        terrain_error_pixels: if scene.terrain.is_some() { settings.terrain_error } else { 0.0 },
+        ground: scene.terrain.as_ref().map(ground_record).unwrap_or_default(),
         ..records::Shading::default()
     }
+}
+
+/// Over open ground, the line where one cascade gives way to the next has nothing to hide behind.
+fn cascade_blend(scene: &Scene, settings: &Settings) -> f32 {
+    settings.shadow_blend.fixed().unwrap_or(if scene.terrain.is_some() { 0.2 } else { 0.0 })
 }
 
 /// The depths at which the fog volume starts and ends.

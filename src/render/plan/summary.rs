@@ -1,3 +1,4 @@
+use crate::render::interface::Features;
 use crate::render::interface::records::CubeSlot;
 use glam::Vec3;
 
@@ -18,7 +19,8 @@ pub struct GpuSceneSummary {
     /// The side of the shadow atlas in texels, or None if no light has a shadow map.
     pub shadow_atlas_side: Option<u32>,
     pub has_traced_shadows: bool,
-    pub has_ray_masks: bool,
+    /// What any shader that traces rays needs for this scene.
+    pub ray_features: Features,
     pub environment_cube: CubeSlot,
     /// What the environment's map was divided by when it was stored.
     pub environment_scale: f32,

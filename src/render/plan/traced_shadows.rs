@@ -20,8 +20,7 @@ pub fn traced_shadow_features(settings: &Settings, summary: &GpuSceneSummary) ->
     let mut features = Features::TRACED_SHADOWS | Features::PIXEL_SHADOWS;
     // With MSAA, a thin surface may lie between the samples that the budget was spent on.
     features.set(Features::INLINE_RAYS, settings.shadow_rays == 0 || settings.msaa > 1);
-    features.set(Features::RAY_MASKS, summary.has_ray_masks);
-    features
+    features | summary.ray_features
 }
 
 /// Whether shadow rays find their lights in the cluster lists, even if shading does not.

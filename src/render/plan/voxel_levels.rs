@@ -8,7 +8,7 @@
 //! │         │   │ focus │   │     │
 //! ```
 
-use crate::geometry::{Projection, View};
+use crate::geometry::{Projection, Ray, View};
 use crate::render::interface::constants::{MAX_VOXEL_LEVELS, VOXELS_ACROSS};
 use crate::visibility::LiveScene;
 use glam::{Vec2, Vec3};
@@ -51,7 +51,7 @@ impl LevelPlace {
     }
 }
 
-/// Where the levels are centred: straight ahead, as deep as the nearest object's box that one of nine rays meets. So a
+/// Where the levels are centred: straight ahead, as deep as the nearest ground or object's box that one of nine rays meets. So a
 /// long lens or an orthographic view has its fine voxels where it looks, however far away its eye is.
 pub fn voxel_focus(live: &LiveScene, view: &View) -> Vec3 {
     let rays = [-0.9, 0.0, 0.9].map(|y| [-0.9, 0.0, 0.9].map(|x| view.ray_at(Vec2::new(x, y))));
@@ -61,6 +61,10 @@ pub fn voxel_focus(live: &LiveScene, view: &View) -> Vec3 {
         let depths = rays.iter().flatten().filter_map(|ray| Some(view.depth_of(ray.at(ray.entry(&bounds)?))));
         nearest_depth = depths.fold(nearest_depth, f32::min);
     });
+    if let Some(terrain) = &live.scene().terrain {
+        let depth_of_hit = |ray| Some(view.depth_of(Ray::at(ray, terrain.field().closest_hit(ray)?.distance)));
+        nearest_depth = rays.iter().flatten().filter_map(depth_of_hit).fold(nearest_depth, f32::min);
+    }
     if nearest_depth.is_finite() { view.eye + nearest_depth * view.forward } else { view.eye }
 }
 

@@ -13,7 +13,7 @@ use crate::render::timing::{FrameTiming, TimedFrame};
 use crate::render::tools::LastFrame;
 use crate::render::tools::debug::DebugDraw;
 use crate::render::world::World;
-use crate::scene::{Auto, Camera, Scene, ViewMode};
+use crate::scene::{Auto, Camera, Scene, Terrain, ViewMode};
 use crate::spatial::TwoLevelBvh;
 use crate::visibility::queries::Pick;
 use crate::visibility::{ClusterBuilder, Edited, LiveScene, Sight};
@@ -215,6 +215,11 @@ impl Renderer {
 
     pub(crate) fn surface_tree(&mut self) -> &TwoLevelBvh {
         self.world.surfaces.tree(&self.world.live)
+    }
+
+    /// What a walker meets.
+    pub(crate) fn solids(&mut self) -> (&TwoLevelBvh, Option<&Terrain>) {
+        (self.world.surfaces.tree(&self.world.live), self.world.live.scene().terrain.as_ref())
     }
 
     pub(crate) fn pick(&mut self, ray: &Ray) -> Option<Pick> {

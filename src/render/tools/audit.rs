@@ -171,7 +171,7 @@ fn record_tallies(recorder: &mut Recorder, view: &ViewInputs) -> Result<GrowingB
     let group = context.bind(AuditBindings { tallies: tallies.binding() });
 
     // One pipeline serves all the materials, which spares a tool that runs once a long compile.
-    let material_features = view.gpu_scene.materials.all_features();
+    let material_features = view.gpu_scene.surface_features();
     let mask_features = material_features & (Features::BASE_COLOR_TEXTURE | Features::UV_TRANSFORMS);
     let features = view.plan.features | material_features;
     let counting = |features: Features, is_see_through: bool| {

@@ -144,7 +144,7 @@ impl Inspector {
         let output = context.bind(InspectorBindings { output: self.output.as_entire_binding() });
 
         // One pipeline serves all the materials, since it is not yet known which of them the pixel shows.
-        let material_features = view.gpu_scene.materials.all_features();
+        let material_features = view.gpu_scene.surface_features();
         let mask_features = material_features & (Features::BASE_COLOR_TEXTURE | Features::UV_TRANSFORMS);
         let features = (view.plan.features - Features::MSAA - Features::DEBUG_VIEW) | material_features;
         let opaque = MeshDraws::opaque(view);

@@ -44,14 +44,21 @@ impl<'a> LastFrame<'a> {
         let Some(view) = self.inputs() else { return stats };
         let planner = self.camera.state.planner();
         let has_two_phases = view.plan.gpu_culling == Some(GpuCulling::Occlusion);
-        let prepass_draws =
-            view.opaque_draws.len() * if has_two_phases { 2 } else { usize::from(view.settings().prepass) };
+        let opaque_draws = view.opaque_draws.len() + usize::from(view.patch_count > 0);
+        let prepass_draws = match (has_two_phases, view.settings().prepass) {
+            (true, _) => opaque_draws + view.opaque_draws.len(),
+            (false, has_prepass) => opaque_draws * usize::from(has_prepass),
+        };
         let second_rounds = view.transparent_draws.iter().filter(|draw| draw.near_side.is_some()).count();
-        let draws_per_batch = view.opaque_draws.len() + view.transparent_draws.len() + second_rounds;
+        let draws_per_batch = opaque_draws + view.transparent_draws.len() + second_rounds;
 
         stats.size = view.plan.request.size;
         stats.exposure_stops = view.plan.request.exposure_stops;
         self.count_objects(&view, &mut stats);
+        if let Some(terrain) = &view.scene.terrain {
+            stats.terrain_triangles =
+                planner.patches().iter().map(|patch| patch.triangle_count(terrain.map.size())).sum();
+        }
         stats.draw_calls = prepass_draws + view.plan.light_batches as usize * draws_per_batch;
         stats.light_batches = view.plan.light_batches;
         stats.cluster_threads = planner.clusters().threads_used();
@@ -97,7 +104,7 @@ impl<'a> LastFrame<'a> {
 
     /// Bytes on the device, by what they are for. They are counted from the sizes of the buffers and textures, to
     /// which drivers add some padding.
-    pub fn memory_bytes(self) -> [(&'static str, u64); 8] {
+    pub fn memory_bytes(self) -> [(&'static str, u64); 9] {
         let scene = self.gpu_scene();
         let layer_bytes = scene.color_layers.texture().bytes() + scene.normal_layers.texture().bytes();
         let voxel_bytes = scene.voxels.as_ref().map_or(0, Voxels::bytes);
@@ -107,6 +114,7 @@ impl<'a> LastFrame<'a> {
                 "meshes and objects",
                 scene.meshes.bytes() + scene.bends.as_ref().map_or(0, |bends| bends.bytes()) + scene.objects.bytes(),
             ),
+            ("terrain", scene.terrain.bytes()),
             ("materials", scene.materials.bytes()),
             ("lights and decals", scene.lights.bytes() + scene.decals.bytes() + layer_bytes),
             ("shadows", scene.shadow_atlas.bytes() + scene.rays.bytes() + self.camera.state.shadow_bytes()),

@@ -27,6 +27,8 @@ pub struct ViewBuffers {
     pub instances: Instances,
     /// For the blended objects whose triangles are sorted.
     pub sorted_indices: GrowingBuffer,
+    /// Those of the terrain.
+    pub patches: GrowingBuffer,
     /// None unless the GPU builds the lists.
     pub lists: Option<ListBuffers>,
     /// None unless the GPU culls the objects.
@@ -43,6 +45,7 @@ impl ViewBuffers {
             pool_used: GrowingBuffer::new(gpu, "refined pool counter", BufferUsages::STORAGE),
             instances: Instances::new(gpu),
             sorted_indices: GrowingBuffer::new(gpu, "sorted triangles", BufferUsages::INDEX),
+            patches: GrowingBuffer::new(gpu, "terrain's patches", BufferUsages::VERTEX),
             lists: None,
             culling: None,
         }
@@ -75,6 +78,7 @@ impl ViewBuffers {
         }
         self.cluster_words.write_at(gpu, plan.shading.smoke_start as usize, planner.smoke().words());
         self.sorted_indices.write(gpu, planner.triangle_order().indices())?;
+        self.patches.write(gpu, planner.patches())?;
         match plan.gpu_culling {
             Some(culling) => {
                 let buffers = self.culling.get_or_insert_with(|| CullBuffers::new(gpu));
@@ -140,5 +144,7 @@ pub fn bind_camera(context: &Context, camera: wgpu::BindingResource, gpu_scene: 
         camera,
         materials: gpu_scene.materials.records(),
         material_details: gpu_scene.materials.details(),
+        terrain_place: gpu_scene.terrain.place(),
+        terrain_heights: gpu_scene.terrain.heights(),
     })
 }

@@ -22,6 +22,8 @@ pub struct ViewInputs<'a> {
     pub lighting_group: &'a BindGroup,
     /// Opaque draws, and then alpha-masked ones. If the GPU culls, their instances are only candidates.
     pub opaque_draws: &'a [Draw],
+    /// How many of `buffers.patches` the terrain is drawn with.
+    pub patch_count: u32,
     /// From far to near.
     pub transparent_draws: &'a [Draw],
     /// For each transparent draw whose triangles are sorted, its part of `buffers.sorted_indices`.

@@ -238,6 +238,7 @@ impl History {
             camera_group: &self.camera_group,
             lighting_group: &self.lighting_group,
             opaque_draws: planner.draws().opaque(),
+            patch_count: planner.patches().len() as u32,
             transparent_draws: planner.draws().transparent(),
             sorted_ranges: planner.triangle_order().ranges(),
         }

@@ -48,9 +48,15 @@ fn faults(scene: &Scene, tree: &TwoLevelBvh, volume: &OrientedBox) -> usize {
         !is_two_sided && tree.triangle(hit.instance, hit.triangle).is_some_and(|one| one.normal().dot(outward) > 0.0)
     });
     let through = |side: Vec3| Ray::new(volume.center + 0.7 * side + outward, -outward).up_to(2.0);
+    let meets_ground =
+        |ray: &Ray| scene.terrain.as_ref().is_some_and(|terrain| terrain.field().closest_hit(ray).is_some());
     if is_buried {
         sides.len() + 1
     } else {
-        sides.iter().filter(|&&side| tree.any_hit(&through(side), ()).is_none()).count()
+        sides
+            .iter()
+            .map(|&side| through(side))
+            .filter(|ray| tree.any_hit(ray, ()).is_none() && !meets_ground(ray))
+            .count()
     }
 }

@@ -1,7 +1,7 @@
 use crate::geometry::Aabb;
 use crate::scene::random::Random;
 use crate::scene::{AlphaMode, Object, Scene};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use std::f32::consts::PI;
 
 /// The box around the scene's objects, or else around what its camera looks at.
@@ -14,7 +14,7 @@ pub fn stage_of(scene: &Scene) -> Aabb {
 /// Picks points on the scene's surfaces, evenly by area.
 pub struct Surfaces {
     pub bounds: Aabb,
-    /// Running totals of area: over each mesh's triangles, and over the objects.
+    /// Running totals of area: over each mesh's triangles, and over the objects and then the terrain.
     mesh_areas: Vec<Vec<f64>>,
     object_areas: Vec<f64>,
 }
@@ -40,7 +40,9 @@ impl Surfaces {
             weight * glam::DVec3::from(faces.map(|face| face.as_dvec3().length())).dot(facing[object.mesh.index()])
         };
         let bounds = stage_of(scene);
-        Self { bounds, mesh_areas, object_areas: running_total(scene.objects.iter().map(object_area)) }
+        let ground_area = scene.terrain.as_ref().map(|terrain| terrain.size.as_dvec2().element_product());
+        let object_areas = running_total(scene.objects.iter().map(object_area).chain(ground_area));
+        Self { bounds, mesh_areas, object_areas }
     }
 
     pub fn diagonal(&self) -> f32 {
@@ -61,7 +63,11 @@ impl Surfaces {
         if self.area().is_none() {
             return (random.in_box(self.bounds.min, self.bounds.max), Vec3::Y);
         }
-        let object = &scene.objects[pick_by_total(&self.object_areas, random)];
+        let picked = pick_by_total(&self.object_areas, random);
+        if let Some(terrain) = scene.terrain.as_ref().filter(|_| picked == scene.objects.len()) {
+            return terrain.point_at_share(Vec2::new(random.unit(), random.unit()));
+        }
+        let object = &scene.objects[picked];
         let (mesh, totals) = (&scene.meshes[object.mesh.index()], &self.mesh_areas[object.mesh.index()]);
         // A scale changes triangles unequally, so draw several, and keep one by its area in the world.
         let (mut weight_so_far, mut kept) = (0.0, ([Vec3::ZERO; 3], Vec3::Y));

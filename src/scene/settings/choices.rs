@@ -352,6 +352,8 @@ choices! {
         Albedo = "albedo",
         /// The roughness that shading uses, from black for a mirror to white.
         Roughness = "roughness",
+        /// A colour for each of the terrain's levels of detail.
+        TerrainLod = "terrain-lod",
     }
 }
 

@@ -121,6 +121,8 @@ settings! {
         "draw.svo" draw_svo: bool = false, Switch;
         /// Draws the brick maps that hold the density of smoke.
         "draw.bricks" draw_bricks: bool = false, Switch;
+        /// Draws the nodes of the terrain's quadtree that are shown, with a colour for each level.
+        "draw.terrain" draw_terrain: bool = false, Switch;
         /// Draws only the tree nodes at this depth. Auto draws all.
         "draw.depth" draw_depth: Option<u32> = None, AutoOrCount(64);
         /// Which of a node's boxes is drawn.
@@ -281,6 +283,12 @@ settings! {
         "shadow.atlas_size" shadow_atlas_size: u32 = 4096, OneOf(&[1024, 2048, 4096, 8192]);
         /// How far from the camera directional lights cast shadows, in metres. Auto covers all that is in view.
         "shadow.distance" shadow_distance: Auto = Auto::Auto, AutoOrNumber(1e-3, 1e9);
+        /// The share of each cascade's reach over which it fades into the next. Auto is 0.2 with a terrain, and otherwise 0.
+        "shadow.blend" shadow_blend: Auto = Auto::Auto, AutoOrNumber(0.0, 0.5);
+    }
+    "Terrain" {
+        /// The most pixels by which the drawn ground may differ from the whole height map. 0 draws it whole.
+        "terrain.error" terrain_error: f32 = 1.0, Number(0.0, 1000.0);
     }
     "Indirect light" {
         /// With `voxels`, light bounces between surfaces, and the sky reaches only what it can see.

@@ -25,13 +25,13 @@ struct Source {
     object_edits: u64,
 }
 
-/// Where a ray meets an object.
+/// Where a ray meets an object, or the terrain.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pick {
-    /// Its position among the scene's objects.
+    /// Its position among the scene's objects, or [`Pick::TERRAIN`].
     pub object: u32,
-    /// Its position in the object's mesh.
+    /// Its position in the object's mesh. The terrain has two for each cell, row after row.
     pub triangle: u32,
     /// Along the ray.
     pub distance: f32,
@@ -39,6 +39,11 @@ pub struct Pick {
     pub point: Vec3,
     /// The triangle's unit normal, on the side that the ray came from.
     pub normal: Vec3,
+}
+
+impl Pick {
+    /// Stands in place of an object's number.
+    pub const TERRAIN: u32 = u32::MAX;
 }
 
 impl Surfaces {
@@ -85,10 +90,22 @@ impl Surfaces {
     ///
     /// Both sides of a triangle count, and so do the parts that an alpha mask cuts away.
     pub fn pick(&mut self, live: &LiveScene, ray: &Ray) -> Option<Pick> {
+        let on_ground = pick_terrain(live, ray);
+        let on_object = self.pick_object(live, &on_ground.map_or(*ray, |ground| ray.up_to(ground.distance)));
+        let pick = on_object.or(on_ground)?;
+        Some(if pick.normal.dot(ray.direction()) > 0.0 { Pick { normal: -pick.normal, ..pick } } else { pick })
+    }
+
+    fn pick_object(&mut self, live: &LiveScene, ray: &Ray) -> Option<Pick> {
         let tree = self.tree(live);
         let hit = tree.closest_hit(ray, ())?;
-        let front = tree.triangle(hit.instance, hit.triangle)?.normal();
-        let normal = if front.dot(ray.direction()) > 0.0 { -front } else { front };
+        let normal = tree.triangle(hit.instance, hit.triangle)?.normal();
         Some(Pick { object: hit.instance, triangle: hit.triangle, distance: hit.distance, point: hit.point, normal })
     }
+}
+
+fn pick_terrain(live: &LiveScene, ray: &Ray) -> Option<Pick> {
+    let hit = live.scene().terrain.as_ref()?.field().closest_hit(ray)?;
+    let point = ray.at(hit.distance);
+    Some(Pick { object: Pick::TERRAIN, triangle: hit.triangle, distance: hit.distance, point, normal: hit.normal })
 }

@@ -9,7 +9,8 @@
 //!  ─────────
 //! ```
 
-use crate::geometry::{Capsule, Ray};
+use crate::geometry::{Capsule, Ray, Triangle};
+use crate::scene::Terrain;
 use crate::spatial::TwoLevelBvh;
 use glam::Vec3;
 
@@ -39,7 +40,20 @@ impl Walker {
     pub const EYE_HEIGHT: f32 = 1.7;
 
     /// Where the eye is after `seconds` of trying to move by `wanted`, whose vertical part is ignored.
-    pub fn step(&mut self, surfaces: &TwoLevelBvh, mut eye: Vec3, wanted: Vec3, seconds: f32) -> Vec3 {
+    pub fn step(&mut self, surfaces: &TwoLevelBvh, eye: Vec3, wanted: Vec3, seconds: f32) -> Vec3 {
+        self.step_over(surfaces, None, eye, wanted, seconds)
+    }
+
+    /// As [`Walker::step`], in a scene that may have a terrain too.
+    pub fn step_over(
+        &mut self,
+        objects: &TwoLevelBvh,
+        terrain: Option<&Terrain>,
+        mut eye: Vec3,
+        wanted: Vec3,
+        seconds: f32,
+    ) -> Vec3 {
+        let surfaces = Solids { objects, terrain };
         if !(eye + wanted + seconds).is_finite() {
             return eye;
         }
@@ -64,13 +78,13 @@ impl Walker {
     }
 
     /// How far down the eye goes in `seconds`; negative on a step up.
-    fn descent(&mut self, surfaces: &TwoLevelBvh, eye: Vec3, seconds: f32) -> f32 {
+    fn descent(&mut self, surfaces: Solids, eye: Vec3, seconds: f32) -> f32 {
         // Several rays, so that a foot does not find the gap in a grating.
         let knee = eye - (Self::EYE_HEIGHT - STEP_HEIGHT) * Vec3::Y;
         let rays = [Vec3::ZERO, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]
             .map(|side| Ray::new(knee + 0.5 * RADIUS * side, Vec3::NEG_Y));
-        let floors = rays.iter().filter_map(|ray| surfaces.closest_hit(ray, ()));
-        let to_floor = floors.map(|hit| hit.distance - STEP_HEIGHT).reduce(f32::min).unwrap_or(0.0);
+        let floors = rays.iter().filter_map(|ray| surfaces.distance_along(ray));
+        let to_floor = floors.map(|distance| distance - STEP_HEIGHT).reduce(f32::min).unwrap_or(0.0);
 
         let speed = self.falling_metres_per_second + GRAVITY_METRES_PER_SECOND_SQUARED * seconds;
         let fall = 0.5 * (self.falling_metres_per_second + speed) * seconds;
@@ -87,8 +101,32 @@ impl Walker {
     }
 }
 
+/// All that can be stood on or walked into.
+#[derive(Clone, Copy)]
+struct Solids<'a> {
+    objects: &'a TwoLevelBvh,
+    terrain: Option<&'a Terrain>,
+}
+
+impl Solids<'_> {
+    fn distance_along(self, ray: &Ray) -> Option<f32> {
+        let to_object = self.objects.closest_hit(ray, ()).map(|hit| hit.distance);
+        let to_ground = self.terrain.and_then(|terrain| terrain.field().closest_hit(ray)).map(|hit| hit.distance);
+        to_object.into_iter().chain(to_ground).reduce(f32::min)
+    }
+
+    fn overlapping(self, body: &Capsule, mut found: impl FnMut(Triangle)) {
+        self.objects.overlapping(body, (), |instance, number| {
+            self.objects.triangle(instance, number).into_iter().for_each(&mut found)
+        });
+        if let Some(terrain) = self.terrain {
+            terrain.field().overlapping(body, &mut found);
+        }
+    }
+}
+
 /// The eye, pushed sideways until its capsule overlaps no surface. None if there is no room within one radius.
-fn push_out_of_surfaces(surfaces: &TwoLevelBvh, start: Vec3) -> Option<Vec3> {
+fn push_out_of_surfaces(surfaces: Solids, start: Vec3) -> Option<Vec3> {
     let mut eye = start;
     for _ in 0..MAX_PUSHES {
         let Some(to_axis) = deepest_overlap(surfaces, eye) else { return Some(eye) };
@@ -104,15 +142,14 @@ fn push_out_of_surfaces(surfaces: &TwoLevelBvh, start: Vec3) -> Option<Vec3> {
 }
 
 /// The vector to the capsule's axis from the surface point that is deepest within it. None if it overlaps nothing.
-fn deepest_overlap(surfaces: &TwoLevelBvh, eye: Vec3) -> Option<Vec3> {
+fn deepest_overlap(surfaces: Solids, eye: Vec3) -> Option<Vec3> {
     let body = Capsule {
         start: eye - (Walker::EYE_HEIGHT - STEP_HEIGHT - RADIUS) * Vec3::Y,
         end: eye - 0.5 * RADIUS * Vec3::Y,
         radius: RADIUS - SKIN,
     };
     let mut deepest: Option<Vec3> = None;
-    surfaces.overlapping(&body, (), |instance, triangle| {
-        let Some(triangle) = surfaces.triangle(instance, triangle) else { return };
+    surfaces.overlapping(&body, |triangle| {
         let [on_axis, on_surface] = body.closest_points(&triangle);
         let to_axis = on_axis - on_surface;
         if deepest.is_none_or(|deepest| to_axis.length_squared().total_cmp(&deepest.length_squared()).is_le()) {

@@ -5,6 +5,7 @@
 //! another is added. Past that, the eight are spread over the whole range.
 
 use crate::geometry::{Aabb, View};
+use crate::scene::Terrain;
 use crate::visibility::LiveScene;
 use glam::Vec2;
 use std::ops::Range;
@@ -111,6 +112,7 @@ fn boxes_in_view(live: &LiveScene, camera: &View) -> Vec<Aabb> {
     let frustum = camera.frustum();
     let mut boxes = Vec::new();
     live.culler().query_frustum(&frustum, |object| boxes.push(live.object_bounds(object)));
+    boxes.extend(live.scene().terrain.as_ref().map(Terrain::bounds));
     // Some structures offer more objects than touch the frustum, and the picture must not depend on that.
     boxes.retain(|bounds| bounds.is_valid() && frustum.overlaps(bounds));
     boxes

@@ -108,7 +108,7 @@ pub fn moving_casters_digest(live: &LiveScene, view: &View) -> u64 {
         for &object in live.moving_objects() {
             add(object);
         }
-    } else {
+    } else if live.moving_objects().iter().any(|&object| live.scene().objects[object as usize].shadow) {
         live.culler().query_frustum(&frustum, add);
     }
     digest

@@ -12,6 +12,7 @@ mod masks;
 mod mesh_trees;
 mod rows;
 mod scene;
+mod terrain;
 
 pub use rows::{Row, row_of};
 pub use scene::{RayScene, RayUse, Uploaded};

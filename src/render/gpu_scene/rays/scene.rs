@@ -5,19 +5,21 @@ use super::instance_trees::{InstanceSources, InstanceTree};
 use super::masks::{MaskImage, Masks};
 use super::mesh_trees::MeshTrees;
 use super::rows::Row;
+use super::terrain;
 use crate::gpu::buffer::GrowingBuffer;
 use crate::gpu::{Gpu, GpuError};
 use crate::render::gpu_scene::materials::Materials;
 use crate::render::gpu_scene::meshes::Meshes;
+use crate::render::interface::Features;
 use crate::render::interface::constants::{RAY_INSTANCE_ROWS, RAY_LEAF};
 use crate::scene::{AlphaMode, Material, MeshId};
-use crate::spatial::BvhOptions;
+use crate::spatial::{BvhOptions, HeightMap};
 use crate::visibility::LiveScene;
 use crate::visibility::structure::bvh_options;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use wgpu::{BindingResource, BufferUsages};
 
-const HEADER_ROWS: u64 = 1;
 /// Each write to a buffer has a fixed cost, so small meshes go together, in writes of about this many rows.
 const ROWS_PER_WRITE: usize = 1 << 16;
 
@@ -25,6 +27,8 @@ const ROWS_PER_WRITE: usize = 1 << 16;
 #[derive(Debug)]
 pub struct RayScene {
     rows: GrowingBuffer,
+    /// The terrain's, which lies before the meshes.
+    height_map: Option<Arc<HeightMap>>,
     meshes: MeshTrees,
     are_meshes_uploaded: bool,
     masks: Masks,
@@ -88,6 +92,7 @@ impl RayScene {
         let for_hardware = if gpu.has_ray_queries() { BufferUsages::BLAS_INPUT } else { BufferUsages::empty() };
         Self {
             rows: GrowingBuffer::new(gpu, "triangles for rays", BufferUsages::STORAGE | for_hardware),
+            height_map: None,
             meshes: MeshTrees::default(),
             are_meshes_uploaded: false,
             masks: Masks::default(),
@@ -136,6 +141,10 @@ impl RayScene {
         rooms_entered: &[u32],
         usage: RayUse,
     ) -> Result<(), GpuError> {
+        let height_map = live.scene().terrain.as_ref().map(|terrain| &terrain.map);
+        if height_map.map(Arc::as_ptr) != self.height_map.as_ref().map(Arc::as_ptr) {
+            *self = Self { height_map: height_map.cloned(), ..Self::new(gpu) };
+        }
         let revisions = live.revisions();
         let assumptions = Assumptions {
             meshes_revision: revisions.meshes,
@@ -172,6 +181,14 @@ impl RayScene {
         !self.masks.images().is_empty()
     }
 
+    /// What a shader needs in order to trace this scene.
+    pub fn features(&self) -> Features {
+        let mut features = Features::empty();
+        features.set(Features::RAY_MASKS, self.has_masks());
+        features.set(Features::RAY_TERRAIN, self.height_map.is_some());
+        features
+    }
+
     /// The masks whose texels the caller must now copy into the rows.
     pub fn take_pending_masks(&mut self) -> Vec<MaskImage> {
         if std::mem::take(&mut self.are_masks_pending) { self.masks.images().to_vec() } else { Vec::new() }
@@ -204,8 +221,13 @@ impl RayScene {
         let has_mask = |material: &Material| {
             material.is_masked() || assumptions.usage.is_for_paths && material.alpha_mode == AlphaMode::Blend
         };
-        let are_meshes_new =
-            self.meshes.lay_out(scene, uploaded.meshes.digests(), assumptions.options, has_mask, HEADER_ROWS);
+        let are_meshes_new = self.meshes.lay_out(
+            scene,
+            uploaded.meshes.digests(),
+            assumptions.options,
+            has_mask,
+            terrain::end_row(scene),
+        );
         // Taken first, so that after a failure nothing is believed to be in place.
         let are_meshes_in_place = std::mem::take(&mut self.are_meshes_uploaded) && !are_meshes_new;
         let (masks, still_nodes_row) = Masks::lay_out(scene, uploaded.materials, has_mask, self.meshes.end_row());
@@ -231,6 +253,9 @@ impl RayScene {
             self.hardware = None;
         }
         self.are_meshes_uploaded = true;
+        if let Some(terrain) = &scene.terrain {
+            terrain::upload_place(gpu, &self.rows, scene, terrain);
+        }
         self.rows.write_at(gpu, self.masks.first_row() as usize, &self.masks.rows(scene));
         self.are_masks_pending = true;
 
@@ -275,7 +300,10 @@ impl RayScene {
     }
 
     fn upload_meshes(&self, gpu: &Gpu, live: &LiveScene) {
-        let mut first_row = HEADER_ROWS as usize;
+        if let Some(map) = &self.height_map {
+            terrain::upload_map(gpu, &self.rows, map);
+        }
+        let mut first_row = terrain::end_row(live.scene()) as usize;
         let mut gathered = Vec::new();
         for mesh in (0..self.meshes.places().len() as u32).map(MeshId) {
             gathered.extend(self.meshes.rows(live.scene(), mesh));

@@ -2,7 +2,7 @@
 
 use crate::gpu::Gpu;
 use crate::render::gpu_scene::{GpuScene, Instances};
-use crate::render::interface::{Context, Features, RenderState, records};
+use crate::render::interface::{Context, Features, RenderState, VertexStage, records};
 use crate::render::view::ViewInputs;
 use crate::scene::{AlphaMode, Scene, Topology};
 use crate::visibility::{Draw, Side};
@@ -39,6 +39,16 @@ pub struct DrawVariant {
 }
 
 impl DrawVariant {
+    const TERRAIN: Self = Self {
+        material_features: Features::TERRAIN,
+        is_blended: false,
+        is_masked: false,
+        topology: Topology::Triangles,
+        is_mirrored: false,
+        is_double_sided: false,
+        side_left_out: None,
+    };
+
     fn of(scene: &Scene, gpu_scene: &GpuScene, draw: &Draw) -> Self {
         let material = &scene.materials()[draw.material.index()];
         let mesh = &scene.meshes()[draw.mesh.index()];
@@ -86,6 +96,15 @@ pub struct MeshDraws<'a> {
     draws: &'a [Draw],
     sorted: Option<SortedIndices<'a>>,
     indirect: Option<IndirectDraws<'a>>,
+    patches: Option<Patches<'a>>,
+}
+
+/// Some of the terrain's patches in a buffer.
+#[derive(Clone, Copy)]
+struct Patches<'a> {
+    buffer: &'a wgpu::Buffer,
+    first: u32,
+    end: u32,
 }
 
 /// For draws whose instances the GPU has culled.
@@ -107,10 +126,22 @@ struct SortedIndices<'a> {
 impl<'a> MeshDraws<'a> {
     /// Draws that are issued just as they are listed.
     pub fn new(scene: &'a Scene, gpu_scene: &'a GpuScene, draws: &'a [Draw]) -> Self {
-        Self { scene, gpu_scene, draws, sorted: None, indirect: None }
+        Self { scene, gpu_scene, draws, sorted: None, indirect: None, patches: None }
+    }
+
+    /// Adds the terrain, if there is one. It comes last, since objects stand in front of it.
+    pub fn with_patches(self, buffer: &'a wgpu::Buffer, patches: Range<u32>) -> Self {
+        let patches =
+            self.scene.terrain.is_some().then_some(Patches { buffer, first: patches.start, end: patches.end });
+        Self { patches, ..self }
     }
 
     pub fn opaque(view: &ViewInputs<'a>) -> Self {
+        Self::opaque_objects(view).with_patches(view.buffers.patches.buffer(), 0..view.patch_count)
+    }
+
+    /// Without the terrain.
+    pub fn opaque_objects(view: &ViewInputs<'a>) -> Self {
         let instances = &view.buffers.instances;
         let indirect =
             view.buffers.culling.as_ref().map(|culling| IndirectDraws { buffer: culling.draws.buffer(), instances });
@@ -163,6 +194,19 @@ impl<'a> MeshDraws<'a> {
         if let Some(indirect) = self.indirect {
             indirect.instances.set(pass, 0);
         }
+        if let Some(Patches { buffer, first, end }) = self.patches {
+            context.pipelines.set_render(pass, with_terrain_vertices(state_for(DrawVariant::TERRAIN)));
+            self.gpu_scene.terrain.draw(pass, buffer, first..end);
+        }
+    }
+}
+
+/// The terrain's vertex stages give what the meshes' do, so any pass's fragment stage serves it too.
+fn with_terrain_vertices(state: RenderState) -> RenderState {
+    let needs_only_depth = state.vertex == VertexStage::MESH_POSITIONS;
+    RenderState {
+        vertex: if needs_only_depth { VertexStage::TERRAIN_POSITIONS } else { VertexStage::TERRAIN },
+        ..state
     }
 }
 

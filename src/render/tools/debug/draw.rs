@@ -102,6 +102,9 @@ impl DebugDraw {
         if settings.draw_svo {
             self.voxel_octree.insert(OctreeDrawing::of(last_octree, live)).draw(settings.draw_depth, view, &mut lines);
         }
+        if let Some(terrain) = live.scene().terrain.as_ref().filter(|_| settings.draw_terrain) {
+            trees::draw_patches(terrain, planner.patches(), settings, &mut lines);
+        }
         if settings.draw_bricks {
             draw_bricks(live, view, &mut lines);
         }

@@ -2,9 +2,10 @@
 
 use super::line_list::{LineList, MAX_BOXES, depth_color, nearest_in_view};
 use crate::geometry::{Aabb, View};
-use crate::scene::{NodeBounds, Settings};
+use crate::scene::{NodeBounds, Settings, Terrain};
 use crate::spatial::{SpatialIndex, TwoLevelBvh};
 use crate::visibility::queries::Surfaces;
+use crate::visibility::terrain::Patch;
 use crate::visibility::{LiveScene, VolumeKind};
 
 /// The triangle trees are drawn for this many objects, the nearest.
@@ -23,6 +24,17 @@ pub fn draw(live: &LiveScene, surfaces: &mut Surfaces, view: &View, lines: &mut 
     }
     if settings.draw_mesh_bvh {
         draw_mesh_trees(live, surfaces.tree(live), view, lines);
+    }
+}
+
+/// The boxes of the squares that the terrain is drawn with, in the colours of `view = terrain-lod`.
+pub fn draw_patches(terrain: &Terrain, patches: &[Patch], settings: &Settings, lines: &mut LineList) {
+    let depth_of = |patch: &Patch| terrain.map.root().level - patch.square().level;
+    for patch in patches.iter().filter(|patch| is_shown(settings, depth_of(patch))).take(MAX_BOXES) {
+        if let Some(bounds) = terrain.field().bounds_of(patch.square()) {
+            lines.set_color(depth_color(patch.coarseness), ALPHA);
+            lines.box_edges(bounds.corners());
+        }
     }
 }
 

@@ -1,0 +1,147 @@
+//! The terrain's heights for the vertex stage, its slopes for the fragment stage, and the one patch.
+
+use super::materials::Materials;
+use crate::gpu::bindings::BindGroup;
+use crate::gpu::buffer::GrowingBuffer;
+use crate::gpu::texture::{Texture, TextureSpec};
+use crate::gpu::{Gpu, GpuError};
+use crate::render::interface::Context;
+use crate::render::interface::formats::PATCH_SLOT;
+use crate::render::plan::terrain_place;
+use crate::scene::Terrain;
+use crate::spatial::HeightMap;
+use crate::visibility::terrain::patch_indices;
+use glam::{UVec2, Vec2};
+use half::f16;
+use rayon::prelude::*;
+use std::ops::Range;
+use std::sync::Arc;
+use wgpu::{BindingResource, BufferUsages, TextureFormat};
+
+#[derive(Debug)]
+pub struct GpuTerrain {
+    /// Every view binds these two, so without a terrain they are placeholders.
+    place: GrowingBuffer,
+    heights: Texture,
+    uploaded: Option<Uploaded>,
+}
+
+#[derive(Debug)]
+struct Uploaded {
+    map: Arc<HeightMap>,
+    slopes: Texture,
+    textures: BindGroup,
+    indices: GrowingBuffer,
+    index_count: u32,
+}
+
+fn heights_spec(size: UVec2) -> TextureSpec {
+    TextureSpec::uploaded("terrain's height map", size, TextureFormat::R16Uint)
+}
+
+impl GpuTerrain {
+    pub fn new(gpu: &Gpu) -> Result<Self, GpuError> {
+        let place = GrowingBuffer::new(gpu, "terrain's place", BufferUsages::UNIFORM);
+        Ok(Self { place, heights: heights_spec(UVec2::ONE).create(gpu)?, uploaded: None })
+    }
+
+    /// Uploads the map only if it is another. The materials must have been uploaded.
+    pub fn upload(
+        &mut self,
+        context: &Context,
+        terrain: Option<&Terrain>,
+        materials: &mut Materials,
+    ) -> Result<(), GpuError> {
+        let gpu = &context.gpu;
+        let Some(terrain) = terrain else {
+            if self.uploaded.is_some() {
+                *self = Self::new(gpu)?;
+            }
+            return Ok(());
+        };
+        let slopes = match self.uploaded.take().filter(|uploaded| Arc::ptr_eq(&uploaded.map, &terrain.map)) {
+            Some(uploaded) => uploaded.slopes,
+            None => {
+                self.heights = heights_spec(terrain.map.size()).create(gpu)?;
+                self.heights.upload(gpu, 0, 0, terrain.map.samples());
+                upload_slopes(gpu, &terrain.map)?
+            }
+        };
+        self.place.write(gpu, &[terrain_place(terrain)])?;
+        let patch = patch_indices();
+        let mut indices = GrowingBuffer::new(gpu, "terrain's patch", BufferUsages::INDEX);
+        indices.write(gpu, &patch)?;
+        let textures = materials.bind_slopes(context, &slopes);
+        self.uploaded =
+            Some(Uploaded { map: terrain.map.clone(), slopes, textures, indices, index_count: patch.len() as u32 });
+        Ok(())
+    }
+
+    pub fn place(&self) -> BindingResource<'_> {
+        self.place.binding()
+    }
+
+    pub fn heights(&self) -> BindingResource<'_> {
+        self.heights.binding()
+    }
+
+    /// What stands in place of a material's textures. None without a terrain.
+    pub fn textures(&self) -> Option<&BindGroup> {
+        self.uploaded.as_ref().map(|uploaded| &uploaded.textures)
+    }
+
+    /// Draws some of the patches in a buffer. The pipeline and the camera must be set.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, patches: &wgpu::Buffer, instances: Range<u32>) {
+        let Some(uploaded) = &self.uploaded else { return };
+        uploaded.textures.set(pass);
+        pass.set_index_buffer(uploaded.indices.buffer().slice(..), wgpu::IndexFormat::Uint16);
+        pass.set_vertex_buffer(PATCH_SLOT, patches.slice(..));
+        pass.draw_indexed(0..uploaded.index_count, 0, instances);
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.uploaded.as_ref().map_or(0, |uploaded| self.heights.bytes() + uploaded.slopes.bytes())
+    }
+}
+
+/// Each texel holds how much the map's value rises over half a cell, along X and Z. A half float could not hold a whole
+/// cell's rise. Slopes, unlike normals, can be averaged for the mip levels.
+fn upload_slopes(gpu: &Gpu, map: &HeightMap) -> Result<Texture, GpuError> {
+    let spec = TextureSpec::uploaded("terrain's slopes", map.size(), TextureFormat::Rg16Float).mipmapped();
+    let texture = spec.create(gpu)?;
+    let mut size = map.size();
+    let mut texels = texels_from(size, |sample| slope_at(map, sample));
+    texture.upload(gpu, 0, 0, &texels);
+    for level in 1..spec.levels {
+        let slope_of = |texel: UVec2| {
+            let texel = texel.min(size - 1);
+            Vec2::from(texels[(texel.y * size.x + texel.x) as usize].map(f16::to_f32))
+        };
+        let mean_under = |texel: UVec2| {
+            0.25 * [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]
+                .map(|step| slope_of(2 * texel + step))
+                .iter()
+                .sum::<Vec2>()
+        };
+        let halved_size = (size / 2).max(UVec2::ONE);
+        texels = texels_from(halved_size, mean_under);
+        size = halved_size;
+        texture.upload(gpu, 0, level, &texels);
+    }
+    Ok(texture)
+}
+
+fn texels_from(size: UVec2, slope: impl Fn(UVec2) -> Vec2 + Sync) -> Vec<[f16; 2]> {
+    let texel = |index: u32| slope(UVec2::new(index % size.x, index / size.x)).to_array().map(f16::from_f32);
+    (0..size.element_product()).into_par_iter().map(texel).collect()
+}
+
+/// From the samples on either side, or at an edge from the sample itself and the one beside it.
+fn slope_at(map: &HeightMap, sample: UVec2) -> Vec2 {
+    let value = |sample: UVec2| f32::from(map.samples()[(sample.y * map.size().x + sample.x) as usize]);
+    let before = sample.saturating_sub(UVec2::ONE);
+    let after = (sample + 1).min(map.size() - 1);
+    let rise_along_x = value(sample.with_x(after.x)) - value(sample.with_x(before.x));
+    let rise_along_z = value(sample.with_y(after.y)) - value(sample.with_y(before.y));
+    0.5 * Vec2::new(rise_along_x, rise_along_z) / (after - before).as_vec2()
+}
