@@ -4,15 +4,17 @@ mod dungeon;
 mod foundry;
 mod kit;
 mod lab;
+mod valley;
 mod workloads;
 
 use crate::scene::Scene;
 
 type Entry = (&'static str, fn() -> Scene);
 
-const SCENES: [Entry; 8] = [
+const SCENES: [Entry; 9] = [
     ("foundry", foundry::foundry),
     ("dungeon", dungeon::dungeon),
+    ("valley", valley::valley),
     ("hotspot", workloads::hotspot),
     ("swarm-4k", || workloads::swarm(1 << 12)),
     ("swarm-64k", || workloads::swarm(1 << 16)),

@@ -233,6 +233,19 @@ fn looking_away_from_the_lights_keeps_the_pipelines() {
 }
 
 #[test]
+fn looking_away_from_the_terrain_keeps_the_pipelines() {
+    let map = crate::spatial::HeightMap::new(UVec2::splat(2), vec![0, 9, 9, 0]).unwrap();
+    let terrain = crate::scene::Terrain {
+        position: Vec3::new(0.0, -1.0, 9.0),
+        ..crate::scene::Terrain::new(map, glam::Vec2::ONE, [0.0, 1.0])
+    };
+    let mut scene = Scene::default();
+    scene.terrain = Some(terrain);
+    scene.lights.push(Light { shadow: true, range: Some(2.0), ..Light::new(LightKind::Point, 9.0 * Vec3::Z, 10.0) });
+    assert_foreseen(&context(), "terrain", scene, &turning_around());
+}
+
+#[test]
 fn no_tour_needs_another_pipeline() {
     let context = context();
     for name in ["foundry", "dungeon", "lab"] {

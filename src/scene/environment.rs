@@ -1,6 +1,8 @@
 use super::SceneError;
+use super::atmosphere::sky_radiance;
 use super::paint::ramp;
 use glam::{UVec2, Vec3};
+use rayon::prelude::*;
 use std::f32::consts::{PI, TAU};
 
 /// Leaves an `f32` room for sums of a panorama's texels.
@@ -20,6 +22,7 @@ pub struct Environment {
     pub background: bool,
     /// Set when it only stands in for lights that a model lacks, so scattered lights may dim it.
     pub(crate) is_stand_in: bool,
+    pub(crate) follows_sun: bool,
 }
 
 impl Default for Environment {
@@ -31,7 +34,7 @@ impl Default for Environment {
 impl Environment {
     /// The same radiance from every direction.
     pub fn uniform(color: Vec3) -> Self {
-        Self { color, map: None, intensity: 1.0, background: true, is_stand_in: false }
+        Self { color, map: None, intensity: 1.0, background: true, is_stand_in: false, follows_sun: false }
     }
 
     /// The radiance of a panorama.
@@ -55,6 +58,26 @@ impl Environment {
         Self { is_stand_in: true, ..Self::from_map(Panorama::from_directions(128, radiance)) }
     }
 
+    /// The sky of the scene's first directional light: blue by day, red toward a low sun, and black with no sun at all.
+    ///
+    /// A live scene makes its map, and makes that again when the light is edited. It takes the light's intensity, and its
+    /// direction at time 0.
+    pub fn atmosphere() -> Self {
+        Self { follows_sun: true, ..Self::uniform(Vec3::ONE) }
+    }
+
+    /// Takes the direction toward the sun, as long as its lux. Returns whether the map had to be made anew.
+    pub(super) fn follow_sun(&mut self, toward_sun_lux: Vec3) -> bool {
+        if self.map.as_ref().is_some_and(|map| map.toward_sun_lux == Some(toward_sun_lux)) {
+            return false;
+        }
+        let to_sun = toward_sun_lux.as_dvec3().normalize_or(glam::DVec3::Y).as_vec3();
+        let lux = toward_sun_lux.length().min(MAX_RADIANCE);
+        let map = Panorama::from_directions(256, |direction| lux * sky_radiance(direction, to_sun));
+        self.map = Some(Panorama { toward_sun_lux: Some(toward_sun_lux), ..map });
+        true
+    }
+
     /// A clear sky over dull ground. It has no sun: add a directional light for that.
     pub fn sky() -> Self {
         let (zenith, horizon, ground) =
@@ -71,6 +94,8 @@ pub struct Panorama {
     size: UVec2,
     texels: Vec<Vec3>,
     non_finite_count: usize,
+    /// For the sky of an atmosphere, the sun that it was made for.
+    toward_sun_lux: Option<Vec3>,
 }
 
 impl Panorama {
@@ -89,10 +114,10 @@ impl Panorama {
         for texel in &mut texels {
             *texel = texel.map(|value| if value > 0.0 { value.min(ceiling) } else { 0.0 });
         }
-        Ok(Self { size, texels, non_finite_count })
+        Ok(Self { size, texels, non_finite_count, toward_sun_lux: None })
     }
 
-    pub(crate) fn from_directions(height: u32, radiance: impl Fn(Vec3) -> Vec3) -> Self {
+    pub(crate) fn from_directions(height: u32, radiance: impl Fn(Vec3) -> Vec3 + Sync) -> Self {
         let size = UVec2::new(2 * height, height);
         let texel = |index: u32| {
             let uv = (UVec2::new(index % size.x, index / size.x).as_vec2() + 0.5) / size.as_vec2();
@@ -100,7 +125,8 @@ impl Panorama {
                 ((TAU * (uv.x - 0.5)).sin_cos(), (PI * uv.y).sin_cos());
             radiance(Vec3::new(sin_down * cos_around, cos_down, sin_down * sin_around))
         };
-        Self { size, texels: (0..size.element_product()).map(texel).collect(), non_finite_count: 0 }
+        let texels = (0..size.element_product()).into_par_iter().map(texel).collect();
+        Self { size, texels, non_finite_count: 0, toward_sun_lux: None }
     }
 
     /// Turns it about +Y, from one angle to another. Each is rounded to a whole column, so that nothing is blurred.

@@ -1,6 +1,7 @@
 //! What there is to draw, as plain data. Units are metres, degrees and seconds; colours are linear.
 
 pub(crate) mod animation;
+mod atmosphere;
 mod camera;
 pub(crate) mod check;
 mod decal;
@@ -183,6 +184,16 @@ impl Scene {
     pub(crate) fn shown_smoke(&self) -> impl Iterator<Item = &Smoke> + Clone {
         let is_switched_on = |smoke: &Smoke| self.settings.volumes && (self.settings.fixtures || !smoke.is_fixture);
         self.smoke.iter().filter(move |smoke| is_switched_on(smoke) && smoke.has_substance())
+    }
+
+    /// Makes the environment's map anew if it follows the sun, and that has changed.
+    pub(crate) fn sync_sky(&mut self) {
+        if !self.environment.follows_sun {
+            return;
+        }
+        let sun = self.lights.iter().find(|light| light.kind == LightKind::Directional);
+        let toward_sun_lux = sun.map_or(Vec3::ZERO, |sun| -sun.intensity * sun.direction_at(0.0));
+        self.map_revision += u64::from(self.environment.follow_sun(toward_sun_lux));
     }
 
     /// A box around the smoke that is shown. Empty when there is none.

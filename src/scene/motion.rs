@@ -16,6 +16,7 @@ enum Path {
     Orbit { radius: f32 },
     Thrown { velocity: Vec3 },
     Sweep { half_angle_degrees: f32 },
+    Straight { way: Vec3 },
 }
 
 impl Motion {
@@ -27,6 +28,11 @@ impl Motion {
     /// Free fall from a throw at `velocity` metres a second, begun again each period.
     pub fn thrown(velocity: Vec3, period_seconds: f32, phase_degrees: f32) -> Self {
         Self { path: Path::Thrown { velocity }, period_seconds, phase_degrees }
+    }
+
+    /// At a steady speed from half of `way` behind its position to half of it ahead, begun again each period.
+    pub fn straight(way: Vec3, period_seconds: f32, phase_degrees: f32) -> Self {
+        Self { path: Path::Straight { way }, period_seconds, phase_degrees }
     }
 
     /// Swings a light's direction in a circle around the one it was given.
@@ -68,6 +74,7 @@ impl Motion {
                 flight_seconds * (velocity - 0.5 * GRAVITY_METRES_PER_SECOND_SQUARED * flight_seconds * Vec3::Y)
             }
             Path::Sweep { .. } => Vec3::ZERO,
+            Path::Straight { way } => (self.cycle_at(seconds) - 0.5) * way,
         }
     }
 
@@ -97,6 +104,7 @@ impl Motion {
                 seconds * (velocity.length() + 0.5 * GRAVITY_METRES_PER_SECOND_SQUARED * seconds)
             }
             Path::Sweep { .. } => 0.0,
+            Path::Straight { way } => 0.5 * way.length(),
         }
     }
 

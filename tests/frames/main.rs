@@ -51,8 +51,10 @@ mod steady;
 mod support;
 mod survey;
 mod taa;
+mod terrain;
 mod textures;
 mod timing;
 mod traced;
+mod valley;
 #[cfg(target_os = "linux")]
 mod window;

@@ -24,6 +24,7 @@ enum MapSource {
     None,
     Sky,
     Studio,
+    Atmosphere,
     File(PathBuf),
 }
 
@@ -33,6 +34,7 @@ impl MapSource {
         Ok(match name.to_lowercase().as_str() {
             "base" => Self::Base,
             "sky" => Self::Sky,
+            "atmosphere" => Self::Atmosphere,
             "studio" => Self::Studio,
             _ => Self::File(assets.resolve(name)),
         })
@@ -54,9 +56,13 @@ impl EnvironmentReader {
                 let color = table.get_or("color", Vec3::ONE)?;
                 environment = Environment::uniform(if source == MapSource::None { color } else { Vec3::ONE });
             }
+            environment.follows_sun |= source == MapSource::Atmosphere;
             environment.intensity = table.get_or("intensity", environment.intensity)?;
             environment.background = table.get_or("background", environment.background)?;
             degrees = table.get_or("rotation", 0.0)?;
+            if environment.follows_sun && degrees != 0.0 {
+                return Err(table.fault_at("rotation", "this sky follows its sun, so turn that light instead"));
+            }
             table.check(environment.check())?;
         }
 

@@ -30,7 +30,7 @@ fn environment(ui: &mut Ui, bench: &mut Workbench, dialogs: &mut Dialogs) {
     let old = bench.editor.environment(&bench.renderer);
     let mut keys = old.clone();
     let tooltip = "The light from far away. An .hdr or .exr file can also be dropped on the window.";
-    match file_choice(ui, "panorama", tooltip, keys.map.as_deref(), "one colour", &["sky", "studio"]) {
+    match file_choice(ui, "panorama", tooltip, keys.map.as_deref(), "one colour", &["sky", "studio", "atmosphere"]) {
         Some(FileChoice::Unset) => keys.map = None,
         Some(FileChoice::BuiltIn(name)) => keys.map = Some(name.into()),
         Some(FileChoice::File) => dialogs.ask_for_file(FileUse::Panorama),

@@ -22,6 +22,7 @@ mod shadows;
 mod shapes;
 mod smoke;
 mod taa;
+mod terrain;
 mod texture_color;
 mod timestamps;
 mod wgsl_bvh;
@@ -52,6 +53,7 @@ pub const CHECKS: &[Check] = &[
     equal_depth::SOLID,
     equal_depth::MASKED,
     equal_depth::DEFORMED,
+    terrain::CRACKS,
     masks::COVERAGE,
     shadows::POINT,
     shadows::SPOT,

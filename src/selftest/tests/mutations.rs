@@ -19,6 +19,8 @@ fn not_a_number(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | 0x7fc0000
 ";
 
 const MUTATIONS: &[Mutation] = &[
+    // A patch's edge takes no heed of its neighbour.
+    Mutation { function: "weight_at", statement: "return drawn.weight;", fails: &["terrain.cracks"] },
     // The range's window is 1% too dim.
     Mutation {
         function: "range_attenuation",

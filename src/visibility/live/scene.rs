@@ -38,6 +38,7 @@ impl LiveScene {
         scene.remove_derived();
         scene.settings.apply_preset();
         scene.validate()?;
+        scene.sync_sky();
         scene.place_level()?;
         scatter(&mut scene, seconds)?;
         let objects = LiveObjects::new(&mut scene, seconds);
@@ -127,6 +128,9 @@ impl LiveScene {
         } else {
             self.volumes.sync_light(&self.scene, index as u32, self.seconds);
         }
+        if is_directional(&light) || is_directional(&old) {
+            self.scene.sync_sky();
+        }
         self.revisions.light_edits += 1;
         let shadow_rules = |light: &Light| (light.shadow, light.is_shadow_stated, light.model_node.is_some());
         if shadow_rules(&light) != shadow_rules(&old) {
@@ -188,6 +192,7 @@ impl LiveScene {
         }
         change(&mut self.scene);
         self.scene.validate()?;
+        self.scene.sync_sky();
         if edited == Edited::Everything {
             self.scene.place_level()?;
         }

@@ -215,3 +215,13 @@ fn rays_find_what_they_would_among_all_the_triangles() {
     }
     assert!((150..450).contains(&hit_count), "{hit_count}");
 }
+
+#[test]
+#[ignore = "it needs FROXEL_HEIGHT_MAP, the path of a grey PNG"]
+fn a_height_map_from_a_file_is_within_its_error_and_has_no_crack() {
+    let image = image::open(std::env::var("FROXEL_HEIGHT_MAP").unwrap()).unwrap().into_luma16();
+    let size = UVec2::from(image.dimensions());
+    // Such files have samples about 80 m apart, whose values are metres.
+    let terrain = Terrain::new(HeightMap::new(size, image.into_raw()).unwrap(), 80.0 * size.as_vec2(), [0.0, 65_535.0]);
+    println!("at most {} of the error that is allowed", check_views(&terrain, 100));
+}

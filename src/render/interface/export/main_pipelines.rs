@@ -62,6 +62,7 @@ pub fn all() -> Vec<MainPipeline> {
     // Untextured surfaces under point and spot lights, with the default settings.
     let plain = Features::REFINED | Features::SPECULAR_AA;
     let textured = plain | Features::CORE_TEXTURES | Features::AMBIENT | Features::DIRECTIONAL | Features::SHADOWS;
+    let outdoors = (textured - Features::CORE_TEXTURES) | Features::TERRAIN | Features::CASCADE_BLEND;
     let everything = every_lit_feature() - Features::ALWAYS_FIXED;
     let filtered_rays = Features::TRACED_SHADOWS | Features::PIXEL_SHADOWS;
     let tracing = Features::REFINED | Features::DIRECTIONAL | Features::RAY_MASKS | Features::LIGHT_SHAPES;
@@ -78,6 +79,10 @@ pub fn all() -> Vec<MainPipeline> {
         Pipeline {
             samples: 4,
             ..Pipeline::meshes("depth-masked-msaa", Shader::Depth, "alpha_to_coverage").with_features(mask)
+        },
+        Pipeline {
+            vertex: Some(VertexStage::TERRAIN),
+            ..Pipeline::meshes("terrain", Shader::Opaque, "shade").with_features(outdoors)
         },
         // A sun's shadow is drawn with the pipelines above.
         Pipeline::meshes("shadow-of-lamp", Shader::Depth, "outside_bulb").with_features(Features::empty()),
