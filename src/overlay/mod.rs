@@ -114,6 +114,7 @@ impl Overlay {
                 side_panel(ui, panel, |ui| self.panels.show(ui, bench, panel, &mut self.viewport, &mut self.dialogs));
             }
         });
+        self.panels.end_frame(bench);
         // In a narrow window the panel and the readout would overlap, and the panel matters more.
         let has_readout = context.content_rect().width() >= PANEL_WIDTH + READOUT_WIDTH + 100.0;
         if has_readout {

@@ -52,10 +52,12 @@ impl Workbench {
     fn suggest_only_once(&mut self, audit: &mut Audit) {
         let earlier = &mut self.tools.suggested_ranges;
         for light in &mut audit.costs[VolumeKind::Light as usize] {
-            if earlier.get(&light.index) == light.range.as_ref() {
+            let position = self.renderer.scene().lights[light.index as usize].position;
+            let with_position = |range: f32| position.extend(range).to_array().map(f32::to_bits);
+            if light.range.is_some_and(|range| earlier.contains(&with_position(range))) {
                 light.suggested_range = None;
             }
-            earlier.extend(light.suggested_range.map(|range| (light.index, range)));
+            earlier.extend(light.suggested_range.map(with_position));
         }
     }
 

@@ -14,7 +14,7 @@ use crate::render::versus::Versus;
 use crate::render::{RenderError, Renderer, ShaderEdits};
 use crate::scene::{CompareMode, Panel, Settings, Value};
 use glam::UVec2;
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::error::Error;
 
 pub struct Tools {
@@ -28,8 +28,8 @@ pub struct Tools {
     pub meter: MeterTool,
     pub(super) costs: Option<Costs>,
     pub(super) audit_count: u64,
-    /// The latest range that was suggested for each light.
-    pub(super) suggested_ranges: HashMap<u32, f32>,
+    /// The bits of a light's position and of a range that was suggested for it. A deletion would change its number.
+    pub(super) suggested_ranges: HashSet<[u32; 4]>,
     pub selftest: Option<SelftestRun>,
     versus: Option<Versus>,
     pub(super) pixel: PixelTool,
@@ -53,7 +53,7 @@ impl Tools {
             meter: MeterTool::default(),
             costs: None,
             audit_count: 0,
-            suggested_ranges: HashMap::new(),
+            suggested_ranges: HashSet::new(),
             shader_folder: ShaderFolder::from_environment(),
             has_news: false,
         }

@@ -47,7 +47,7 @@ pub struct EditPanel {
     /// If not, it shows the items.
     shows_scene: bool,
     items: ItemList,
-    selected: SelectedItem,
+    pub(super) selected: SelectedItem,
 }
 
 impl EditPanel {
@@ -67,7 +67,6 @@ impl EditPanel {
             }
         });
         let selected = bench.editor.selection.main();
-        self.selected.finish_typing_for_another(ui, bench, selected);
         if self.shows_scene {
             return whole_scene::show(ui, bench, dialogs);
         }

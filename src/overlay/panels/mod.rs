@@ -62,6 +62,11 @@ impl Panels {
         }
     }
 
+    /// Call it once a frame, whichever panel was shown.
+    pub fn end_frame(&mut self, bench: &mut Workbench) {
+        self.edit.selected.finish_abandoned_typing(bench);
+    }
+
     pub fn forget_textures(&mut self) {
         self.compare.forget_texture();
         self.start = start::StartPanel::default();

@@ -250,8 +250,8 @@ fn answers(ui: &mut Ui, bench: &Workbench, tool: &QueryTool) {
 
 fn describe(tool: &QueryTool, index: usize) -> String {
     let step = tool.step(index);
-    let number = step.number;
-    let depth = tool.node(number).map_or(0, |node| node.depth);
+    let number = tool.label_of(&step);
+    let depth = tool.node(step.number).map_or(0, |node| node.depth);
     match step.role {
         Role::Visited => format!("node {number}, at depth {depth}, passes its test and is entered."),
         Role::Pruned => format!("node {number}, at depth {depth}, fails its test, and all below it is skipped."),

@@ -12,9 +12,30 @@ use egui::{CollapsingHeader, Color32, DragValue, RichText, Ui};
 use glam::{UVec3, Vec3};
 
 pub struct SelectedItem {
-    /// What has been typed so far, and for which item.
-    typed_name: Option<(Address, String)>,
+    typed_name: Option<TypedName>,
     layout: Layout,
+}
+
+/// What has been typed into the name's field so far.
+struct TypedName {
+    text: String,
+    address: Address,
+    /// In any other version of the scene, the address may be another item's.
+    scene_version: (u64, u64),
+    /// In the frame that is being drawn.
+    was_shown: bool,
+}
+
+impl TypedName {
+    fn apply(self, bench: &mut Workbench) {
+        if self.scene_version == scene_version(bench) && self.text != name_of(bench, self.address).unwrap_or_default() {
+            bench.edit(Edit::Rename { address: self.address, name: self.text });
+        }
+    }
+}
+
+fn scene_version(bench: &Workbench) -> (u64, u64) {
+    (bench.scene_count, bench.editor.revision())
 }
 
 impl Default for SelectedItem {
@@ -63,25 +84,26 @@ impl SelectedItem {
         }
     }
 
-    /// A click in the picture ends the typing and selects something else at once. The name is still its item's.
-    pub fn finish_typing_for_another(&mut self, ui: &Ui, bench: &mut Workbench, selected: Option<Address>) {
-        if let Some((address, name)) = self.typed_name.take_if(|(address, _)| Some(*address) != selected)
-            && ui.input(|input| input.pointer.any_click())
-            && name != name_of(bench, address).unwrap_or_default()
-        {
-            bench.edit(Edit::Rename { address, name });
+    /// Call it after each frame's panels. A click that takes the field away also ends the typing, as Enter does.
+    pub fn finish_abandoned_typing(&mut self, bench: &mut Workbench) {
+        if let Some(typed) = self.typed_name.take_if(|typed| !std::mem::take(&mut typed.was_shown)) {
+            typed.apply(bench);
         }
     }
 
     fn name(&mut self, ui: &mut Ui, bench: &mut Workbench, address: Address) {
+        if let Some(for_another) = self.typed_name.take_if(|typed| typed.address != address) {
+            for_another.apply(bench);
+        }
         let old_name = name_of(bench, address).unwrap_or_default().to_owned();
-        let mut name = self.typed_name.take().map_or(old_name.clone(), |(_, name)| name);
+        let mut text = self.typed_name.take().map_or(old_name, |typed| typed.text);
         row(ui, "name".into(), "What the lists call it. Enter takes the new name.", |ui| {
-            let field = ui.add(egui::TextEdit::singleline(&mut name).desired_width(f32::INFINITY));
+            let field = ui.add(egui::TextEdit::singleline(&mut text).desired_width(f32::INFINITY));
+            let typed = TypedName { text, address, scene_version: scene_version(bench), was_shown: true };
             if field.has_focus() {
-                self.typed_name = Some((address, name));
-            } else if field.lost_focus() && name != old_name {
-                bench.edit(Edit::Rename { address, name });
+                self.typed_name = Some(typed);
+            } else if field.lost_focus() {
+                typed.apply(bench);
             }
             field
         });

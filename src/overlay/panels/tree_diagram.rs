@@ -63,7 +63,14 @@ fn choose_dots(tool: &QueryTool, play: QueryPlay) -> Vec<Dot> {
             let parent = node.parent.and_then(|parent| dot_of_node.get(&parent).copied());
             dot_of_node.insert(node.number, dots.len());
             let role = tool.step(step).role;
-            dots.push(Dot { number: node.number, depth: node.depth, parent, column: 0.0, step, role });
+            dots.push(Dot {
+                number: tool.label_of(&tool.step(step)),
+                depth: node.depth,
+                parent,
+                column: 0.0,
+                step,
+                role,
+            });
         }
     }
     dots

@@ -259,4 +259,14 @@ fn a_click_in_the_picture_keeps_the_name_that_was_being_typed() {
     app.click("Save");
     let saved = app.read("scene.toml");
     assert!(saved.contains("lantern") && saved.contains("'crate'"), "{saved}");
+
+    // So does a click that brings another panel.
+    app.harness.get_by_role_and_label(Role::TextInput, "name").focus();
+    app.frames();
+    app.press(Modifiers::COMMAND, Key::A);
+    app.harness.event(egui::Event::Text("chest".into()));
+    app.frames();
+    app.click("Start");
+    app.click("Save");
+    assert!(app.read("scene.toml").contains("chest"));
 }

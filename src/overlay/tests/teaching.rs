@@ -110,10 +110,11 @@ fn the_diagram_and_the_text_give_a_node_the_same_number() {
     let mut app = with_query("query = { shape = 'sphere', size = 1 }");
     let tool = app.bench().renderer.debug_draw().query().unwrap();
     // No count of the steps gives so high a number.
+    let label_at = |step: usize| tool.label_of(&tool.step(step));
     let is_telling =
-        |&step: &usize| tool.step(step).role == Role::Pruned && tool.step(step).number as usize > tool.step_count();
+        |&step: &usize| tool.step(step).role == Role::Pruned && label_at(step) as usize > tool.step_count();
     let step = (0..tool.step_count()).find(is_telling).unwrap();
-    let number = tool.step(step).number;
+    let number = label_at(step);
     app.bench().change_settings(|settings| settings.query_step = Some(step as u32 + 1));
     app.frames();
     assert!(app.shows(&format!("node {number},")) && app.paints(&number.to_string()));

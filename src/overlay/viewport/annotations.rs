@@ -43,7 +43,13 @@ pub fn number_query_steps(painter: &Painter, bench: &Workbench, screen: &Screen)
         let step = tool.step(index);
         if let Some(place) = screen.place_of(step.bounds.center()) {
             let noun = if step.role.is_of_a_node() { "node" } else { "item" };
-            tag(painter, place, Align2::CENTER_CENTER, format!("{noun} {}", step.number), color32(step.role.color()));
+            tag(
+                painter,
+                place,
+                Align2::CENTER_CENTER,
+                format!("{noun} {}", tool.label_of(&step)),
+                color32(step.role.color()),
+            );
         }
     }
 }

@@ -132,6 +132,12 @@ impl QueryTool {
         self.nodes.get(*self.positions_by_number.get(&number)?)
     }
 
+    /// What the overlay calls a step's node or item. Nodes count from the root, since some structures' own numbers are long.
+    pub fn label_of(&self, step: &ShownStep) -> u32 {
+        let position = self.positions_by_number.get(&step.number).filter(|_| step.role.is_of_a_node());
+        position.map_or(step.number, |&position| position as u32)
+    }
+
     /// Differs when the panels would show something else.
     pub fn fingerprint(&self) -> (Settings, SceneState) {
         (self.settings, self.scene_state)
