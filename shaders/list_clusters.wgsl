@@ -19,6 +19,8 @@ const MAX_WANTED_ROWS: u32 = 1u << 27u;
 /// These two stand in place of the start of a cluster's room.
 const NEEDS_NO_ROOM: u32 = 0u;
 const HAS_NO_ROOM: u32 = 1u;
+/// In place of the start of a thread's own room, while that is not known yet.
+const KEEPS_LIGHTS: u32 = 0u;
 /// How many lights a thread can keep.
 const MAX_KEPT: u32 = 12u;
 
@@ -26,8 +28,9 @@ const MAX_KEPT: u32 = 12u;
 var<workgroup> twig_bits: array<atomic<u32>, 2>;
 /// A row for each thread's first light, one for its second, and so on.
 var<workgroup> kept_lights: array<u32, MAX_KEPT * TREE_WIDTH>;
-/// How many lights, decals and probes the threads have found together, and the most lights that one of them has.
-var<workgroup> totals: array<atomic<u32>, 4>;
+/// How many lights, decals and probes the threads have found together.
+var<workgroup> totals: array<atomic<u32>, 3>;
+var<workgroup> most_lights_of_a_thread: atomic<u32>;
 /// A bit for each decal and probe of the scene. Read in order, they give lists in rising order.
 var<workgroup> box_bits: array<atomic<u32>, MAX_BOX_VOLUMES / 32u>;
 var<workgroup> shared_room: Room;
@@ -106,7 +109,7 @@ fn own_candidates(cluster: vec3u, branch: u32, twigs_to_test: vec2u, thread: u32
 }
 
 /// The whole workgroup calls this. It sets the bits of the decals and probes that touch the cluster, and returns how many
-/// of each kind this thread has found. Its lights are written from `own_start` on, or kept if that is NEEDS_NO_ROOM.
+/// of each kind this thread has found. Its lights are written from `own_start` on, or kept if that is KEEPS_LIGHTS.
 fn walk(cluster: vec3u, own_start: u32, thread: u32) -> vec3u {
     let cell = cell_of(cluster);
     var found = vec3u(0u);
@@ -130,7 +133,7 @@ fn note_volume(volume: u32, own_start: u32, lights_before: u32, thread: u32) {
     if volume >= build.light_count {
         let box = volume - build.light_count;
         atomicOr(&box_bits[box / 32u], 1u << (box % 32u));
-    } else if own_start != NEEDS_NO_ROOM {
+    } else if own_start != KEEPS_LIGHTS {
         cluster_words[own_start + lights_before] = volume;
     } else if lights_before < MAX_KEPT {
         kept_lights[lights_before * TREE_WIDTH + thread] = volume;
@@ -196,12 +199,13 @@ fn find_room(cluster: vec3u) -> Room {
     } else {
         write_offsets(cluster, start, lengths);
     }
-    return Room(start, lengths, atomicLoad(&totals[3]));
+    return Room(start, lengths, atomicLoad(&most_lights_of_a_thread));
 }
 
 /// The whole workgroup calls this.
 fn clear_workgroup_memory(thread: u32) {
-    if thread < 4u {
+    if thread < 3u {
+        atomicStore(&most_lights_of_a_thread, 0u);
         atomicStore(&twig_bits[thread % 2u], 0u);
         atomicStore(&totals[thread], 0u);
     }
@@ -217,7 +221,7 @@ fn add_to_totals(found: vec3u) {
         atomicAdd(&totals[0], found.x);
         atomicAdd(&totals[1], found.y);
         atomicAdd(&totals[2], found.z);
-        atomicMax(&totals[3], found.x);
+        atomicMax(&most_lights_of_a_thread, found.x);
     }
     workgroupBarrier();
 }
@@ -234,7 +238,7 @@ fn list_clusters(@builtin(workgroup_id) cluster: vec3u, @builtin(local_invocatio
     }
 
     clear_workgroup_memory(thread);
-    let found = walk(cluster, NEEDS_NO_ROOM, thread);
+    let found = walk(cluster, KEEPS_LIGHTS, thread);
     add_to_totals(found);
     if thread == 0u {
         shared_room = find_room(cluster);

@@ -47,6 +47,7 @@ impl Motion {
     }
 
     /// [`Motion::offset_at`] for several at once. Each step is a loop of its own, which the compiler turns into SIMD.
+    /// With `map` or `from_fn` it does not, since those are not inlined into a caller that is compiled for AVX2.
     #[inline(always)]
     pub(crate) fn offsets_at<const N: usize>(motions: [&Self; N], seconds: f64) -> [Vec3; N] {
         let mut turns = [0.0; N];

@@ -15,7 +15,7 @@ const LEVEL_SHIFT: u32 = 28;
 
 /// Hashed grids with cells of several sizes. An item goes into the finest whose cells are as large as it is.
 ///
-/// So it is listed by few cells, and no cell is crowded with items far smaller than itself, which one [`Grid`] cannot
+/// So it is listed by few cells, and no coarse cell is crowded with items far smaller than itself, which one [`Grid`] cannot
 /// promise for items of very different sizes. Each level in use has a table that reaches the highest item number in it.
 #[derive(Clone, Debug)]
 pub struct HierarchicalGrid {

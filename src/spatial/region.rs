@@ -3,7 +3,7 @@
 use super::lanes::{BoxLanes, Corner, LANES, LaneMasks};
 use crate::geometry::{Aabb, Capsule, Containment, Frustum, Ray, Sphere, Triangle};
 use fearless_simd::Simd;
-use glam::Vec3;
+use glam::{DVec4, Vec3};
 
 /// A shape that a structure can be searched with: a point, box, sphere, capsule, ray or frustum, or your own.
 pub trait Region {
@@ -109,8 +109,12 @@ impl Region for Frustum {
 
     #[inline]
     fn misses_sphere(&self, sphere: &Sphere) -> bool {
-        let reach = sphere.radius + rounding_gap(sphere, 0.0);
-        self.planes().iter().any(|plane| plane.dot(sphere.center.extend(1.0)) < -reach * plane.truncate().length())
+        // A plane's normal may have any length. Its square could underflow in an `f32`, and so can the test of a box.
+        let reach = f64::from(sphere.radius + rounding_gap(sphere, 0.0));
+        let center = sphere.center.as_dvec3().extend(1.0);
+        let is_behind =
+            |plane: DVec4| plane.dot(center) < -reach * plane.truncate().length() - f64::from(f32::MIN_POSITIVE);
+        self.planes().iter().any(|plane| is_behind(plane.as_dvec4()))
     }
 
     #[inline(always)]
@@ -188,8 +192,10 @@ impl Region for Near {
     }
 
     fn extent(&self) -> Option<Aabb> {
-        // The square of a gap under 1e-18 can round to zero, and then passes the test above.
-        Some(self.bounds.grown(self.distance + 1e-18).padded_for_rounding())
+        // The square of a gap under 1e-18 can round to zero, and then passes the test above. So does any gap if the
+        // distance's own square overflows.
+        let is_bounded = signed_square(self.distance) != f32::INFINITY;
+        is_bounded.then(|| self.bounds.grown(self.distance + 1e-18).padded_for_rounding())
     }
 
     #[inline]
@@ -229,7 +235,9 @@ impl Region for Ray {
 
     #[inline]
     fn misses_sphere(&self, sphere: &Sphere) -> bool {
-        is_beyond_line(sphere, self.origin(), self.direction(), self.reach(), 0.0)
+        // Along a very long direction, the distance to a box just behind the origin underflows to zero.
+        let underflow = magnitude_of(self.direction()) * f32::MIN_POSITIVE;
+        is_beyond_line(sphere, self.origin(), self.direction(), self.reach(), underflow)
     }
 }
 

@@ -176,3 +176,17 @@ fn a_frame_that_could_stall_without_room_waits_to_find_enough() {
         lists.pairs(VolumeKind::Decal)
     );
 }
+
+#[test]
+fn a_cluster_lists_every_light_whether_or_not_its_threads_can_keep_them_all() {
+    // Each of 64 threads keeps up to 12.
+    for count in [768, 769] {
+        let mut renderer = renderer_of(crowd_of_lights(count, "clusters.builder=gpu clusters.grid=2,2,2"));
+        capture::frame(&mut renderer, UVec2::splat(8)).unwrap();
+        let lists = renderer.read_cluster_lists().unwrap();
+        let all_lists = (0..lists.grid().cluster_count()).map(|cluster| lists.list(cluster, VolumeKind::Light));
+        let mut longest = all_lists.max_by_key(|list| list.len()).unwrap().to_vec();
+        longest.sort_unstable();
+        assert!(longest.into_iter().eq(0..count as u32));
+    }
+}

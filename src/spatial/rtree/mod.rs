@@ -174,7 +174,7 @@ impl RTree {
         }
         let mut entries = self.node(node).entries_with(entry);
         let height = self.node(node).height;
-        if self.root == Some(node) || reinserted.0 & 1 << height != 0 {
+        if self.root == Some(node) || reinserted.0 & (1 << height) != 0 {
             return self.split(node, entries, reinserted);
         }
         reinserted.0 |= 1 << height;
@@ -220,7 +220,8 @@ impl RTree {
     fn shorten(&mut self) {
         while let Some(root) = self.root {
             let node = self.node(root);
-            if node.len() > usize::from(!node.is_leaf()) {
+            let least_worth_keeping = if node.is_leaf() { 1 } else { 2 };
+            if node.len() >= least_worth_keeping {
                 return;
             }
             let only_child = node.entries().next().map(|child| child.number);

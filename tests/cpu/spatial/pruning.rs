@@ -2,7 +2,7 @@
 
 use super::BUILDERS;
 use crate::Dice;
-use froxel::geometry::{Aabb, Ray, Sphere, Triangle};
+use froxel::geometry::{Aabb, Frustum, Ray, Sphere, Triangle};
 use froxel::glam::Vec3;
 use froxel::spatial::*;
 
@@ -117,4 +117,13 @@ fn a_sphere_tree_prunes_a_node_whose_box_is_touched_but_whose_sphere_is_not() {
     tree.overlapping(&Sphere { center: corner, radius: 0.1 }, &mut steps, drop);
     tree.closest_hit(&Ray::new(corner, Vec3::NEG_Z), &mut steps);
     assert_eq!(steps, [Step::Pruned(0); 3]);
+}
+
+#[test]
+fn a_sphere_tree_loses_no_hit_to_planes_whose_normals_are_tiny() {
+    let tree = SphereTree::build(&[Aabb::at(-10.0 * Vec3::X), Aabb::at(Vec3::X)], 2).unwrap();
+    let frustum = Frustum::from_planes([1e-24 * froxel::glam::Vec4::X; 6]);
+    let mut found = Vec::new();
+    tree.overlapping(&frustum, (), |item| found.push(item));
+    assert_eq!(found, [1]);
 }
