@@ -21,8 +21,9 @@ fn the_tour_goes_from_a_ridge_down_into_a_street_and_through_nothing() {
     let live = LiveScene::new(VALLEY.clone(), 0.0).unwrap();
     assert!(VALLEY.lights.len() > 100_000 && live.travelling_lights().count() > 1000);
     let path: Vec<_> = moments(1000).map(|seconds| VALLEY.camera_at(seconds).position).collect();
-    let ground = VALLEY.terrain.as_ref().unwrap().height_at(path[0].xz()).unwrap();
-    assert!(ground > 250.0 && path[0].y - ground < 60.0 && path.iter().any(|eye| eye.y < 5.0), "{ground}");
+    let clearance = |eye: &Vec3| eye.y - VALLEY.terrain.as_ref().unwrap().height_at(eye.xz()).unwrap();
+    assert_eq!(path.iter().find(|eye| clearance(eye) < 1.5), None);
+    assert!(path[0].y > 300.0 && clearance(&path[0]) < 60.0 && path.iter().any(|eye| eye.y < 5.0));
 
     let mut surfaces = Surfaces::default();
     for &[from, to] in path.array_windows() {

@@ -20,17 +20,28 @@ pub fn terrain() -> Terrain {
     let samples = (0..SAMPLES_ACROSS * SAMPLES_ACROSS).into_par_iter().map(sample).collect();
     let map = HeightMap::new(UVec2::splat(SAMPLES_ACROSS), samples).expect("the map is within the limits");
     let matte = |color: Vec3| Material::new(color, 0.0, 1.0);
-    let layer = |color, heights, height_blend, slopes_degrees, slope_blend_degrees| TerrainLayer {
-        material: matte(color),
-        heights,
-        slopes_degrees,
-        height_blend,
-        slope_blend_degrees,
+    let layer = |color: Vec3| TerrainLayer::new(matte(color));
+    let forest = TerrainLayer {
+        heights: [40.0, 430.0],
+        height_blend: 70.0,
+        slopes_degrees: [9.0, 90.0],
+        ..layer(vec3(0.035, 0.075, 0.045))
     };
-    let forest = layer(vec3(0.035, 0.075, 0.045), [40.0, 430.0], 70.0, [9.0, 90.0], 5.0);
-    let high_pasture = layer(vec3(0.17, 0.16, 0.1), [600.0, 9000.0], 150.0, [0.0, 90.0], 0.0);
-    let rock = layer(vec3(0.21, 0.2, 0.2), [400.0, 9000.0], 250.0, [46.0, 90.0], 8.0);
-    let snow = layer(vec3(0.85, 0.87, 0.92), [760.0, 9000.0], 110.0, [0.0, 50.0], 6.0);
+    let high_pasture = TerrainLayer { heights: [600.0, 9000.0], height_blend: 150.0, ..layer(vec3(0.17, 0.16, 0.1)) };
+    let rock = TerrainLayer {
+        heights: [400.0, 9000.0],
+        height_blend: 250.0,
+        slopes_degrees: [46.0, 90.0],
+        slope_blend_degrees: 8.0,
+        ..layer(vec3(0.21, 0.2, 0.2))
+    };
+    let snow = TerrainLayer {
+        heights: [760.0, 9000.0],
+        height_blend: 110.0,
+        slopes_degrees: [0.0, 50.0],
+        slope_blend_degrees: 6.0,
+        ..layer(vec3(0.85, 0.87, 0.92))
+    };
     Terrain {
         material: matte(vec3(0.11, 0.16, 0.07)),
         layers: vec![forest, high_pasture, rock, snow],

@@ -82,7 +82,7 @@ fn place_lamp(kit: &mut Kit, foot: Vec3, toward_street: Vec3, Lamp { color, cand
     let first_object = kit.scene.objects.len();
     kit.rod(kit.surfaces.iron, foot, top, 0.07);
     kit.lathed(glow, top, Quat::IDENTITY, &[vec2(0.0, 0.5), vec2(0.075, 0.45), vec2(0.075, 0.0), Vec2::ZERO]);
-    // No sun reaches them, and so they need not be culled for its cascades.
+    // Their shadows would be thinner than a cascade's texel, and each would have to be culled for every cascade.
     kit.scene.objects[first_object..].iter_mut().for_each(|object| object.shadow = false);
     // It hangs out over the street, or the wall behind it would glare.
     kit.point_light(top + 2.0 * toward_street, color, candela, 24.0);

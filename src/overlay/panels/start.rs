@@ -26,10 +26,10 @@ macro_rules! exhibit {
 
 const GALLERY: [Exhibit; 6] = [
     exhibit!("foundry", "A hall with lamps, fog, decals and probes."),
+    exhibit!("valley", "Mountains at dusk around a town of 110,000 lights."),
     exhibit!("dungeon", "Rooms that hide each other."),
     exhibit!("thousand-lights", "A thousand moving lights on a floor."),
     exhibit!("swarm-64k", "65,536 moving lights."),
-    exhibit!("city-256k", "262,144 lights, of which few are in view."),
     exhibit!("lab", "Objects in empty space, for the spatial structures."),
 ];
 
