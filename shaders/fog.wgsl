@@ -18,7 +18,7 @@ import package::lib::lights::{cone_attenuation, directional_light_color, local_l
 import package::lib::math::{max_component, square};
 import package::lib::random::{even_point, hash, unit_float};
 import package::lib::shadow_rays::has_traced_shadow;
-import package::lib::shadows::Receiver;
+import package::lib::shadows::receiver_in_air;
 
 /// How many points along a cell test a directional light's shadow.
 const SHAFT_SAMPLES: f32 = 3.0;
@@ -81,7 +81,7 @@ fn from_local_lights(cell: Cell, takes_beams: bool) -> vec3f {
         let weight = attenuation * falloff * phase(dot(to_light, cell.direction));
         let boost = roulette(cell, light, lights[light].color * weight);
         if boost > 0.0 {
-            radiance += local_light_color(light, Receiver(position, vec3f(0.0), to_light, true, 0.0)) * (weight * boost);
+            radiance += local_light_color(light, receiver_in_air(position, to_light)) * (weight * boost);
         }
     }
     return radiance;
@@ -96,7 +96,7 @@ fn from_directional_lights(cell: Cell) -> vec3f {
         let weight = phase(dot(to_light, cell.direction)) / SHAFT_SAMPLES;
         for (var along = 0.5; along < SHAFT_SAMPLES; along += 1.0) {
             let position = camera.eye + mix(cell.entry, cell.exit, along / SHAFT_SAMPLES);
-            radiance += directional_light_color(light, Receiver(position, vec3f(0.0), to_light, true, 0.0)) * weight;
+            radiance += directional_light_color(light, receiver_in_air(position, to_light)) * weight;
         }
     }
     return radiance;

@@ -15,7 +15,7 @@ import package::lib::light_shapes::{ToLight, extent_of, foreshortening, to_light
 import package::lib::lights::{cone_attenuation, directional_light_color, local_light_color, range_attenuation};
 import package::lib::math::square;
 import package::lib::random::even_point;
-import package::lib::shadows::Receiver;
+import package::lib::shadows::receiver_in_air;
 import package::lib::smoke::density::{box_axes, optical_depth_toward};
 import package::lib::smoke::lists::{listed_smoke, smoke_list};
 import package::lib::smoke::slices::depth_in_smoke_slice;
@@ -93,7 +93,7 @@ fn from_local_lights(cell: Cell, takes_beams: bool) -> vec3f {
         // The widths of the cell and of the light keep a lamp within the smoke from making one cell flash.
         let distance_squared = square(aim.distance) + 2.0 * square(cell.half_width) + 0.5 * square(extent_of(light));
         let falloff = attenuation * foreshortening(light, aim.direction) / positive(distance_squared);
-        let color = local_light_color(light, Receiver(position, vec3f(0.0), aim.direction, true, 0.0));
+        let color = local_light_color(light, receiver_in_air(position, aim.direction));
         if any(color > vec3f(0.0)) {
             radiance += color * falloff * scattered_share(cell, aim);
         }
@@ -108,7 +108,7 @@ fn from_afar(cell: Cell) -> vec3f {
     for (var index = 0u; index < shading.directional_count; index++) {
         let light = shading.light_count + index;
         let aim = to_light_center(light, position);
-        let color = directional_light_color(light, Receiver(position, vec3f(0.0), aim.direction, true, 0.0));
+        let color = directional_light_color(light, receiver_in_air(position, aim.direction));
         if any(color > vec3f(0.0)) {
             radiance += color * scattered_share(cell, aim);
         }

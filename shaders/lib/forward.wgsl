@@ -18,7 +18,7 @@ import package::lib::lights::{cone_attenuation, directional_light_color, local_l
 import package::lib::mask::{is_masked_out, masked_samples};
 import package::lib::material::{alpha_cutoff, base_color_of, opacity};
 import package::lib::screen::light::find_screen_light;
-import package::lib::shadows::Receiver;
+import package::lib::shadows::receiver_on;
 import package::lib::surface::Surface;
 import package::lib::traced_shadows::load_pixel_shadows;
 import package::lib::transmission::transmitted_light;
@@ -46,7 +46,7 @@ fn local_lights(surface: Surface, brdf: Brdf, list: ClusterList) -> vec3f {
         if attenuation <= 0.0 || !(has_extent(light) || can_reflect(brdf, to_light)) {
             continue;
         }
-        let receiver = Receiver(surface.position, surface.geometric_normal, to_light, false, surface.sunken_metres);
+        let receiver = receiver_on(surface, to_light);
         let color = local_light_color(light, receiver);
         if !has_extent(light) {
             radiance += color * (attenuation / distance_squared) * evaluate_brdf(brdf, to_light);
@@ -61,7 +61,7 @@ fn local_lights(surface: Surface, brdf: Brdf, list: ClusterList) -> vec3f {
 fn directional_light(surface: Surface, brdf: Brdf, index: u32) -> vec3f {
     let light = shading.light_count + index;
     let to_light = -lights[light].cone_axis;
-    let receiver = Receiver(surface.position, surface.geometric_normal, to_light, false, surface.sunken_metres);
+    let receiver = receiver_on(surface, to_light);
     let color = directional_light_color(light, receiver);
     if has_extent(light) {
         return color * reflected_from_shape(brdf, light, surface.position);

@@ -7,10 +7,11 @@ import package::bindings::material::{
     normal_texture, occlusion_sampler, occlusion_texture,
 };
 import package::feature;
-import package::lib::camera::{depth_of, pixel_metres_at, view_ray};
+import package::lib::camera::{depth_of, view_ray};
 import package::lib::decals::apply_decals;
 import package::lib::features::has;
-import package::lib::ground::{is_ground, paint_ground, site_at, with_layer};
+import package::lib::ground::{is_ground, normal_of, paint_ground, place_on_map, site_at, with_layer};
+import package::lib::height_map::facet_at;
 import package::lib::material::sample_core_slot;
 import package::lib::material_surface::{CoreTexels, Sighting, material_surface};
 import package::lib::surface::{Surface, antialiased_roughness};
@@ -50,7 +51,10 @@ fn apply_terrain(surface: ptr<function, Surface>, fragment: Fragment, steps: Ste
             paint = with_layer(paint, shading.ground.layers[layer], site);
         }
         paint_ground(surface, paint, site);
-        surface.sunken_metres = shading.terrain_error_pixels * pixel_metres_at(depth_of(fragment.offset));
+        let place = shading.ground.place;
+        let facet = facet_at(place_on_map(place, surface.position));
+        surface.sunken_metres = place.corner.y + place.scale.y * facet.value - surface.position.y;
+        surface.normal_error = distance(site.normal, normal_of(place, facet.rises));
     }
 }
 

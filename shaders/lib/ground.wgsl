@@ -57,10 +57,15 @@ fn mottle_at(on_map: vec2f, footprint_cells: f32) -> f32 {
     return sum;
 }
 
+/// `rises` is how much the map's value rises over one cell, along X and Z.
+fn normal_of(place: TerrainPlace, rises: vec2f) -> vec3f {
+    let gradient = rises * place.scale.y / max(place.scale.xz, vec2f(1e-20));
+    return safe_normalize(vec3f(-gradient.x, 1.0, -gradient.y));
+}
+
 /// `slopes` is how much the map's value rises over half a cell, along X and Z. `footprint_metres` is a pixel's width there.
 fn site_at(place: TerrainPlace, mottle: f32, position: vec3f, slopes: vec2f, footprint_metres: f32) -> Site {
-    let rise = 2.0 * slopes * place.scale.y / max(place.scale.xz, vec2f(1e-20));
-    let normal = safe_normalize(vec3f(-rise.x, 1.0, -rise.y));
+    let normal = normal_of(place, 2.0 * slopes);
     var noise = 0.0;
     if mottle > 0.0 {
         noise = mottle * mottle_at(place_on_map(place, position), footprint_metres / positive(place.scale.x));

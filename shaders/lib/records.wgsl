@@ -94,7 +94,7 @@ struct Shading {
     is_gathered: u32,
     /// The share of a cascade's half-width over which it fades into the next.
     cascade_blend: f32,
-    /// The most by which the drawn terrain is off its height map. It is 0 without one.
+    /// The most by which the drawn terrain is off its height map, as this view sees it. It is 0 without one.
     terrain_error_pixels: f32,
     padding: vec2u,
     ground: Ground,

@@ -5,6 +5,7 @@ import package::feature;
 import package::lib::features::has;
 import package::lib::guarded::positive;
 import package::lib::math::square;
+import package::lib::surface::Surface;
 
 /// A cascade gives way to the next at this share of its half-width.
 const CASCADE_EDGE: f32 = 0.97;
@@ -16,11 +17,21 @@ struct Receiver {
     normal: vec3f,
     to_light: vec3f,
     is_in_air: bool,
-    /// As in `Surface`.
+    /// These two are as in `Surface`.
     sunken_metres: f32,
+    normal_error: f32,
 }
 
-/// The terrain casts its shadow at a detail of its own, so a point that is drawn too low would lie in that shadow.
+fn receiver_in_air(position: vec3f, to_light: vec3f) -> Receiver {
+    return Receiver(position, vec3f(0.0), to_light, true, 0.0, 0.0);
+}
+
+fn receiver_on(surface: Surface, to_light: vec3f) -> Receiver {
+    return Receiver(surface.position, surface.geometric_normal, to_light, false, surface.sunken_metres, surface.normal_error);
+}
+
+/// The terrain casts its shadow at a detail of its own. A point of it takes the shadow of the whole map's point there, or
+/// else one that is drawn too low would be dark.
 fn offset_from(tile: u32, receiver: Receiver) -> vec3f {
     return receiver.position - shadow_tiles[tile].eye + vec3f(0.0, receiver.sunken_metres, 0.0);
 }
@@ -30,9 +41,9 @@ fn texel_metres_at(tile: u32, offset: vec3f) -> f32 {
     return shadow_tiles[tile].texel_size * (shadow_tiles[tile].clip_from_offset * vec4f(offset, 1.0)).w;
 }
 
-/// How far the receiver's surface is tilted from facing the tile's view.
+/// How far the receiver's surface may be tilted from facing the tile's view.
 fn sin_tilt_of(tile: u32, receiver: Receiver) -> f32 {
-    return length(cross(receiver.normal, shadow_tiles[tile].forward));
+    return length(cross(receiver.normal, shadow_tiles[tile].forward)) + receiver.normal_error;
 }
 
 /// The receiver's normalised device coordinates in a tile's view, after a bias that keeps it from shadowing itself.

@@ -12,8 +12,12 @@ const DIELECTRIC_F0: f32 = 0.04;
 /// Positions and directions are in world space.
 struct Surface {
     position: vec3f,
+    /// On the terrain, how far the point is drawn beneath the whole height map. It is negative above that.
+    sunken_metres: f32,
     /// Before any normal map, on the side that is seen.
     geometric_normal: vec3f,
+    /// On the terrain, how far the smooth normal is from that of the triangle which casts the shadow there.
+    normal_error: f32,
     normal: vec3f,
     to_eye: vec3f,
     base_color: vec3f,
@@ -24,8 +28,6 @@ struct Surface {
     /// Reflectance head on, and at a grazing angle.
     dielectric_f0: vec3f,
     dielectric_f90: f32,
-    /// On the terrain, how far the point may lie beneath the whole height map.
-    sunken_metres: f32,
 
     // Each of the following is zero without its extension.
     is_unlit: u32,

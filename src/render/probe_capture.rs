@@ -144,12 +144,13 @@ pub fn settings_change_probes(old: &Settings, new: &Settings) -> bool {
 /// A face takes from the scene's settings what decides its content, and `lighting`, so that a brute-force reference
 /// owes nothing to the cluster lists.
 pub fn face_settings(scene_settings: &Settings) -> Settings {
-    let Settings { lighting, decals, transparency, projectors, .. } = *scene_settings;
+    let Settings { lighting, decals, transparency, projectors, shadow_blend, .. } = *scene_settings;
     Settings {
         lighting,
         decals,
         transparency,
         projectors,
+        shadow_blend,
         probes: false,
         volumes: false,
         // A face is small and square, and so is its grid.

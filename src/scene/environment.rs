@@ -60,15 +60,16 @@ impl Environment {
 
     /// The sky of the scene's first directional light: blue by day, red toward a low sun, and black with no sun at all.
     ///
-    /// A live scene makes its map, and makes that again when the light is edited. It takes the light's intensity, and its
-    /// direction at time 0.
+    /// A live scene makes its map, and makes that again when the light is edited. It takes the light's intensity and
+    /// direction, and does not follow a motion or a clip. A map that the caller sets takes its place.
     pub fn atmosphere() -> Self {
         Self { follows_sun: true, ..Self::uniform(Vec3::ONE) }
     }
 
     /// Takes the direction toward the sun, as long as its lux. Returns whether the map had to be made anew.
     pub(super) fn follow_sun(&mut self, toward_sun_lux: Vec3) -> bool {
-        if self.map.as_ref().is_some_and(|map| map.toward_sun_lux == Some(toward_sun_lux)) {
+        let stays = |map: &Panorama| map.toward_sun_lux.is_none_or(|made_for| made_for == toward_sun_lux);
+        if self.map.as_ref().is_some_and(stays) {
             return false;
         }
         let to_sun = toward_sun_lux.as_dvec3().normalize_or(glam::DVec3::Y).as_vec3();

@@ -186,13 +186,26 @@ impl Scene {
         self.smoke.iter().filter(move |smoke| is_switched_on(smoke) && smoke.has_substance())
     }
 
+    /// `light.scale` applies to the lights that come with a model.
+    pub(crate) fn scaled_intensity(&self, light: &Light) -> f32 {
+        let scale = if light.model_node.is_some() { self.settings.light_scale } else { 1.0 };
+        // Its colour times its intensity has to stay finite.
+        let max_intensity = 1e37 / light.color.max_element().max(1.0);
+        (light.intensity * scale).min(max_intensity)
+    }
+
+    /// The Y of the terrain above or below a point. None where there is no terrain.
+    pub(crate) fn ground_height_at(&self, point: Vec3) -> Option<f32> {
+        self.terrain.as_ref()?.height_at(glam::Vec2::new(point.x, point.z))
+    }
+
     /// Makes the environment's map anew if it follows the sun, and that has changed.
     pub(crate) fn sync_sky(&mut self) {
         if !self.environment.follows_sun {
             return;
         }
         let sun = self.lights.iter().find(|light| light.kind == LightKind::Directional);
-        let toward_sun_lux = sun.map_or(Vec3::ZERO, |sun| -sun.intensity * sun.direction_at(0.0));
+        let toward_sun_lux = sun.map_or(Vec3::ZERO, |sun| -self.scaled_intensity(sun) * sun.direction_at(0.0));
         self.map_revision += u64::from(self.environment.follow_sun(toward_sun_lux));
     }
 
@@ -203,7 +216,7 @@ impl Scene {
 
     /// The point of the scene's file that all of the scene's positions are measured from.
     ///
-    /// It is zero unless the scene was loaded with `LoadOptions::move_origin`, and has a model far from the origin.
+    /// It is zero unless the scene was loaded with `LoadOptions::move_origin`, and has a model or a terrain far from the origin.
     pub fn origin(&self) -> glam::DVec3 {
         self.origin
     }

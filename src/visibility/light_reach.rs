@@ -14,10 +14,7 @@ const FAR_REACHING_LIGHTS_TO_WARN_OF: usize = 32;
 /// The light in its fixture, with `light.scale` applied, and with a range even if it was given none.
 pub(super) fn shaded_light(scene: &Scene, light: &Light, exposure_stops: f32) -> Light {
     let light = &scene.fitted(light);
-    let scale = if light.model_node.is_some() { scene.settings.light_scale } else { 1.0 };
-    // Its colour times its intensity has to stay finite.
-    let max_intensity = 1e37 / light.color.max_element().max(1.0);
-    let scaled = Light { intensity: (light.intensity * scale).min(max_intensity), ..*light };
+    let scaled = Light { intensity: scene.scaled_intensity(light), ..*light };
     let cutoff_lux = scene.settings.light_cutoff / exposure_stops.exp2();
     Light { kind: narrowed_kind(scene, light), range: Some(scaled.range_or_cutoff(cutoff_lux)), ..scaled }
 }

@@ -2,7 +2,8 @@
 
 use super::Workbench;
 use crate::geometry::{Aabb, Projection};
-use crate::scene::Camera;
+use crate::scene::{Camera, Scene};
+use crate::visibility::queries::Walker;
 use glam::{Quat, Vec2, Vec3};
 
 const MIN_ORBIT_METRES: f32 = 1e-3;
@@ -43,12 +44,19 @@ impl Workbench {
             self.walk(gestures, seconds);
         } else if *gestures != Gestures::default() {
             let camera = self.movable_camera();
-            let bounds = self.renderer.live_scene().bounds();
-            let diagonal_metres = if bounds.is_valid() { bounds.size().length() } else { 10.0 };
-            let scene_metres = diagonal_metres.min(camera.far - camera.near);
+            let scene_metres = self.metres_around(&camera);
             let pivot = if settings.orbit_camera { Pivot::Target } else { Pivot::Eye };
             self.look(moved(camera, gestures, pivot, scene_metres, seconds));
         }
+    }
+
+    /// How large the scene is for this camera. Near a terrain it is smaller, so that one can fly along a street.
+    fn metres_around(&self, camera: &Camera) -> f32 {
+        let bounds = self.renderer.live_scene().bounds();
+        let diagonal_metres = if bounds.is_valid() { bounds.size().length() } else { 10.0 };
+        let ground = self.renderer.scene().ground_height_at(camera.position);
+        let near_ground = ground.map_or(f32::INFINITY, |ground| 100.0 + 20.0 * (camera.position.y - ground).abs());
+        diagonal_metres.min(camera.far - camera.near).min(near_ground)
     }
 
     /// Runs even without input, since a walker may be falling.
@@ -59,7 +67,7 @@ impl Workbench {
         let direction = gestures.fly.z * ahead + gestures.fly.x * ahead.cross(Vec3::Y);
         let wanted_shift = WALKING_METRES_PER_SECOND * seconds * direction;
         let (objects, terrain) = self.renderer.solids();
-        let reached = self.walker.step_over(objects, terrain, camera.position, wanted_shift, seconds);
+        let reached = self.walker.step_with_terrain(objects, terrain, camera.position, wanted_shift, seconds);
         let shift = reached - camera.position;
         // Even a turn by nothing rounds the camera's numbers, and a walker at rest should not drift.
         let turned = if gestures.turn == Vec2::ZERO { camera } else { turned };
@@ -78,7 +86,8 @@ impl Workbench {
     }
 
     pub fn go_inside(&mut self) {
-        self.look(self.movable_camera().moved_inside(self.renderer.live_scene().bounds()));
+        let inside = self.movable_camera().moved_inside(self.renderer.live_scene().bounds());
+        self.look(above_ground(inside, self.renderer.scene()));
     }
 
     /// Keeps the direction of view, and comes near enough for a box to fill about half of the picture.
@@ -127,6 +136,14 @@ impl Workbench {
             self.renderer.set_camera(Some(camera));
         }
     }
+}
+
+/// Raises a camera that is beneath a terrain, or nearly so, to the height of a walker's eye.
+pub(super) fn above_ground(camera: Camera, scene: &Scene) -> Camera {
+    let raised = |point: Vec3| {
+        scene.ground_height_at(point).map_or(point, |ground| point.with_y(point.y.max(ground + Walker::EYE_HEIGHT)))
+    };
+    Camera { position: raised(camera.position), look_at: raised(camera.look_at), ..camera }
 }
 
 /// `scene_metres` sets the pace, so that a teapot and a city both take a few seconds to cross.

@@ -42,8 +42,12 @@ fn enters_square(field: HeightField, line: Line, square: Square, reach: f32) -> 
 
 /// The square that follows all that is below this one. `nearest` is the corner that the ray comes from. After the last
 /// square, the level is the root's or above.
+///
+/// From the corner (0, 0), a parent's children come as (0, 0), (1, 0), (0, 1) and (1, 1). So (2, 0) is followed by its
+/// sibling (3, 0). But (3, 1) is the last child of (1, 0), and is followed by that one's sibling (0, 1), a level up.
 fn next_square(square: Square, nearest: vec2u) -> Square {
-    // A bit is set for each level at which the square or its ancestor is on the far side of its parent.
+    // A bit is set for each level at which the square or its ancestor is on the far side of its parent. The bits
+    // from 16 on stay clear, so the search below always ends.
     let is_far = square.place ^ (nearest * 0xffffu);
     let finished_levels = firstTrailingBit(~(is_far.x & is_far.y));
     let was_far_in_x = (is_far.x >> finished_levels) & 1u;

@@ -108,19 +108,30 @@ pub fn decode_panorama(bytes: &[u8]) -> Result<Panorama, String> {
 
 /// Takes a grey image of 8 or 16 bits, even one that is stored as colour. Any alpha is ignored.
 pub fn decode_height_map(bytes: &[u8]) -> Result<HeightMap, String> {
+    const HOLDS_FLOATS: &str = "it holds floats; save it as a grey PNG of 16 bits";
     let size = guarded(|| stated_size(bytes))?;
     limits::check(size.max_element().into(), "samples along a side", HeightMap::MAX_SIDE.into())?;
+    if matches!(image::guess_format(bytes), Ok(ImageFormat::OpenExr | ImageFormat::Hdr)) {
+        return Err(HOLDS_FLOATS.into());
+    }
     let samples = match decode(bytes)? {
-        DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_) => {
-            return Err("it holds floats; save it as a grey PNG of 16 bits".into());
-        }
-        grey if !grey.color().has_color() => grey.into_luma16().into_raw(),
-        colored => {
-            let channels = colored.into_rgb16().into_raw();
-            let grey_of = |&[red, green, blue]: &[u16; 3]| (red == green && green == blue).then_some(red);
-            let greys: Option<Vec<_>> = channels.as_chunks().0.iter().map(grey_of).collect();
-            greys.ok_or("it is in colour, which could stand for heights in many ways; save it as a grey image")?
-        }
+        DynamicImage::ImageLuma16(grey) => grey.into_raw(),
+        DynamicImage::ImageRgb8(colored) => greys_of(&colored, 3)?,
+        DynamicImage::ImageRgba8(colored) => greys_of(&colored, 4)?,
+        DynamicImage::ImageRgb16(colored) => greys_of(&colored, 3)?,
+        DynamicImage::ImageRgba16(colored) => greys_of(&colored, 4)?,
+        DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_) => return Err(HOLDS_FLOATS.into()),
+        grey => grey.into_luma16().into_raw(),
     };
     HeightMap::new(size, samples).map_err(|error| error.to_string())
+}
+
+/// From an image of 8 or 16 bits whose red, green and blue are equal.
+fn greys_of<Channel: Copy + Eq + Into<u16>>(channels: &[Channel], per_pixel: usize) -> Result<Vec<u16>, String> {
+    let pixels = channels.chunks_exact(per_pixel);
+    if pixels.clone().any(|pixel| pixel[0] != pixel[1] || pixel[1] != pixel[2]) {
+        return Err("it is in colour, which could stand for heights in many ways; save it as a grey image".into());
+    }
+    let widening = if std::mem::size_of::<Channel>() == 1 { u16::MAX / 255 } else { 1 };
+    Ok(pixels.map(|pixel| widening * pixel[0].into()).collect())
 }

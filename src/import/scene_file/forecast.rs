@@ -9,6 +9,7 @@ use super::base::Base;
 use super::document::Document;
 use super::items;
 use super::table::Table;
+use super::terrain;
 use crate::import::error::Fault;
 use crate::import::loader::Loader;
 use crate::import::model::Model;
@@ -51,6 +52,10 @@ impl Forecast {
             let model = assets.model(table, table.require("model")?, loader)?;
             forecast.add_copy(&model, file_from_object, table)
         })?;
+
+        if let Some(origin) = terrain::footprint(root)?.as_ref().and_then(better_origin) {
+            forecast.offer_origin(origin);
+        }
 
         if forecast.directional_count > limits::DIRECTIONAL_LIGHTS as usize {
             let count = forecast.directional_count;

@@ -60,7 +60,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    /// Replaces what the editor can change: the objects, lights, decals, probes, brushes, terrain, environment and tour.
+    /// Replaces the objects, lights, decals, probes, brushes, terrain, environment and tour.
     ///
     /// The view and the origin stay where they are.
     pub fn read_again(&mut self, document: &Document) -> Result<(), Fault> {

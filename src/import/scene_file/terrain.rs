@@ -3,9 +3,11 @@
 use super::assets::Assets;
 use super::items;
 use super::table::{Interval, Table};
+use crate::geometry::Aabb;
 use crate::import::error::Fault;
 use crate::import::loader::Loader;
 use crate::scene::{Terrain, TerrainLayer};
+use glam::{DVec3, Vec2, Vec3};
 
 /// The file's terrain. Its keys change the base's, if that has one, and `terrain = false` drops that.
 pub fn read(
@@ -43,6 +45,17 @@ pub fn read(
     }
     table.check(terrain.check())?;
     Ok(Some(terrain))
+}
+
+/// Where the file puts its terrain, in its own coordinates and without the heights. The map is not read.
+pub fn footprint(root: Table) -> Result<Option<Aabb>, Fault> {
+    if root.is_false("terrain") {
+        return Ok(None);
+    }
+    let Some(table) = root.table("terrain")? else { return Ok(None) };
+    let position = table.get_or("position", DVec3::ZERO)?.as_vec3();
+    let size = table.get_or("size", Vec2::ZERO)?;
+    Ok(Some(Aabb::around(position, 0.5 * Vec3::new(size.x, 0.0, size.y))))
 }
 
 fn layer(table: Table) -> Result<TerrainLayer, Fault> {

@@ -36,7 +36,11 @@ fn environment(ui: &mut Ui, bench: &mut Workbench, dialogs: &mut Dialogs) {
         Some(FileChoice::File) => dialogs.ask_for_file(FileUse::Panorama),
         None => {}
     }
-    if keys.map.is_some() {
+    let is_base_sky = keys == old && bench.renderer.scene().environment.follows_sun;
+    if keys.map.as_deref() == Some("atmosphere") || is_base_sky {
+        // This sky turns only with its sun.
+        keys.rotation_degrees = 0.0;
+    } else if keys.map.is_some() {
         degrees(ui, "turn", "Turns the panorama about the vertical.", &mut keys.rotation_degrees, -180.0..=180.0);
     } else {
         row(ui, "colour".into(), "The radiance from every direction.", |ui| color_control(ui, &mut keys.color));

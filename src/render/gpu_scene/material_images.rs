@@ -122,7 +122,8 @@ impl MaterialImages {
         let sources: Vec<_> = missing.iter().map(|used| used.source(scene)).collect();
         self.core.extend(missing.into_iter().zip(uploader.textures(&sources)?));
 
-        for material in materials {
+        // The terrain binds the default material's images, even in a scene that has no material.
+        for material in materials.iter().chain([&Material::default()]) {
             if let Entry::Vacant(entry) = self.arrays.entry(extension_images(material)) {
                 let sources: Vec<_> = entry.key().iter().map(|&id| layer_use(material, id).source(scene)).collect();
                 entry.insert(uploader.array(&sources)?);

@@ -183,32 +183,43 @@ impl Materials {
         }
     }
 
-    /// The group of a material whose one texture is the terrain's slopes, in the place of a normal map.
-    pub fn bind_slopes(&mut self, context: &Context, slopes: &GpuTexture) -> BindGroup {
-        self.bind_with(context, &Material::default(), Some(slopes))
+    /// The terrain's heights take the place of a material's occlusion, and its slopes that of the normal map.
+    pub fn bind_terrain(&self, context: &Context, heights: &GpuTexture, slopes: &GpuTexture) -> BindGroup {
+        let sampler =
+            create_sampler(&context.gpu, Sampler { wrap: [Wrap::Clamp; 2], ..Sampler::default() }, self.anisotropy);
+        let sampler = || BindingResource::Sampler(&sampler);
+        let placeholders = self.images.of(&Material::default());
+        context.bind(MaterialBindings {
+            base_color_texture: placeholders.base_color.binding(),
+            base_color_sampler: sampler(),
+            metallic_roughness_texture: placeholders.metallic_roughness.binding(),
+            metallic_roughness_sampler: sampler(),
+            normal_texture: slopes.binding(),
+            normal_sampler: sampler(),
+            occlusion_texture: heights.binding(),
+            occlusion_sampler: sampler(),
+            emissive_texture: placeholders.emissive.binding(),
+            emissive_sampler: sampler(),
+            extension_textures: placeholders.extensions.binding(),
+            extension_sampler: sampler(),
+        })
     }
 
     fn bind(&mut self, context: &Context, material: &Material) -> BindGroup {
-        self.bind_with(context, material, None)
-    }
-
-    fn bind_with(&mut self, context: &Context, material: &Material, slopes: Option<&GpuTexture>) -> BindGroup {
         let textures = &material.textures;
         let mut sampler = |sampler: Sampler| {
             let create = || create_sampler(&context.gpu, sampler, self.anisotropy);
             self.samplers.entry(sampler).or_insert_with(create).clone()
         };
         let sampler_of = |texture: Option<Texture>| texture.map(|texture| texture.sampler).unwrap_or_default();
-        let clamped = Sampler { wrap: [Wrap::Clamp; 2], ..Sampler::default() };
-        let normal_sampler = if slopes.is_some() { clamped } else { sampler_of(textures.normal) };
         let images = self.images.of(material);
         context.bind(MaterialBindings {
             base_color_texture: images.base_color.binding(),
             base_color_sampler: BindingResource::Sampler(&sampler(sampler_of(textures.base_color))),
             metallic_roughness_texture: images.metallic_roughness.binding(),
             metallic_roughness_sampler: BindingResource::Sampler(&sampler(sampler_of(textures.metallic_roughness))),
-            normal_texture: slopes.unwrap_or(images.normal).binding(),
-            normal_sampler: BindingResource::Sampler(&sampler(normal_sampler)),
+            normal_texture: images.normal.binding(),
+            normal_sampler: BindingResource::Sampler(&sampler(sampler_of(textures.normal))),
             occlusion_texture: images.occlusion.binding(),
             occlusion_sampler: BindingResource::Sampler(&sampler(sampler_of(textures.occlusion))),
             emissive_texture: images.emissive.binding(),

@@ -63,7 +63,7 @@ impl GpuScene {
             wants_bends: false,
             objects: Objects::new(gpu),
             materials: Materials::new(gpu, &live.scene().settings)?,
-            terrain: GpuTerrain::new(gpu)?,
+            terrain: GpuTerrain::new(gpu),
             lights: Lights::new(gpu),
             decals: Decals::new(gpu),
             probes: Probes::new(gpu),
@@ -99,7 +99,7 @@ impl GpuScene {
         }
         if new.objects != old.objects || !self.materials.suits(&scene.settings) {
             self.materials.upload(context, scene, warnings)?;
-            self.terrain.upload(context, scene.terrain.as_ref(), &mut self.materials)?;
+            self.terrain.upload(context, scene.terrain.as_ref(), &self.materials)?;
         }
         // Sorted glass is a mesh too, and may change in every frame with no effect on those that bend.
         let are_in_place = || self.bends.as_ref().is_some_and(|bends| bends.are_in_place(gpu, scene, &self.meshes));

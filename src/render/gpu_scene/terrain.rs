@@ -1,4 +1,4 @@
-//! The terrain's heights for the vertex stage, its slopes for the fragment stage, and the one patch.
+//! The terrain's heights, its slopes, and the one patch that it is drawn with.
 
 use super::materials::Materials;
 use crate::gpu::bindings::BindGroup;
@@ -20,29 +20,38 @@ use wgpu::{BindingResource, BufferUsages, TextureFormat};
 
 #[derive(Debug)]
 pub struct GpuTerrain {
-    /// Every view binds these two, so without a terrain they are placeholders.
+    /// Every view binds this, even without a terrain.
     place: GrowingBuffer,
-    heights: Texture,
     uploaded: Option<Uploaded>,
 }
 
 #[derive(Debug)]
 struct Uploaded {
-    map: Arc<HeightMap>,
-    slopes: Texture,
+    images: MapImages,
     textures: BindGroup,
     indices: GrowingBuffer,
     index_count: u32,
 }
 
-fn heights_spec(size: UVec2) -> TextureSpec {
-    TextureSpec::uploaded("terrain's height map", size, TextureFormat::R16Uint)
+#[derive(Debug)]
+struct MapImages {
+    map: Arc<HeightMap>,
+    /// See shaders/lib/height_map.wgsl.
+    heights: Texture,
+    slopes: Texture,
+}
+
+impl MapImages {
+    fn upload(gpu: &Gpu, map: &Arc<HeightMap>) -> Result<Self, GpuError> {
+        let heights = TextureSpec::uploaded("terrain's height map", map.size(), TextureFormat::Rg8Unorm).create(gpu)?;
+        heights.upload(gpu, 0, 0, map.samples());
+        Ok(Self { map: map.clone(), heights, slopes: upload_slopes(gpu, map)? })
+    }
 }
 
 impl GpuTerrain {
-    pub fn new(gpu: &Gpu) -> Result<Self, GpuError> {
-        let place = GrowingBuffer::new(gpu, "terrain's place", BufferUsages::UNIFORM);
-        Ok(Self { place, heights: heights_spec(UVec2::ONE).create(gpu)?, uploaded: None })
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { place: GrowingBuffer::new(gpu, "terrain's place", BufferUsages::UNIFORM), uploaded: None }
     }
 
     /// Uploads the map only if it is another. The materials must have been uploaded.
@@ -50,39 +59,26 @@ impl GpuTerrain {
         &mut self,
         context: &Context,
         terrain: Option<&Terrain>,
-        materials: &mut Materials,
+        materials: &Materials,
     ) -> Result<(), GpuError> {
         let gpu = &context.gpu;
-        let Some(terrain) = terrain else {
-            if self.uploaded.is_some() {
-                *self = Self::new(gpu)?;
-            }
-            return Ok(());
-        };
-        let slopes = match self.uploaded.take().filter(|uploaded| Arc::ptr_eq(&uploaded.map, &terrain.map)) {
-            Some(uploaded) => uploaded.slopes,
-            None => {
-                self.heights = heights_spec(terrain.map.size()).create(gpu)?;
-                self.heights.upload(gpu, 0, 0, terrain.map.samples());
-                upload_slopes(gpu, &terrain.map)?
-            }
+        let old_images = self.uploaded.take().map(|uploaded| uploaded.images);
+        let Some(terrain) = terrain else { return Ok(()) };
+        let images = match old_images.filter(|images| Arc::ptr_eq(&images.map, &terrain.map)) {
+            Some(images) => images,
+            None => MapImages::upload(gpu, &terrain.map)?,
         };
         self.place.write(gpu, &[terrain_place(terrain)])?;
         let patch = patch_indices();
         let mut indices = GrowingBuffer::new(gpu, "terrain's patch", BufferUsages::INDEX);
         indices.write(gpu, &patch)?;
-        let textures = materials.bind_slopes(context, &slopes);
-        self.uploaded =
-            Some(Uploaded { map: terrain.map.clone(), slopes, textures, indices, index_count: patch.len() as u32 });
+        let textures = materials.bind_terrain(context, &images.heights, &images.slopes);
+        self.uploaded = Some(Uploaded { images, textures, indices, index_count: patch.len() as u32 });
         Ok(())
     }
 
     pub fn place(&self) -> BindingResource<'_> {
         self.place.binding()
-    }
-
-    pub fn heights(&self) -> BindingResource<'_> {
-        self.heights.binding()
     }
 
     /// What stands in place of a material's textures. None without a terrain.
@@ -100,7 +96,7 @@ impl GpuTerrain {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.uploaded.as_ref().map_or(0, |uploaded| self.heights.bytes() + uploaded.slopes.bytes())
+        self.uploaded.as_ref().map_or(0, |Uploaded { images, .. }| images.heights.bytes() + images.slopes.bytes())
     }
 }
 

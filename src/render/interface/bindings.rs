@@ -3,7 +3,8 @@
 //! Each entry of this table becomes an entry of a bind group layout, a field of the group's struct, and a WGSL
 //! declaration that shaders import from `package::bindings::MODULE`. Nothing else counts bindings.
 //!
-//! WebGPU's limits apply to each shader stage alone, so a binding names only the stages that read it.
+//! WebGPU's limits apply to each shader stage alone, so a binding names only the stages that read it. OpenGL
+//! counts the textures of all stages together, and the forward passes use all 16 that it has.
 
 use crate::gpu::bindings::bind_groups;
 
@@ -14,7 +15,6 @@ bind_groups! {
         materials: Storage("array<records::Material>"), VERTEX;
         material_details: Storage("array<records::MaterialDetails>"), FRAGMENT | COMPUTE;
         terrain_place: Uniform("records::TerrainPlace"), VERTEX;
-        terrain_heights: UintTexture, VERTEX;
     }
 
     /// All that lights a view's surfaces and its fog.
@@ -64,7 +64,8 @@ bind_groups! {
         /// For the terrain, it holds the slopes.
         normal_texture: Texture2d, FRAGMENT | COMPUTE;
         normal_sampler: Sampler, FRAGMENT | COMPUTE;
-        occlusion_texture: Texture2d, FRAGMENT | COMPUTE;
+        /// For the terrain, it holds the heights; see lib/height_map.wgsl.
+        occlusion_texture: Texture2d, VERTEX | FRAGMENT | COMPUTE;
         occlusion_sampler: Sampler, FRAGMENT | COMPUTE;
         emissive_texture: Texture2d, FRAGMENT | COMPUTE;
         emissive_sampler: Sampler, FRAGMENT | COMPUTE;

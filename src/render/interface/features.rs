@@ -83,7 +83,8 @@ bitflags::bitflags! {
             | Self::TRACED_SHADOWS.bits()
             | Self::INLINE_RAYS.bits()
             | Self::RAY_MASKS.bits()
-            | Self::RAY_TERRAIN.bits();
+            | Self::RAY_TERRAIN.bits()
+            | Self::CASCADE_BLEND.bits();
         const TRACING = Self::TRACED_SHADOWS.bits()
             | Self::PIXEL_SHADOWS.bits()
             | Self::INLINE_RAYS.bits()

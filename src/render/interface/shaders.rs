@@ -123,6 +123,7 @@ const LIBRARY_FILES: &[(&str, &str)] = embed![
     "lib/fragment",
     "lib/ground",
     "lib/guarded",
+    "lib/height_map",
     "lib/haze",
     "lib/light_samples",
     "lib/light_shapes",

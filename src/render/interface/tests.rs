@@ -63,6 +63,11 @@ fn every_pipeline_fits_webgpus_default_limits() {
         assert_eq!(indices.len(), shader.groups().len(), "{shader:?} has two groups of one number");
         assert!(indices.iter().all(|&index| index < limits.max_bind_groups));
 
+        // wgpu's OpenGL back end has this many slots for all stages together, and panics beyond them.
+        let bindings = shader.groups().iter().flat_map(|group| group.bindings);
+        let textures = bindings.filter(|binding| matches!(binding.kind.binding_type(1), BindingType::Texture { .. }));
+        assert!(textures.count() <= 16, "{shader:?} has too many textures for OpenGL");
+
         for stage in [ShaderStages::VERTEX, ShaderStages::FRAGMENT, ShaderStages::COMPUTE] {
             let count = |is_counted: fn(BindingType) -> bool| {
                 let bindings = shader.groups().iter().flat_map(|group| group.bindings);

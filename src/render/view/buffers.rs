@@ -61,7 +61,9 @@ impl ViewBuffers {
     ) -> Result<(), GpuError> {
         // A pipeline that is not specialised serves every material, and so runs the code for all of them.
         let ViewRequest { view, size, history, .. } = &plan.request;
-        let camera = records::Camera::new(view, *size, plan.features | Features::MATERIAL);
+        let mut features = plan.features | Features::MATERIAL;
+        features.set(Features::TERRAIN, live.scene().terrain.is_some());
+        let camera = records::Camera::new(view, *size, features);
         let camera = camera.following(history.previous_view.as_ref().unwrap_or(view));
         self.camera.write(gpu, &[camera.jittered(plan.request.jitter_pixels())])?;
         self.shading.write(gpu, &[plan.shading])?;
@@ -145,6 +147,5 @@ pub fn bind_camera(context: &Context, camera: wgpu::BindingResource, gpu_scene: 
         materials: gpu_scene.materials.records(),
         material_details: gpu_scene.materials.details(),
         terrain_place: gpu_scene.terrain.place(),
-        terrain_heights: gpu_scene.terrain.heights(),
     })
 }

@@ -40,7 +40,11 @@ impl Scene {
         let lights: Vec<_> = (0..light_count).map(|_| light(self, &surfaces, light_count, &mut random)).collect();
         self.lights.extend(lights);
         decals::add(self, &surfaces, decal_count, &mut stamps, &mut Random::new(seed, 1));
-        divide_between_probes(surfaces.bounds, probe_count, &mut self.probes);
+        let mut probes = Vec::new();
+        divide_between_probes(surfaces.bounds, probe_count, &mut probes);
+        for probe in probes {
+            self.probes.push(above_ground(probe, self.ground_height_at(probe.volume.center)));
+        }
         self.scattered = Scattered { counts, seed, arrangement, look, stamps };
         true
     }
@@ -103,6 +107,15 @@ fn color_from(palette: ScatterPalette, place: f32) -> Vec3 {
         ScatterPalette::Neon if place < 0.5 => Vec3::new(1.0, 0.05, 0.6),
         ScatterPalette::Neon => Vec3::new(0.05, 0.8, 1.0),
     }
+}
+
+/// A probe sees from its centre, which may be within a hill. Its box grows upward until that is clear.
+fn above_ground(mut probe: Probe, ground_height: Option<f32>) -> Probe {
+    let OrientedBox { center, size, .. } = &mut probe.volume;
+    let lift = ground_height.map_or(0.0, |ground| (ground + 0.1 * size.y - center.y).max(0.0));
+    center.y += lift;
+    size.y += 2.0 * lift;
+    probe
 }
 
 /// Cuts the box across its longest level side until each probe has a part. The parts overlap, so that they blend.

@@ -24,6 +24,7 @@ pub fn add(scene: &mut Scene, count: u32, layout: ScatterLayout, are_moving: boo
     let filled_share = if layout == ScatterLayout::Uniform { 1.0 } else { 0.1 };
     let spacing = 2.0 * half.map(f32::cbrt).element_product() * (filled_share / count.max(64) as f32).cbrt();
 
+    let first = scene.objects.len();
     scene.objects.extend((0..count as usize).map(|i| {
         let place = match layout {
             ScatterLayout::Uniform => random.in_box(Vec3::NEG_ONE, Vec3::ONE),
@@ -40,6 +41,13 @@ pub fn add(scene: &mut Scene, count: u32, layout: ScatterLayout, are_moving: boo
             ..Object::new(random.pick(meshes), materials[i % CLUMPS], transform)
         }
     }));
+    // Those that would be buried lie on the ground.
+    for index in first..scene.objects.len() {
+        let center = scene.objects[index].world_from_mesh.translation;
+        if let Some(ground) = scene.ground_height_at(center.into()) {
+            scene.objects[index].world_from_mesh.translation.y = center.y.max(ground + 0.16 * spacing);
+        }
+    }
 }
 
 impl Scene {

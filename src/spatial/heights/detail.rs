@@ -6,6 +6,9 @@
 //!
 //! That leaves no crack as long as a square splits only once all the weights in it are 1. So a square's error and its
 //! range are made to exceed those of every child that lies in it or beside it.
+//!
+//! In a cell that the map's edge cuts short, the children's diagonals differ from the parent's. There alone a split makes
+//! a small step, which the error allows for.
 
 use super::plane::Plane;
 use super::ranges::{FIRST_RANGE_LEVEL, Range, union};
@@ -60,8 +63,9 @@ pub fn build(samples: &Plane<u16>, ranges: &[Plane<Range>], root_level: u32) -> 
 
 /// While a square has not split, it holds back the edge of each neighbour that has. So it answers for those too.
 fn error_with_borders(errors: &Plane<Errors>, square: Square) -> f32 {
+    const OPPOSITE_SIDES: [usize; 4] = [1, 0, 3, 2];
     let facing_error =
-        |side: usize| Some(errors.get(square.neighbour(Square::SIDES[side]).place)?.along_sides[side ^ 1]);
+        |side: usize| Some(errors.get(square.neighbour(Square::SIDES[side]).place)?.along_sides[OPPOSITE_SIDES[side]]);
     (0..4).filter_map(facing_error).fold(errors.at(square.place).anywhere, f32::max)
 }
 
@@ -109,6 +113,9 @@ impl Vertices<'_> {
 
     /// A cell that the map's edge cuts short has a diagonal which passes between the samples, where they do not see how far
     /// off it is. That is at most a quarter of the cell's twist, and as much again for the cells within it.
+    ///
+    /// The twist is `a + d - b - c`. The two triangles differ from the bilinear surface most at the centre, where they give
+    /// `(a + d) / 2` and it gives `(a + b + c + d) / 4`.
     fn unseen_error(self, cell: UVec2) -> f32 {
         let first = self.sample_of(cell);
         let last = self.sample_of(cell + 1);

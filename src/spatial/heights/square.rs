@@ -30,6 +30,7 @@ impl Square {
     #[inline]
     pub fn children_along(self, direction: glam::Vec2) -> [Self; 4] {
         let nearest = UVec2::from(direction.cmplt(glam::Vec2::ZERO));
+        // Flipping the bits mirrors the order along each axis that the line runs against.
         let child = |corner: UVec2| Self { level: self.level - 1, place: 2 * self.place + (corner ^ nearest) };
         [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(child)
     }

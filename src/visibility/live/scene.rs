@@ -102,6 +102,9 @@ impl LiveScene {
         if clips_changed || scattered.is_some() || reach_changed || settings.fixtures != old.fixtures {
             self.collect_volumes();
         }
+        if settings.light_scale != old.light_scale {
+            self.scene.sync_sky();
+        }
         if settings.exposure != old.exposure {
             self.tie_cutoff_to(settings.exposure.fixed().unwrap_or_else(|| self.estimated_exposure_stops()));
         }

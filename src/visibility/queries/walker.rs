@@ -12,7 +12,7 @@
 use crate::geometry::{Capsule, Ray, Triangle};
 use crate::scene::Terrain;
 use crate::spatial::TwoLevelBvh;
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 /// The capsule's radius. All lengths here are in metres.
 const RADIUS: f32 = 0.3;
@@ -41,11 +41,11 @@ impl Walker {
 
     /// Where the eye is after `seconds` of trying to move by `wanted`, whose vertical part is ignored.
     pub fn step(&mut self, surfaces: &TwoLevelBvh, eye: Vec3, wanted: Vec3, seconds: f32) -> Vec3 {
-        self.step_over(surfaces, None, eye, wanted, seconds)
+        self.step_with_terrain(surfaces, None, eye, wanted, seconds)
     }
 
     /// As [`Walker::step`], in a scene that may have a terrain too.
-    pub fn step_over(
+    pub fn step_with_terrain(
         &mut self,
         objects: &TwoLevelBvh,
         terrain: Option<&Terrain>,
@@ -84,7 +84,9 @@ impl Walker {
         let rays = [Vec3::ZERO, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]
             .map(|side| Ray::new(knee + 0.5 * RADIUS * side, Vec3::NEG_Y));
         let floors = rays.iter().filter_map(|ray| surfaces.distance_along(ray));
-        let to_floor = floors.map(|distance| distance - STEP_HEIGHT).reduce(f32::min).unwrap_or(0.0);
+        // Beneath a terrain, and with no cellar to stand in, it comes up.
+        let to_ground = || Some(eye.y - Self::EYE_HEIGHT - surfaces.terrain?.height_at(eye.xz())?);
+        let to_floor = floors.map(|distance| distance - STEP_HEIGHT).reduce(f32::min).or_else(to_ground).unwrap_or(0.0);
 
         let speed = self.falling_metres_per_second + GRAVITY_METRES_PER_SECOND_SQUARED * seconds;
         let fall = 0.5 * (self.falling_metres_per_second + speed) * seconds;

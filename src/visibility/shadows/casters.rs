@@ -109,6 +109,7 @@ pub fn moving_casters_digest(live: &LiveScene, view: &View) -> u64 {
             add(object);
         }
     } else if live.moving_objects().iter().any(|&object| live.scene().objects[object as usize].shadow) {
+        // Traffic that casts no shadow, however much of it there is, costs no query.
         live.culler().query_frustum(&frustum, add);
     }
     digest

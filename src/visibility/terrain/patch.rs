@@ -35,7 +35,8 @@ impl Patch {
 /// Two triangles for each cell, and then the *fillers*.
 ///
 /// Beside a coarser patch, every second vertex lies in the middle of one of that patch's edges. Rounding moves it a
-/// little off that edge, and would let single pixels through. A filler is the sliver that closes such a gap.
+/// little off that edge, and would let single pixels through. A filler runs along that edge, and its tip
+/// reaches a little way into its own patch, so it covers the gap.
 pub fn patch_indices() -> Vec<u16> {
     let number = |x: u32, z: u32| z * (PATCH_CELLS + 1) + x;
     let mut indices = Vec::new();

@@ -54,6 +54,7 @@ fn vertex_of(field: HeightField, patch: &Patch, number: u16) -> Vec3 {
     let mut vertex = UVec2::new(in_grid % (PATCH_CELLS + 1), in_grid / (PATCH_CELLS + 1));
     let is_on = [vertex.x == 0, vertex.x == PATCH_CELLS, vertex.y == 0, vertex.y == PATCH_CELLS];
     let weight = is_on.iter().position(|&is_on| is_on).map_or(patch.weight, |side| patch.edge_weights[side]);
+    // The shader widens a filler. Here it has no width, so that its edges can be matched with their neighbours'.
     if u32::from(number) >= PATCH_VERTICES && weight > 0.0 {
         vertex -= vertex % 2;
     }

@@ -33,6 +33,7 @@ fn a_broken_or_oversized_map_and_a_wrong_key_are_refused_with_the_cause() {
         // Its header is enough to refuse it by.
         (&too_wide[..48], KEYS, "8194 samples along a side, and the limit is 8193"),
         (&colored, KEYS, "in colour"),
+        (&b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 8000 +X 8000\n"[..], KEYS, "it holds floats"),
         (&sound, "size = [40, 20]", "needs `height`"),
         (&sound, "size = [0, 20]\nheight = [0, 1]", "each side of `size`"),
         (&sound, "size = 9\nheight = [9, 1]", "the lesser first"),
@@ -46,6 +47,21 @@ fn a_broken_or_oversized_map_and_a_wrong_key_are_refused_with_the_cause() {
         let message = folder.load("scene.toml", text).err().unwrap_or_else(|| panic!("{cause}")).to_string();
         assert!(message.contains(cause) && message.contains("line"), "{cause}: {message}");
     }
+}
+
+#[test]
+fn a_terrain_far_from_the_origin_is_drawn_as_one_at_it() {
+    let folder = Folder::new();
+    folder.write("map.png", height_png(UVec2::new(30, 20), hills));
+    let [near, far] = [0.0, 5_000_000.0].map(|z| {
+        let camera = format!("camera = {{ position = [0, 12, {}], look_at = [0, 0, {z}] }}", z + 14.3);
+        let terrain = format!("[terrain]\nheightmap = 'map.png'\nposition = [0, 0, {z}]\n{KEYS}");
+        folder.write("scene.toml", format!("version = 1\n{camera}\n{terrain}"));
+        folder.succeed("capture scene.toml --size 48x32 --set view=normals -o out.png");
+        froxel::capture::load_image(&folder.path().join("out.png")).unwrap()
+    });
+    assert_not_blank(&near);
+    assert_same("far terrain", &near, &far);
 }
 
 #[test]

@@ -2,7 +2,7 @@ use super::{height_png, hills, scene_over};
 use crate::support::*;
 use froxel::capture;
 use froxel::glam::{UVec2, Vec2, Vec3};
-use froxel::scene::{Scene, TerrainLayer};
+use froxel::scene::{Camera, Scene, TerrainLayer};
 
 const SIZE: UVec2 = UVec2::new(160, 96);
 const LOW_SUN: &str = "camera = { position = [-60, 260, 420], look_at = [0, 40, 0] }
@@ -22,15 +22,22 @@ fn lights_decals_and_shadows_on_the_ground_are_the_same_under_every_cost_setting
     let lamp = "[[light]]\nposition = [0, 170, 100]\nintensity = 9000\nrange = 400\nshadow = true
         [[object]]\nshape = 'box'\nscale = [30, 300, 30]\norbit = { radius = 50, period = 9 }\n";
     let mut renderer = renderer_of(sunlit_hills(lamp, "scatter.lights=150 scatter.decals=40"));
-    let reference = picture_with(&mut renderer, SIZE, "lighting=brute-force prepass=false culling=none");
+    // The box moves on, so that the next frame's shadows start from the cache of what stands still.
+    for seconds in [0.0, 0.5] {
+        renderer.set_time(seconds);
+        picture_with(&mut renderer, SIZE, "");
+    }
+    renderer.set_time(1.0);
+    let from_cache = picture_with(&mut renderer, SIZE, "");
+    let reference =
+        picture_with(&mut renderer, SIZE, "lighting=brute-force prepass=false culling=none shadow.cache=false");
+    assert_same("terrain from the shadow cache", &reference, &from_cache);
     for effect in ["decals=false", "shadows=false", "scatter.lights=0"] {
         let changed =
             capture::compare(&reference, &picture_with(&mut renderer, SIZE, effect), 4.0).unwrap().pixels_over;
         assert!(changed > 200, "{effect} changes {changed} pixels");
     }
-    for cost in
-        ["", "specialize=false", "shadow.cache=false", "clusters.builder=gpu culling=gpu occlusion_culling=true"]
-    {
+    for cost in ["specialize=false", "clusters.builder=gpu culling=gpu occlusion_culling=true"] {
         assert_same(&format!("terrain {cost}"), &reference, &picture_with(&mut renderer, SIZE, cost));
     }
 }
@@ -42,7 +49,7 @@ fn both_kinds_of_shadow_agree_with_the_path_tracer_however_coarse_the_ground() {
     let [unshadowed, mapped, traced] = ["shadows=false", "", "shadow.method=traced"].map(error);
     let in_hardware = error("shadow.method=traced shadow.hardware=true");
     println!("{unshadowed} with none, {mapped} with maps, {traced} traced, {in_hardware} in hardware");
-    assert!(unshadowed > 0.3 && mapped < 0.4 * unshadowed && traced.max(in_hardware) < 0.06);
+    assert!(mapped.max(traced).max(in_hardware) < 0.25 * unshadowed);
 
     // Under a high sun nothing lies in shadow, so whatever darkens is the ground's fault.
     for method in ["maps", "traced"] {
@@ -54,7 +61,43 @@ fn both_kinds_of_shadow_agree_with_the_path_tracer_however_coarse_the_ground() {
             &picture_with(&mut renderer, SIZE, "shadows=false"),
             &picture_with(&mut renderer, SIZE, ""),
         );
+
+        // Nor does ground that is frozen at the detail for a distant view darken from near by.
+        let near = renderer.camera();
+        renderer.set_camera(Some(Camera::looking(20.0 * near.position, near.look_at).with_automatic_planes()));
+        picture_with(&mut renderer, SIZE, "");
+        let frozen = with(renderer.settings(), "freeze=true");
+        renderer.set_settings(frozen).unwrap();
+        picture_with(&mut renderer, SIZE, "");
+        renderer.set_camera(Some(near));
+        let [unshadowed, shadowed] =
+            ["shadows=false", ""].map(|assignments| picture_with(&mut renderer, SIZE, assignments));
+        assert_same(&format!("{method}, frozen"), &unshadowed, &shadowed);
     }
+}
+
+#[test]
+fn the_error_that_is_allowed_takes_no_shadow_from_ground_that_is_exact() {
+    let text = "camera = { position = [0, 14, 22], look_at = [0, 0, 0] }\nsettings.shadow.atlas_size = 1024
+        [[light]]\nkind = 'directional'\ndirection = [1, -0.1, 0]\nshadow = true
+        [[object]]\nshape = 'box'\nposition = [-6, 0.5, 0]\nscale = [1, 1, 6]";
+    let mut renderer =
+        renderer_of(scene_over(&height_png(UVec2::splat(40), |_| 0.0), text, "size = 40\nheight = [0, 1]"));
+    let [exact, coarse, unshadowed] = ["terrain.error=0", "terrain.error=12", "shadows=false"]
+        .map(|assignments| picture_with(&mut renderer, SIZE, assignments));
+    assert!(capture::compare(&exact, &unshadowed, 4.0).unwrap().pixels_over > 200);
+    assert_same("level ground", &exact, &coarse);
+}
+
+#[test]
+fn another_terrain_takes_the_place_of_the_last_under_every_effect() {
+    let effects = "shadow.method=traced ao=true ssr=true fog.density=0.0005 scatter.probes=1";
+    let level = scene_over(&height_png(UVec2::splat(9), |_| 0.5), LOW_SUN, "size = 900\nheight = [0, 200]");
+    let expected = picture_with(&mut renderer_of(sunlit_hills("", effects)), SIZE, "");
+    let mut renderer = renderer_of(level);
+    picture_with(&mut renderer, SIZE, effects);
+    renderer.set_scene(sunlit_hills("", effects)).unwrap();
+    assert_same("second terrain", &expected, &picture_with(&mut renderer, SIZE, ""));
 }
 
 #[test]

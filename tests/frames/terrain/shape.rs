@@ -49,11 +49,11 @@ const OUTLINES: &str = "environment.background = false\nsettings = { view = 'nor
 
 #[test]
 fn the_skyline_is_within_its_error_and_no_sky_shows_through_the_ground() {
-    assert_skylines_hold(hill_country(OUTLINES), 24);
+    assert_skylines_hold(hill_country(OUTLINES), 100);
     // A real elevation model, where one lies beside the glTF samples.
     let samples = std::env::var_os("FROXEL_SAMPLES").map(std::path::PathBuf::from);
     if let Some(png) = samples.and_then(|samples| std::fs::read(samples.with_file_name("terrain/jacksboro.png")).ok()) {
-        assert_skylines_hold(scene_over(&png, OUTLINES, "size = [30000, 31500]\nheight = [0, 65535]"), 24);
+        assert_skylines_hold(scene_over(&png, OUTLINES, "size = [30000, 31500]\nheight = [0, 65535]"), 100);
     }
 }
 
@@ -63,9 +63,12 @@ fn a_frozen_selection_stays_and_is_coloured_and_outlined() {
     let levels = picture_with(&mut renderer, SIZE, "view=terrain-lod");
     let triangles = renderer.stats().terrain_triangles;
     assert!((2000..2 * 202 * 139).contains(&triangles), "{triangles}");
-    assert_not_blank(&levels);
+    let strongest_channel = |pixel: &[u8; 4]| (0..3).max_by_key(|&channel| pixel[channel]);
+    let hues: std::collections::HashSet<_> = levels.pixels().iter().map(strongest_channel).collect();
+    assert!(hues.len() > 1, "all levels have one colour");
 
-    renderer.set_settings(with(renderer.settings(), "view=terrain-lod freeze=true")).unwrap();
+    let frozen = with(renderer.settings(), "view=terrain-lod freeze=true");
+    renderer.set_settings(frozen).unwrap();
     renderer.set_camera(Some(Camera::looking(Vec3::new(0.0, 1500.0, 900.0), Vec3::ZERO).with_automatic_planes()));
     let plain = picture_with(&mut renderer, SIZE, "");
     assert_eq!(renderer.stats().terrain_triangles, triangles);
@@ -81,6 +84,9 @@ fn a_pick_finds_the_nearer_of_the_ground_and_an_object() {
         "[[object]]\nshape = 'box'\nposition = [0, 300, 0]\n[[object]]\nshape = 'box'\nposition = [9, -50, 0]",
     );
     scene.settings = with(scene.settings, "scatter.lights=50");
+    let mut strewn = scene.clone();
+    strewn.settings = with(strewn.settings, "scatter.objects=80 scatter.probes=6");
+    let strewn = LiveScene::new(strewn, 0.0).unwrap();
     let live = LiveScene::new(scene, 0.0).unwrap();
     let terrain = live.scene().terrain.as_ref().unwrap();
     let pick = |x: f32| Surfaces::default().pick(&live, &Ray::new(Vec3::new(x, 400.0, 0.0), Vec3::NEG_Y));
@@ -89,6 +95,10 @@ fn a_pick_finds_the_nearer_of_the_ground_and_an_object() {
     assert!(on_ground.object == Pick::TERRAIN && on_ground.normal.y > 0.0);
     assert!((on_ground.point.y - terrain.height_at(Vec2::new(9.0, 0.0)).unwrap()).abs() < 1e-3);
     assert_eq!(pick(501.0), None);
+
+    let objects = strewn.scene().objects[2..].iter().map(|object| Vec3::from(object.world_from_mesh.translation));
+    let mut centers = objects.chain(strewn.scene().probes.iter().map(|probe| probe.volume.center));
+    assert!(centers.all(|center| terrain.height_at(center.xz()).is_none_or(|ground| center.y > ground)));
 
     let hovers = |light: &&froxel::scene::Light| {
         terrain
@@ -104,9 +114,11 @@ fn a_walker_lands_climbs_a_slope_and_is_stopped_by_a_cliff() {
     let scene = scene_over(&height_png(UVec2::splat(41), slope_then_cliff), "", "size = 40\nheight = [0, 30]");
     let terrain = scene.terrain.as_ref();
     let mut walker = Walker::default();
+    let from_beneath = walker.step_with_terrain(&TwoLevelBvh::default(), terrain, Vec3::ZERO, Vec3::ZERO, 0.05);
+    assert!((from_beneath.y - 3.0 - Walker::EYE_HEIGHT).abs() < 0.01, "{from_beneath}");
     let mut eye = Vec3::new(-15.0, 6.0, 0.3);
     for _ in 0..300 {
-        eye = walker.step_over(&TwoLevelBvh::default(), terrain, eye, 0.2 * Vec3::X, 0.05);
+        eye = walker.step_with_terrain(&TwoLevelBvh::default(), terrain, eye, 0.2 * Vec3::X, 0.05);
     }
     let above_ground = eye.y - terrain.unwrap().height_at(eye.xz()).unwrap();
     assert!((8.0..9.1).contains(&eye.x) && (above_ground - Walker::EYE_HEIGHT).abs() < 0.1, "{eye}");

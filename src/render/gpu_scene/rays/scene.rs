@@ -91,7 +91,7 @@ impl RayScene {
     pub fn new(gpu: &Gpu) -> Self {
         let for_hardware = if gpu.has_ray_queries() { BufferUsages::BLAS_INPUT } else { BufferUsages::empty() };
         Self {
-            rows: GrowingBuffer::new(gpu, "triangles for rays", BufferUsages::STORAGE | for_hardware),
+            rows: GrowingBuffer::new(gpu, "triangles for rays, with any terrain", BufferUsages::STORAGE | for_hardware),
             height_map: None,
             meshes: MeshTrees::default(),
             are_meshes_uploaded: false,

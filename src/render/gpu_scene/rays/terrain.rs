@@ -49,18 +49,23 @@ pub fn upload_place(gpu: &Gpu, rows: &GrowingBuffer, scene: &Scene, terrain: &Te
     let last_sample = terrain.map.size() - 1;
     let part_rows = part_rows(&terrain.map);
     let (range_rows, rest) = part_rows.split_at(terrain.map.ranges_by_level().len());
-    let mut place: Vec<Row> = vec![
+    let instance: [Row; RAY_INSTANCE_ROWS as usize] = [
         row_of(bounds.min, RAY_BLOCKER_FLAGS),
         row_of(bounds.max, 0),
+        // Its own space is the world's.
         row_of_floats(Vec4::X),
         row_of_floats(Vec4::Y),
         row_of_floats(Vec4::Z),
+        // It has no mesh tree.
         [0; 4],
         [TERRAIN_OBJECT, scene.meshes().len() as u32, scene.materials().len() as u32, 0],
+    ];
+    let field_rows = [
         row_of(field.corner, terrain.map.root().level),
         row_of(field.scale, rest[0]),
         [last_sample.x, last_sample.y, 0, 0],
     ];
-    place.extend(range_rows.iter().map(|&row| [row, 0, 0, 0]));
+    let level_starts = range_rows.iter().map(|&row| [row, 0, 0, 0]);
+    let place: Vec<Row> = instance.into_iter().chain(field_rows).chain(level_starts).collect();
     rows.write_at(gpu, RAY_TERRAIN_INSTANCE as usize, &place);
 }
