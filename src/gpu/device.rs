@@ -258,9 +258,16 @@ impl Gpu {
     pub fn wait(&self) -> Result<(), GpuError> {
         #[cfg(test)]
         super::arrival::latency::note_wait();
-        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
-        self.check()?;
-        waited.map(drop).map_err(|error| GpuError::Device(error.to_string()))
+        loop {
+            let started = std::time::Instant::now();
+            let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+            self.check()?;
+            // On OpenGL, wgpu stops waiting after two seconds. It also calls a failed wait a timeout, but that comes at once.
+            let is_still_busy = matches!(waited, Err(wgpu::PollError::Timeout)) && started.elapsed().as_secs() >= 1;
+            if !is_still_busy {
+                return waited.map(drop).map_err(|error| GpuError::Device(error.to_string()));
+            }
+        }
     }
 
     /// Takes delivery of whatever the GPU has finished, without waiting for the rest.

@@ -39,10 +39,28 @@ fn every_step_of_every_lesson_sets_up_a_picture_of_its_own() {
     assert!(!app.bench().settings().draw_map && !app.bench().editor.has_unsaved_changes());
 }
 
+use std::collections::BTreeSet;
+
 fn with_query(settings: &str) -> App {
     let mut app = App::new(&YARD.replace("pause = true", &format!("pause = true\nscatter.objects = 200\n{settings}")));
     app.click("Query");
     app
+}
+
+#[test]
+fn every_structure_that_culls_on_the_cpu_plays_a_query_to_the_same_answer() {
+    let mut app = with_query("query = { shape = 'sphere', size = 3 }");
+    let mut answers = Vec::new();
+    for word in Culling::WORDS.iter().filter(|&&word| word != "gpu") {
+        let value = crate::scene::Value::parse(word);
+        app.bench().change_settings(|settings| settings.set("query.structure", &value).unwrap());
+        app.frames();
+        let tool = app.bench().renderer.debug_draw().query().unwrap();
+        let steps = (0..tool.step_count()).map(|index| tool.step(index));
+        assert!(steps.clone().all(|step| step.bounds.is_valid() && tool.label_of(&step) < 10_000), "{word}");
+        answers.push(steps.filter(|step| step.role == Role::Hit).map(|step| step.number).collect::<BTreeSet<_>>());
+    }
+    assert!(answers[0].len() > 1 && answers.iter().all(|answer| *answer == answers[0]), "{answers:?}");
 }
 
 #[test]

@@ -376,6 +376,7 @@ impl ViewMode {
 }
 
 impl Culling {
-    /// The values that name a structure which the CPU can query: all but the last.
-    pub(super) const ON_CPU: Domain = Domain::Words(Self::WORDS.split_at(Self::Gpu as usize).0);
+    /// The values that name a structure which the CPU can query: all but `gpu`.
+    pub(super) const ON_CPU: Domain =
+        Domain::Words(&["octree", "none", "flat", "bvh", "quadtree", "grid", "kdtree", "rtree", "spheretree", "hgrid"]);
 }
