@@ -10,9 +10,11 @@ mod plane;
 mod ranges;
 mod square;
 
+#[cfg(feature = "render")]
 pub(crate) use detail::{MORPH_RATIO, PATCH_CELLS, PATCH_LEVEL};
 pub(crate) use field::HeightField;
 pub use map::HeightMap;
 #[cfg(feature = "render")]
 pub(crate) use ranges::FIRST_RANGE_LEVEL;
+#[cfg(feature = "render")]
 pub(crate) use square::Square;
