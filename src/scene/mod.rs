@@ -271,11 +271,14 @@ impl Scene {
 
     /// A box around the terrain, every brush and every object, wherever its motion takes it. Empty when there are none.
     pub fn bounds(&self) -> Aabb {
+        self.terrain.iter().map(Terrain::bounds).chain([self.bounds_without_terrain()]).collect()
+    }
+
+    pub(crate) fn bounds_without_terrain(&self) -> Aabb {
         let reach = |object: &Object| object.motion.map_or(0.0, |motion| motion.reach());
         let still = |object: &Object| self.mesh_bounds(object, &object.world_from_mesh);
         let placed = self.objects.iter().filter_map(|object| Some(still(object)?.grown(reach(object))));
-        let ground = self.terrain.as_ref().map(Terrain::bounds);
-        placed.chain(self.animation.swept_bounds()).chain(self.brush_bounds()).chain(ground).collect()
+        placed.chain(self.animation.swept_bounds()).chain(self.brush_bounds()).collect()
     }
 
     /// The box around an object's mesh under a transform, unless it is hidden, or the mesh is empty or not this scene's.

@@ -86,8 +86,7 @@ impl Workbench {
     }
 
     pub fn go_inside(&mut self) {
-        let inside = self.movable_camera().moved_inside(self.renderer.live_scene().bounds());
-        self.look(above_ground(inside, self.renderer.scene()));
+        self.look(inside(self.movable_camera(), self.renderer.scene(), self.renderer.live_scene().bounds()));
     }
 
     /// Keeps the direction of view, and comes near enough for a box to fill about half of the picture.
@@ -138,8 +137,10 @@ impl Workbench {
     }
 }
 
-/// Raises a camera that is beneath a terrain, or nearly so, to the height of a walker's eye.
-pub(super) fn above_ground(camera: Camera, scene: &Scene) -> Camera {
+/// The camera, moved into the scene's bounds. With a terrain, it goes in among what stands on that, and stays above ground.
+pub(super) fn inside(camera: Camera, scene: &Scene, bounds: Aabb) -> Camera {
+    let on_terrain = scene.terrain.as_ref().map(|_| scene.bounds_without_terrain()).filter(Aabb::is_valid);
+    let camera = camera.moved_inside(on_terrain.unwrap_or(bounds));
     let raised = |point: Vec3| {
         scene.ground_height_at(point).map_or(point, |ground| point.with_y(point.y.max(ground + Walker::EYE_HEIGHT)))
     };
@@ -193,6 +194,16 @@ mod tests {
         assert_eq!(flown.position, camera.position);
         assert!(flown.look_at.x > 1.0 && flown.look_at.y < 0.0, "dragging right and down looks right and down");
         assert!(orbited.look_at.abs_diff_eq(camera.look_at, 1e-5) && orbited.position.x < -1.0);
+    }
+
+    #[test]
+    fn over_a_terrain_the_way_inside_leads_among_the_objects_and_never_underground() {
+        let mut scene = crate::catalog::scene("lab").unwrap();
+        let built = scene.bounds();
+        let level = crate::spatial::HeightMap::new(glam::UVec2::splat(2), vec![0; 4]).unwrap();
+        scene.terrain = Some(crate::scene::Terrain::new(level, Vec2::splat(9000.0), [built.center().y; 2]));
+        let eye = inside(scene.camera, &scene, scene.bounds()).position;
+        assert!(built.contains(&Aabb::at(eye)) && eye.y > built.center().y, "{eye}");
     }
 
     #[test]

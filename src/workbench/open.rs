@@ -193,8 +193,7 @@ fn camera(scene: &mut Scene, text: &str) -> Result<Option<Camera>, OpenError> {
         return Ok(if scene.tour.is_some() { Some(scene.camera) } else { None });
     }
     if text == "inside" {
-        let inside = scene.movable_lens(scene.camera).moved_inside(scene.bounds());
-        return Ok(Some(super::navigate::above_ground(inside, scene)));
+        return Ok(Some(super::navigate::inside(scene.movable_lens(scene.camera), scene, scene.bounds())));
     }
     let Some(in_file) = eye_and_target(text) else {
         let names = scene.named_cameras.iter().map(|(name, _)| name.as_str());

@@ -63,12 +63,22 @@ fn assert_rooms_change_nothing(
 }
 
 #[test]
-fn the_dungeon_looks_the_same_from_200_viewpoints_with_portals_pvs_and_neither() {
+fn the_dungeon_looks_the_same_with_portals_pvs_and_neither() {
+    assert_dungeon_looks_the_same(50);
+}
+
+#[test]
+#[ignore = "it takes minutes without a graphics card; see docs/testing.md"]
+fn at_length_the_dungeon_looks_the_same_from_200_viewpoints() {
+    assert_dungeon_looks_the_same(200);
+}
+
+fn assert_dungeon_looks_the_same(viewpoint_count: usize) {
     let mut scene = froxel::catalog::scene("dungeon").unwrap();
     scene.settings = with(scene.settings, "shadows=false probe.resolution=32 bloom=false");
     let mut renderer = renderer_of(scene);
     assert_not_blank(&capture::frame(&mut renderer, SQUARE).unwrap());
-    let cameras = viewpoints(renderer.scene(), 200);
+    let cameras = viewpoints(renderer.scene(), viewpoint_count);
     let [off, portals, pvs] = assert_rooms_change_nothing(&mut renderer, "dungeon", &cameras, UVec2::new(96, 54), "");
     assert!(portals < pvs && 2 * pvs < off, "{portals}, {pvs} and {off} objects");
 }

@@ -100,15 +100,19 @@ pub fn shading_record(
         smoke_count: summary.smoke_count,
         skips_empty_smoke: settings.volume_skip.into(),
         cascade_blend: cascade_blend(scene, settings),
-        terrain_error_pixels: if scene.terrain.is_some() { terrain_error_pixels(request) } else { 0.0 },
+        terrain_error_pixels: if scene.terrain.is_some() { settings.terrain_error } else { 0.0 },
+        frozen_error_metres: if scene.terrain.is_some() { frozen_error_metres(request) } else { 0.0 },
         ground: scene.terrain.as_ref().map(ground_record).unwrap_or_default(),
         ..records::Shading::default()
     }
 }
 
-/// A frozen view has chosen the detail for itself, so from anywhere else the error has no bound.
-fn terrain_error_pixels(request: &ViewRequest) -> f32 {
-    if request.frozen_view.is_some() { 1e9 } else { request.settings.terrain_error }
+/// A point is further from a frozen eye than from the camera by at most the distance between the two.
+fn frozen_error_metres(request: &ViewRequest) -> f32 {
+    let Some(frozen) = &request.frozen_view else { return 0.0 };
+    let further_metres = if frozen.orthographic { 1.0 } else { frozen.eye.distance(request.view.eye) };
+    let pixel_metres = further_metres * 2.0 * frozen.half_extent.y / request.size.y as f32;
+    request.settings.terrain_error * pixel_metres
 }
 
 /// Over open ground, the line where one cascade gives way to the next has nothing to hide behind.

@@ -184,11 +184,23 @@ impl Mutation {
     }
 }
 
+/// Every mutation must still find its function, but only the first few are drawn with.
 #[test]
-fn each_broken_shader_fails_the_checks_that_are_meant_for_it() {
+fn a_broken_shader_fails_the_checks_that_are_meant_for_it() {
+    MUTATIONS.iter().for_each(|mutation| drop(mutation.edits()));
+    assert_noticed(&MUTATIONS[..5]);
+}
+
+#[test]
+#[ignore = "it takes minutes without a graphics card; see docs/testing.md"]
+fn at_length_each_broken_shader_fails_the_checks_that_are_meant_for_it() {
+    assert_noticed(MUTATIONS);
+}
+
+fn assert_noticed(mutations: &[Mutation]) {
     let (mut runner, _) = Runner::open(None).unwrap();
     let mut unnoticed = Vec::new();
-    for mutation in MUTATIONS {
+    for mutation in mutations {
         runner.set_shaders(mutation.edits());
         for name in mutation.fails {
             let result = runner.run(check_named(name));

@@ -60,11 +60,14 @@ fn the_skyline_is_within_its_error_and_no_sky_shows_through_the_ground() {
 #[test]
 fn a_frozen_selection_stays_and_is_coloured_and_outlined() {
     let mut renderer = renderer_of(hill_country("camera = { position = [0, 190, 300], look_at = [0, 60, 0] }"));
+    let coarser = with(renderer.settings(), "terrain.error=4");
+    renderer.set_settings(coarser).unwrap();
     let levels = picture_with(&mut renderer, SIZE, "view=terrain-lod");
     let triangles = renderer.stats().terrain_triangles;
     assert!((2000..2 * 202 * 139).contains(&triangles), "{triangles}");
     let strongest_channel = |pixel: &[u8; 4]| (0..3).max_by_key(|&channel| pixel[channel]);
-    let hues: std::collections::HashSet<_> = levels.pixels().iter().map(strongest_channel).collect();
+    let hues: std::collections::HashSet<_> =
+        levels.pixels().iter().filter(|pixel| pixel[0] != pixel[2]).map(strongest_channel).collect();
     assert!(hues.len() > 1, "all levels have one colour");
 
     let frozen = with(renderer.settings(), "view=terrain-lod freeze=true");

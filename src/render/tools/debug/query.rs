@@ -132,7 +132,7 @@ impl QueryTool {
         self.nodes.get(*self.positions_by_number.get(&number)?)
     }
 
-    /// What the overlay calls a step's node or item. Nodes count from the root, since some structures' own numbers are long.
+    /// What the overlay calls a step's node or item. Nodes count in the order of building, since some structures' own numbers are long.
     pub fn label_of(&self, step: &ShownStep) -> u32 {
         let position = self.positions_by_number.get(&step.number).filter(|_| step.role.is_of_a_node());
         position.map_or(step.number, |&position| position as u32)
