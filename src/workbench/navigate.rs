@@ -198,7 +198,7 @@ mod tests {
 
     #[test]
     fn over_a_terrain_the_way_inside_leads_among_the_objects_and_never_underground() {
-        let mut scene = crate::catalog::scene("lab").unwrap();
+        let mut scene = crate::catalog::scene("foundry").unwrap();
         let built = scene.bounds();
         let level = crate::spatial::HeightMap::new(glam::UVec2::splat(2), vec![0; 4]).unwrap();
         scene.terrain = Some(crate::scene::Terrain::new(level, Vec2::splat(9000.0), [built.center().y; 2]));
