@@ -116,6 +116,6 @@ fn the_comparison_measures_every_structure_and_finds_each_right() {
         let is_flat = matches!(&*row.structure, "brute force" | "flat");
         assert!(row.is_right && is_flat == (row.tests_per_query == row.item_count as f64), "{comparison}");
     }
-    assert_eq!(comparison.to_string().matches("right\n").count(), 51);
+    assert_eq!(comparison.to_string().matches("right\n").count(), 59);
     assert!(compare_structures(&LiveScene::new(Scene::default(), 0.0).unwrap(), &view, |_| ()).rows.is_empty());
 }
