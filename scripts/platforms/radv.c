@@ -59,6 +59,8 @@ static int value_of(const char *word) {
         {"StorageTexture", VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
         {"Float32x2", VK_FORMAT_R32G32_SFLOAT},
         {"Float32x3", VK_FORMAT_R32G32B32_SFLOAT},
+        {"Uint32x2", VK_FORMAT_R32G32_UINT},
+        {"Float32", VK_FORMAT_R32_SFLOAT},
         {"Float32x4", VK_FORMAT_R32G32B32A32_SFLOAT},
         {"Unorm16x4", VK_FORMAT_R16G16B16A16_UNORM},
         {"Uint32", VK_FORMAT_R32_UINT},
