@@ -47,11 +47,11 @@ fn color_toward(light: u32, to_light: vec3f) -> vec3f {
 /// A point or spot light's colour, less what its shadow holds back.
 fn local_light_color(light: u32, receiver: Receiver) -> vec3f {
     var color = color_toward(light, receiver.to_light);
-    if has(feature::SHADOWS | feature::TRACED_SHADOWS) {
+    if has(feature::LOCAL_SHADOW_MAPS | feature::TRACED_SHADOWS) {
         let tile_plus_one = lights[light].projector_and_shadow & 0xffffu;
         if has(feature::TRACED_SHADOWS) && tile_plus_one != 0u {
             color *= traced_shadow(light, receiver);
-        } else if has(feature::SHADOWS) && tile_plus_one != 0u {
+        } else if has(feature::LOCAL_SHADOW_MAPS) && tile_plus_one != 0u {
             color *= local_shadow(tile_plus_one - 1u, receiver);
         }
     }
@@ -87,7 +87,7 @@ fn directional_light_color(light: u32, receiver: Receiver) -> vec3f {
     if has(feature::TRACED_SHADOWS) && tile_plus_one != 0u {
         return lights[light].color * traced_shadow(light, receiver);
     }
-    if has(feature::SHADOWS) && tile_plus_one != 0u {
+    if has(feature::CASCADES) && tile_plus_one != 0u {
         return lights[light].color * directional_shadow(tile_plus_one - 1u, receiver);
     }
     return lights[light].color;

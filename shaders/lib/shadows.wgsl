@@ -118,22 +118,29 @@ fn local_shadow(first_tile: u32, receiver: Receiver) -> f32 {
     return lit_fraction(tile, biased_ndc(tile, receiver), receiver);
 }
 
+/// How far a cascade is trusted at a point, from 1 down to 0 at its edge. `from_center` is 1 at the side of its tile.
+fn cascade_weight(from_center: f32) -> f32 {
+    if has(feature::CASCADE_BLEND) {
+        return saturate((CASCADE_EDGE - from_center) / positive(shading.cascade_blend));
+    }
+    return f32(from_center <= CASCADE_EDGE);
+}
+
 /// The share of a directional light that reaches the receiver, by the finest cascade that holds it, and near that one's
 /// edge also by the next. Beyond the last cascade there is no shadow.
 fn directional_shadow(first_tile: u32, receiver: Receiver) -> f32 {
     let last_tile = first_tile + shadow_tiles[first_tile].count - 1u;
-    var tile = first_tile;
-    var ndc = biased_ndc(tile, receiver);
-    while max(abs(ndc.x), abs(ndc.y)) > CASCADE_EDGE && tile < last_tile {
-        tile++;
-        ndc = biased_ndc(tile, receiver);
-    }
-    let fade = smoothstep(CASCADE_EDGE, 1.0, max(abs(ndc.x), abs(ndc.y)));
-    let lit = mix(lit_fraction(tile, ndc, receiver), 1.0, fade);
-
-    let share_of_next = 1.0 - (CASCADE_EDGE - max(abs(ndc.x), abs(ndc.y))) / positive(shading.cascade_blend);
-    if has(feature::CASCADE_BLEND) && share_of_next > 0.0 && tile < last_tile {
-        return mix(lit, lit_fraction(tile + 1u, biased_ndc(tile + 1u, receiver), receiver), share_of_next);
+    var lit = 0.0;
+    var weight_left = 1.0;
+    for (var tile = first_tile; tile <= last_tile && weight_left > 0.0; tile++) {
+        let ndc = biased_ndc(tile, receiver);
+        let from_center = max(abs(ndc.x), abs(ndc.y));
+        let weight = weight_left * select(cascade_weight(from_center), 1.0, tile == last_tile);
+        if weight > 0.0 {
+            let fade = smoothstep(CASCADE_EDGE, 1.0, from_center);
+            lit += weight * mix(lit_fraction(tile, ndc, receiver), 1.0, fade);
+            weight_left -= weight;
+        }
     }
     return lit;
 }

@@ -75,6 +75,11 @@ impl View {
         self.forward.dot(point - self.eye)
     }
 
+    /// A pixel's height: for each metre of depth in perspective, and otherwise at any depth.
+    pub(crate) fn pixel_metres(&self, height_pixels: u32) -> f32 {
+        2.0 * self.half_extent.y / height_pixels as f32
+    }
+
     /// The world point at `depth` under a place in the picture, which runs from (-1, -1) at the bottom left to (1, 1).
     pub fn point_at(&self, ndc: Vec2, depth: f32) -> Vec3 {
         let across = ndc * self.half_extent * if self.orthographic { 1.0 } else { depth };

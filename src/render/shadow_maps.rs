@@ -78,6 +78,8 @@ impl ShadowMaps {
     pub fn sync(&mut self, gpu: &Gpu, live: &LiveScene, gpu_scene: &mut GpuScene) -> Result<(), GpuError> {
         self.plan.sync(live);
         gpu_scene.has_traced_shadows = self.plan.traced_count() > 0;
+        gpu_scene.has_cascades = self.plan.has_directional_lights();
+        gpu_scene.has_local_shadow_maps = self.plan.has_local_lights();
         let side = self.plan.has_lights().then_some(live.scene().settings.shadow_atlas_size);
         if side != gpu_scene.shadow_atlas.side() {
             self.plan.forget_tiles();

@@ -112,3 +112,22 @@ fn a_cascade_does_not_crawl_as_the_camera_slides() {
     assert!(before.over(0.0, 1.4).x < 0.01);
     (0..125 * 128).for_each(|i| assert!(after.at(i % 125, i / 125).abs_diff_eq(before.at(i % 125 + 3, i / 125), 0.02)));
 }
+
+/// The shaders hold only the code for the kinds of light that have a shadow map.
+#[test]
+fn a_sun_and_a_lamp_each_keep_their_shadow_while_the_other_gains_or_loses_one() {
+    let sun = "[[light]]\nkind = 'directional'\ndirection = [2.5, -1, 0]\ncolor = [1, 0, 0]\nintensity = 9\n";
+    let lamp = "[[light]]\nposition = [-10, 4, 0]\ncolor = [0, 1, 0]\nintensity = 900\nrange = 30\n";
+    let mut renderer = renderer_of(scene(&format!("{FROM_ABOVE}{FLOOR}{SLAB}{sun}{lamp}")));
+    for shadows in [[true, false], [true, true], [false, true]] {
+        for (index, shadow) in shadows.into_iter().enumerate() {
+            let mut light = renderer.scene().lights[index];
+            light.shadow = shadow;
+            renderer.set_light(index, light).unwrap();
+        }
+        let behind_slab = Radiance::from_frame(&mut renderer, SQUARE).middle();
+        assert_eq!([behind_slab.x < 1e-3, behind_slab.y < 1e-3], shadows, "{behind_slab}");
+        let specialized = picture_with(&mut renderer, SQUARE, "");
+        assert_same("shadow-kinds", &picture_with(&mut renderer, SQUARE, "specialize=false"), &specialized);
+    }
+}

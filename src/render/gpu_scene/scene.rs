@@ -49,6 +49,9 @@ pub struct GpuScene {
     pub rays: RayScene,
     /// Whether any light has a shadow that is traced through `rays`.
     pub has_traced_shadows: bool,
+    /// Whether any directional light has shadow maps, and whether any other light has.
+    pub has_cascades: bool,
+    pub has_local_shadow_maps: bool,
     /// The state of the live scene that these show.
     uploaded: Revisions,
 }
@@ -77,6 +80,8 @@ impl GpuScene {
             shadow_atlas: ShadowAtlas::new(gpu),
             rays: RayScene::new(gpu),
             has_traced_shadows: false,
+            has_cascades: false,
+            has_local_shadow_maps: false,
             uploaded: Revisions::default(),
         };
         gpu_scene.sync(context, live, warnings)?;
@@ -174,6 +179,8 @@ impl GpuScene {
             has_light_profiles: self.lights.shapes().profile_layers().is_some(),
             has_decal_textures: self.decals.has_textures(),
             shadow_atlas_side: self.shadow_atlas.side(),
+            has_cascades: self.has_cascades,
+            has_local_shadow_maps: self.has_local_shadow_maps,
             has_traced_shadows: self.has_traced_shadows,
             ray_features: self.rays.features(),
             environment_cube: self.cube_atlas.environment_slot().unwrap_or_default(),

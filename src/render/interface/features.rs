@@ -36,7 +36,8 @@ bitflags::bitflags! {
         const AMBIENT = 1 << 37;
         const ENVIRONMENT_MAP = 1 << 38;
         const DIRECTIONAL = 1 << 39;
-        const SHADOWS = 1 << 40;
+        /// Some directional light has shadow maps.
+        const CASCADES = 1 << 40;
         const PROJECTORS = 1 << 41;
         const FOG = 1 << 42;
         const MSAA = 1 << 43;
@@ -69,14 +70,17 @@ bitflags::bitflags! {
         const RAY_TERRAIN = 1 << 59;
         /// A directional light's cascades fade into each other.
         const CASCADE_BLEND = 1 << 60;
+        /// Some light that is not directional has a shadow map.
+        const LOCAL_SHADOW_MAPS = 1 << 61;
 
         /// The pipeline serves every case, and the camera's uniform says at run time what is on.
         const UNSPECIALIZED = 1 << 63;
 
         const CORE_TEXTURES = (1 << 5) - 1;
+        const SHADOW_MAPS = Self::CASCADES.bits() | Self::LOCAL_SHADOW_MAPS.bits();
         /// All that decides which lights reach a point, and with what.
         const LIGHTS = Self::BRUTE_FORCE.bits()
-            | Self::SHADOWS.bits()
+            | Self::SHADOW_MAPS.bits()
             | Self::PROJECTORS.bits()
             | Self::LIGHT_SHAPES.bits()
             | Self::LIGHT_PROFILES.bits()

@@ -38,8 +38,9 @@ pub fn view_features(scene: &Scene, summary: &GpuSceneSummary, request: &ViewReq
     features.set(Features::AMBIENT, has_probes || has_screen_light || scene.environment_tint() != Vec3::ZERO);
     features.set(Features::ENVIRONMENT_MAP, scene.environment.map.is_some());
     features.set(Features::DIRECTIONAL, summary.directional_count > 0);
-    features.set(Features::SHADOWS, summary.shadow_atlas_side.is_some());
-    features.set(Features::CASCADE_BLEND, summary.shadow_atlas_side.is_some() && cascade_blend(scene, settings) > 0.0);
+    features.set(Features::CASCADES, summary.has_cascades);
+    features.set(Features::LOCAL_SHADOW_MAPS, summary.has_local_shadow_maps);
+    features.set(Features::CASCADE_BLEND, summary.has_cascades && cascade_blend(scene, settings) > 0.0);
     features.set(Features::PROJECTORS, settings.projectors && summary.has_projectors);
     features.set(Features::LIGHT_SHAPES, summary.has_light_shapes);
     features.set(Features::LIGHT_PROFILES, summary.has_light_profiles);
@@ -111,8 +112,7 @@ pub fn shading_record(
 fn frozen_error_metres(request: &ViewRequest) -> f32 {
     let Some(frozen) = &request.frozen_view else { return 0.0 };
     let further_metres = if frozen.orthographic { 1.0 } else { frozen.eye.distance(request.view.eye) };
-    let pixel_metres = further_metres * 2.0 * frozen.half_extent.y / request.size.y as f32;
-    request.settings.terrain_error * pixel_metres
+    request.settings.terrain_error * further_metres * frozen.pixel_metres(request.size.y)
 }
 
 /// Over open ground, the line where one cascade gives way to the next has nothing to hide behind.

@@ -18,6 +18,8 @@ pub struct GpuSceneSummary {
     pub has_decal_textures: bool,
     /// The side of the shadow atlas in texels, or None if no light has a shadow map.
     pub shadow_atlas_side: Option<u32>,
+    pub has_cascades: bool,
+    pub has_local_shadow_maps: bool,
     pub has_traced_shadows: bool,
     /// What any shader that traces rays needs for this scene.
     pub ray_features: Features,

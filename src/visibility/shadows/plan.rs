@@ -84,6 +84,8 @@ struct Assumptions {
 pub struct ShadowPlan {
     /// The lights that want a shadow map.
     lights: Vec<u32>,
+    /// How many of those are directional.
+    directional_count: usize,
     /// How many lights have a traced shadow in place of one.
     traced_count: usize,
     volumes_revision: u64,
@@ -124,6 +126,8 @@ impl ShadowPlan {
             (0..).zip(&live.scene().lights).filter(|(_, light)| settings.shadows && light.casts_shadow(settings));
         self.lights = casting.map(|(id, _)| id).collect();
         self.traced_count = if settings.traces_shadows() { std::mem::take(&mut self.lights).len() } else { 0 };
+        let is_directional = |&&light: &&u32| live.scene().lights[light as usize].kind == LightKind::Directional;
+        self.directional_count = self.lights.iter().filter(is_directional).count();
     }
 
     pub fn forget_tiles(&mut self) {
@@ -142,6 +146,14 @@ impl ShadowPlan {
 
     pub fn has_lights(&self) -> bool {
         !self.lights.is_empty()
+    }
+
+    pub fn has_directional_lights(&self) -> bool {
+        self.directional_count > 0
+    }
+
+    pub fn has_local_lights(&self) -> bool {
+        self.lights.len() > self.directional_count
     }
 
     pub fn traced_count(&self) -> usize {
@@ -206,8 +218,7 @@ impl ShadowPlan {
 
     /// Fitting them can take a look at every object in view, so that is left out if no light has any use for them.
     fn cascades_for(&self, live: &LiveScene, camera: &View) -> Cascades {
-        let is_directional = |&light: &u32| live.scene().lights[light as usize].kind == LightKind::Directional;
-        if self.lights.iter().any(is_directional) { Cascades::for_view(live, camera) } else { Cascades::default() }
+        if self.has_directional_lights() { Cascades::for_view(live, camera) } else { Cascades::default() }
     }
 
     fn add_tiles(&mut self, live: &LiveScene, camera: &View, cascades: &Cascades, allocation: &Allocation) {

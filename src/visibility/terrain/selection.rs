@@ -17,7 +17,7 @@ impl TerrainView<'_> {
     /// How far up or down a point may be off: for each metre of its depth in perspective, and otherwise at any depth.
     fn allowed_metres(&self) -> f32 {
         let View { right, up, forward, half_extent, orthographic, .. } = *self.view;
-        let pixel_metres = 2.0 * half_extent.y / self.height_pixels as f32;
+        let pixel_metres = self.view.pixel_metres(self.height_pixels);
         // In a tilted view, a point that rises also comes nearer. That adds to its step on screen, most of all in a corner.
         let toward_corner = if orthographic { Vec2::ZERO } else { half_extent * forward.y.abs() };
         let step_on_screen = (Vec2::new(right.y, up.y).abs() + toward_corner).length();

@@ -61,7 +61,7 @@ pub fn all() -> Vec<MainPipeline> {
     use MainPipeline as Pipeline;
     // Untextured surfaces under point and spot lights, with the default settings.
     let plain = Features::REFINED | Features::SPECULAR_AA;
-    let textured = plain | Features::CORE_TEXTURES | Features::AMBIENT | Features::DIRECTIONAL | Features::SHADOWS;
+    let textured = plain | Features::CORE_TEXTURES | Features::AMBIENT | Features::DIRECTIONAL | Features::SHADOW_MAPS;
     let outdoors = (textured - Features::CORE_TEXTURES) | Features::TERRAIN | Features::CASCADE_BLEND;
     let everything = every_lit_feature() - Features::ALWAYS_FIXED;
     let filtered_rays = Features::TRACED_SHADOWS | Features::PIXEL_SHADOWS;
@@ -100,10 +100,10 @@ pub fn all() -> Vec<MainPipeline> {
             .with_features(tracing | Features::SHADOW_NOISE),
         Pipeline::compute("denoise-shadows", Shader::DenoiseShadows, "denoise").with_features(Features::LIGHT_SHAPES),
         Pipeline::compute("fog-scatter", Shader::FogScatter, "scatter")
-            .with_features(Features::SHADOWS | Features::PROJECTORS),
+            .with_features(Features::SHADOW_MAPS | Features::PROJECTORS),
         Pipeline::compute("fog-integrate", Shader::FogIntegrate, "integrate"),
         Pipeline::compute("smoke", Shader::Smoke, "light_smoke")
-            .with_features(Features::SHADOWS | Features::PROJECTORS)
+            .with_features(Features::SHADOW_MAPS | Features::PROJECTORS)
             .heavy(),
         Pipeline::compute("voxels", Shader::LightVoxels, "light_voxels").with_features(tracing).heavy(),
         Pipeline::compute("cones", Shader::Cones, "gather_light").with_features(tracing).heavy(),
