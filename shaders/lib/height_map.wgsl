@@ -4,7 +4,6 @@
 // hold whole numbers, so a sample's low byte is red and its high byte green.
 
 import package::bindings::material::occlusion_texture;
-import package::lib::math::across_cell;
 
 fn sample_counts() -> vec2u {
     return textureDimensions(occlusion_texture);
@@ -15,10 +14,13 @@ fn value_at(sample: vec2u) -> f32 {
     return bytes.x + 256.0 * bytes.y;
 }
 
-/// On the two triangles between the samples `first` and `last`. `place` runs from 0 at the one to 1 at the other.
+/// On the two triangles between the samples `first` and `last`, which share the diagonal from the one to the other.
+/// `place` runs from 0 to 1 each way.
 fn value_between(first: vec2u, last: vec2u, place: vec2f) -> f32 {
-    let between = select(vec2u(first.x, last.y), vec2u(last.x, first.y), place.x > place.y);
-    return across_cell(value_at(first), value_at(between), value_at(last), place);
+    let at_first = value_at(first);
+    let at_third_corner = value_at(select(vec2u(first.x, last.y), vec2u(last.x, first.y), place.x > place.y));
+    let at_last = value_at(last);
+    return at_first + max(place.x, place.y) * (at_third_corner - at_first) + min(place.x, place.y) * (at_last - at_third_corner);
 }
 
 /// A point of the whole map's triangles.

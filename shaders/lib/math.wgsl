@@ -4,12 +4,6 @@ import package::lib::guarded::{safe_acos, safe_atan2, safe_normalize};
 
 const PI: f32 = 3.14159265;
 
-/// The value at a place in a terrain's cell, which runs from 0 to 1 each way. The cell's two triangles share the diagonal
-/// from its first corner to its last, and `between` is the third corner of the one that holds the place.
-fn across_cell(first: f32, between: f32, last: f32, place: vec2f) -> f32 {
-    return first + max(place.x, place.y) * (between - first) + min(place.x, place.y) * (last - between);
-}
-
 fn square(value: f32) -> f32 {
     return value * value;
 }

@@ -104,7 +104,7 @@ impl Editor {
 
     fn add_model(&mut self, renderer: &mut Renderer, name: String) -> Result<(), EditError> {
         let line_of_sight = renderer.view(UVec2::ONE).ray_at(Vec2::ZERO);
-        let point = renderer.pick(&line_of_sight).map_or(renderer.camera().look_at, |hit| hit.point);
+        let point = renderer.solids().pick(&line_of_sight).map_or(renderer.camera().look_at, |hit| hit.point);
         let place = position(point.map(|metres| tidy(metres, 5)), self.source.scene_origin());
         let kind = ItemKind::Object;
         let table = table_of(vec![("model", name.into()), ("position", place)]);

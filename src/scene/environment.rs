@@ -1,8 +1,8 @@
 use super::SceneError;
 use super::atmosphere::sky_radiance;
 use super::paint::ramp;
+use crate::spatial::raster::Raster;
 use glam::{UVec2, Vec3};
-use rayon::prelude::*;
 use std::f32::consts::{PI, TAU};
 
 /// Leaves an `f32` room for sums of a panorama's texels.
@@ -120,13 +120,13 @@ impl Panorama {
 
     pub(crate) fn from_directions(height: u32, radiance: impl Fn(Vec3) -> Vec3 + Sync) -> Self {
         let size = UVec2::new(2 * height, height);
-        let texel = |index: u32| {
-            let uv = (UVec2::new(index % size.x, index / size.x).as_vec2() + 0.5) / size.as_vec2();
+        let texel = |place: UVec2| {
+            let uv = (place.as_vec2() + 0.5) / size.as_vec2();
             let ((sin_around, cos_around), (sin_down, cos_down)) =
                 ((TAU * (uv.x - 0.5)).sin_cos(), (PI * uv.y).sin_cos());
             radiance(Vec3::new(sin_down * cos_around, cos_down, sin_down * sin_around))
         };
-        let texels = (0..size.element_product()).into_par_iter().map(texel).collect();
+        let texels = Raster::from_fn(size, texel).values;
         Self { size, texels, non_finite_count: 0, toward_sun_lux: None }
     }
 

@@ -24,6 +24,7 @@ mod scatter;
 pub(crate) mod settings;
 mod shapes;
 mod smoke;
+pub(crate) mod solids;
 pub(crate) mod tangent_space;
 mod terrain;
 mod texture;

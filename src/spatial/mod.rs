@@ -43,6 +43,7 @@ mod mailbox;
 mod morton;
 mod observer;
 mod orthtree;
+pub(crate) mod raster;
 mod region;
 pub mod rooms;
 mod rtree;

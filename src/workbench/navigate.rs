@@ -2,6 +2,7 @@
 
 use super::Workbench;
 use crate::geometry::{Aabb, Projection};
+use crate::scene::solids::Solids;
 use crate::scene::{Camera, Scene};
 use crate::visibility::queries::Walker;
 use glam::{Quat, Vec2, Vec3};
@@ -66,7 +67,7 @@ impl Workbench {
         let ahead = (turned.look_at - turned.position).with_y(0.0).normalize_or_zero();
         let direction = gestures.fly.z * ahead + gestures.fly.x * ahead.cross(Vec3::Y);
         let wanted_shift = WALKING_METRES_PER_SECOND * seconds * direction;
-        let (objects, terrain) = self.renderer.solids();
+        let Solids { objects, terrain } = self.renderer.solids();
         let reached = self.walker.step_with_terrain(objects, terrain, camera.position, wanted_shift, seconds);
         let shift = reached - camera.position;
         // Even a turn by nothing rounds the camera's numbers, and a walker at rest should not drift.
@@ -109,7 +110,7 @@ impl Workbench {
         self.change_settings(|settings| settings.freeze = true);
         let frozen = self.renderer.culling_view(self.size);
         let camera = self.movable_camera();
-        let seen_metres = self.renderer.pick(&frozen.ray_at(Vec2::ZERO)).map(|hit| frozen.depth_of(hit.point));
+        let seen_metres = self.renderer.solids().pick(&frozen.ray_at(Vec2::ZERO)).map(|hit| frozen.depth_of(hit.point));
         let depth = 1.6 * seen_metres.unwrap_or_else(|| camera.position.distance(camera.look_at));
         let width = 2.0 * frozen.half_extent.x * if frozen.orthographic { 1.0 } else { depth };
         let look_at = frozen.eye + 0.5 * depth * frozen.forward;

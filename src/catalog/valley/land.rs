@@ -4,21 +4,21 @@ use super::plan::{LAKE_CENTER, LAKE_RADII};
 use crate::scene::paint::ramp;
 use crate::scene::{Material, Terrain, TerrainLayer};
 use crate::spatial::HeightMap;
+use crate::spatial::raster::Raster;
 use glam::{FloatExt, IVec2, Mat2, UVec2, Vec2, Vec3, vec2, vec3};
-use rayon::prelude::*;
 
 const SAMPLES_ACROSS: u32 = 2049;
 const METRES_ACROSS: f32 = 8192.0;
 const HEIGHTS: [f32; 2] = [-16.0, 2032.0];
 
 pub fn terrain() -> Terrain {
-    let sample = |index: u32| {
-        let share = UVec2::new(index % SAMPLES_ACROSS, index / SAMPLES_ACROSS).as_vec2() / (SAMPLES_ACROSS - 1) as f32;
+    let sample = |place: UVec2| {
+        let share = place.as_vec2() / (SAMPLES_ACROSS - 1) as f32;
         let height = height_at((share - 0.5) * METRES_ACROSS);
         (65_535.0 * f32::inverse_lerp(HEIGHTS[0], HEIGHTS[1], height) + 0.5) as u16
     };
-    let samples = (0..SAMPLES_ACROSS * SAMPLES_ACROSS).into_par_iter().map(sample).collect();
-    let map = HeightMap::new(UVec2::splat(SAMPLES_ACROSS), samples).expect("the map is within the limits");
+    let samples = Raster::from_fn(UVec2::splat(SAMPLES_ACROSS), sample);
+    let map = HeightMap::new(samples.size, samples.values).expect("the map is within the limits");
     let matte = |color: Vec3| Material::new(color, 0.0, 1.0);
     let layer = |color: Vec3| TerrainLayer::new(matte(color));
     let forest = TerrainLayer {

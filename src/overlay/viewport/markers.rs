@@ -36,7 +36,7 @@ pub fn in_sight(bench: &mut Workbench, screen: &Screen) -> Vec<Marker> {
             let Some(place) = screen.place_of(point) else { continue };
             let ray = screen.ray_at(place);
             let clear_metres = ray.origin().distance(point) - FITTING_POINTS * screen.metres_per_point(point);
-            if bench.renderer.pick(&ray.up_to(clear_metres.max(0.0))).is_none() {
+            if !bench.renderer.solids().blocks(&ray.up_to(clear_metres.max(0.0))) {
                 markers.push(Marker { item, place, color: color_of(bench, item) });
             }
         }

@@ -112,7 +112,7 @@ impl Viewport {
         let screen = self.screen?;
         let ray = screen.ray_at(place.unwrap_or(screen.area.center()));
         let camera = bench.renderer.camera();
-        let hit = bench.renderer.pick(&ray);
+        let hit = bench.renderer.solids().pick(&ray);
         let point = hit.as_ref().map_or(ray.at(camera.position.distance(camera.look_at)), |hit| hit.point);
         let normal = hit.map_or(Vec3::Y, |hit| hit.normal);
         Some(SurfacePoint { point, normal, metres_per_point: screen.metres_per_point(point) })

@@ -117,7 +117,7 @@ fn brush_under(bench: &mut Workbench, screen: &Screen, item: Item, place: Pos2) 
     if item.kind != ItemKind::Object || !bench.renderer.scene().is_level_object(item.index) {
         return None;
     }
-    let point = bench.renderer.pick(&screen.ray_at(place))?.point;
+    let point = bench.renderer.solids().pick(&screen.ray_at(place))?.point;
     let millimetres = |brush: &Brush| {
         let local = brush.volume.rotation.inverse() * (point - brush.volume.center);
         (1e3 * (local.abs() - 0.5 * brush.volume.size).max_element().abs()) as u32
@@ -133,7 +133,7 @@ fn item_at(bench: &mut Workbench, screen: &Screen, markers: &[Marker], place: Po
     {
         return Some(nearest.item);
     }
-    let hit = bench.renderer.pick(&screen.ray_at(place)).filter(|hit| hit.object != Pick::TERRAIN)?;
+    let hit = bench.renderer.solids().pick(&screen.ray_at(place)).filter(|hit| hit.object != Pick::TERRAIN)?;
     Some(Item { kind: ItemKind::Object, index: hit.object })
 }
 

@@ -10,10 +10,10 @@ use crate::render::interface::formats::PATCH_SLOT;
 use crate::render::plan::terrain_place;
 use crate::scene::Terrain;
 use crate::spatial::HeightMap;
+use crate::spatial::raster::Raster;
 use crate::visibility::terrain::patch_indices;
 use glam::{UVec2, Vec2};
 use half::f16;
-use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
 use wgpu::{BindingResource, BufferUsages, TextureFormat};
@@ -105,31 +105,26 @@ impl GpuTerrain {
 fn upload_slopes(gpu: &Gpu, map: &HeightMap) -> Result<Texture, GpuError> {
     let spec = TextureSpec::uploaded("terrain's slopes", map.size(), TextureFormat::Rg16Float).mipmapped();
     let texture = spec.create(gpu)?;
-    let mut size = map.size();
-    let mut texels = texels_from(size, |sample| slope_at(map, sample));
-    texture.upload(gpu, 0, 0, &texels);
+    let mut slopes = Raster::from_fn(map.size(), |sample| texel_of(slope_at(map, sample)));
+    texture.upload(gpu, 0, 0, &slopes.values);
     for level in 1..spec.levels {
-        let slope_of = |texel: UVec2| {
-            let texel = texel.min(size - 1);
-            Vec2::from(texels[(texel.y * size.x + texel.x) as usize].map(f16::to_f32))
-        };
-        let mean_under = |texel: UVec2| {
-            0.25 * [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]
-                .map(|step| slope_of(2 * texel + step))
-                .iter()
-                .sum::<Vec2>()
-        };
-        let halved_size = (size / 2).max(UVec2::ONE);
-        texels = texels_from(halved_size, mean_under);
-        size = halved_size;
-        texture.upload(gpu, 0, level, &texels);
+        slopes = halved(&slopes);
+        texture.upload(gpu, 0, level, &slopes.values);
     }
     Ok(texture)
 }
 
-fn texels_from(size: UVec2, slope: impl Fn(UVec2) -> Vec2 + Sync) -> Vec<[f16; 2]> {
-    let texel = |index: u32| slope(UVec2::new(index % size.x, index / size.x)).to_array().map(f16::from_f32);
-    (0..size.element_product()).into_par_iter().map(texel).collect()
+fn texel_of(slope: Vec2) -> [f16; 2] {
+    slope.to_array().map(f16::from_f32)
+}
+
+/// The next mip level.
+fn halved(slopes: &Raster<[f16; 2]>) -> Raster<[f16; 2]> {
+    let slope_of = |texel: UVec2| Vec2::from(slopes.at(texel.min(slopes.size - 1)).map(f16::to_f32));
+    Raster::from_fn((slopes.size / 2).max(UVec2::ONE), |texel| {
+        let under = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| slope_of(2 * texel + step));
+        texel_of(0.25 * under.iter().sum::<Vec2>())
+    })
 }
 
 /// From the samples on either side, or at an edge from the sample itself and the one beside it.

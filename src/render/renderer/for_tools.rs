@@ -1,7 +1,7 @@
 //! What the window and its tools need of the renderer, besides its public face.
 
 use super::{Renderer, StagedScene};
-use crate::geometry::{Ray, View};
+use crate::geometry::View;
 use crate::gpu::GpuError;
 use crate::gpu::texture::Texture;
 use crate::render::changes::PictureNumber;
@@ -13,9 +13,8 @@ use crate::render::timing::{FrameTiming, TimedFrame};
 use crate::render::tools::LastFrame;
 use crate::render::tools::debug::DebugDraw;
 use crate::render::world::World;
-use crate::scene::{Auto, Camera, Scene, Terrain, ViewMode};
-use crate::spatial::TwoLevelBvh;
-use crate::visibility::queries::Pick;
+use crate::scene::solids::Solids;
+use crate::scene::{Auto, Camera, Scene, ViewMode};
 use crate::visibility::{ClusterBuilder, Edited, LiveScene, Sight};
 use glam::UVec2;
 
@@ -213,16 +212,7 @@ impl Renderer {
         }
     }
 
-    pub(crate) fn surface_tree(&mut self) -> &TwoLevelBvh {
-        self.world.surfaces.tree(&self.world.live)
-    }
-
-    /// What a walker meets.
-    pub(crate) fn solids(&mut self) -> (&TwoLevelBvh, Option<&Terrain>) {
-        (self.world.surfaces.tree(&self.world.live), self.world.live.scene().terrain.as_ref())
-    }
-
-    pub(crate) fn pick(&mut self, ray: &Ray) -> Option<Pick> {
-        self.world.surfaces.pick(&self.world.live, ray)
+    pub(crate) fn solids(&mut self) -> Solids<'_> {
+        self.world.surfaces.solids(&self.world.live)
     }
 }

@@ -2,6 +2,7 @@ use super::Surfaces;
 use crate::geometry::{OrientedBox, Ray};
 use crate::scene::paint::{self, Stamp, StampImages};
 use crate::scene::random::Random;
+use crate::scene::solids::Solids;
 use crate::scene::{Decal, Scene};
 use crate::spatial::{BvhBuilder, BvhOptions, TwoLevelBvh};
 use glam::{Quat, Vec3};
@@ -48,15 +49,6 @@ fn faults(scene: &Scene, tree: &TwoLevelBvh, volume: &OrientedBox) -> usize {
         !is_two_sided && tree.triangle(hit.instance, hit.triangle).is_some_and(|one| one.normal().dot(outward) > 0.0)
     });
     let through = |side: Vec3| Ray::new(volume.center + 0.7 * side + outward, -outward).up_to(2.0);
-    let meets_ground =
-        |ray: &Ray| scene.terrain.as_ref().is_some_and(|terrain| terrain.field().closest_hit(ray).is_some());
-    if is_buried {
-        sides.len() + 1
-    } else {
-        sides
-            .iter()
-            .map(|&side| through(side))
-            .filter(|ray| tree.any_hit(ray, ()).is_none() && !meets_ground(ray))
-            .count()
-    }
+    let solids = Solids { objects: tree, terrain: scene.terrain.as_ref() };
+    if is_buried { sides.len() + 1 } else { sides.into_iter().filter(|&side| !solids.blocks(&through(side))).count() }
 }

@@ -31,7 +31,7 @@ fn measure(rig: &mut Rig) -> Result<f64, NoFigure> {
     }
 
     let frame = rig.draw(scene, UVec2::splat(64))?;
-    let tree = rig.renderer.surface_tree();
+    let tree = rig.renderer.solids().objects;
     let mut differing_count = 0;
     let mut longest_walk = 0;
     for pixel in frame.pixels() {

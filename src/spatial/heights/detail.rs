@@ -10,9 +10,9 @@
 //! In a cell that the map's edge cuts short, the children's diagonals differ from the parent's. There alone a split makes
 //! a small step, which the error allows for.
 
-use super::plane::Plane;
 use super::ranges::{FIRST_RANGE_LEVEL, Range, union};
 use super::square::Square;
+use crate::spatial::raster::Raster;
 use glam::{UVec2, Vec2};
 
 /// A square of this level is drawn with every sample.
@@ -43,12 +43,12 @@ struct Errors {
 }
 
 /// A plane for each level above [`PATCH_LEVEL`].
-pub fn build(samples: &Plane<u16>, ranges: &[Plane<Range>], root_level: u32) -> Vec<Plane<Detail>> {
-    let mut levels: Vec<Plane<Detail>> = Vec::new();
+pub fn build(samples: &Raster<u16>, ranges: &[Raster<Range>], root_level: u32) -> Vec<Raster<Detail>> {
+    let mut levels: Vec<Raster<Detail>> = Vec::new();
     for level in PATCH_LEVEL + 1..=root_level {
         let ranges = &ranges[(level - FIRST_RANGE_LEVEL) as usize];
-        let errors = Plane::from_fn(ranges.size, |place| measure(samples, Square { level, place }));
-        let details = Plane::from_fn(ranges.size, |place| {
+        let errors = Raster::from_fn(ranges.size, |place| measure(samples, Square { level, place }));
+        let details = Raster::from_fn(ranges.size, |place| {
             let square = Square { level, place };
             let of_children = levels.last().map_or(0.0, |children| greatest_error_near(children, place));
             Detail {
@@ -62,7 +62,7 @@ pub fn build(samples: &Plane<u16>, ranges: &[Plane<Range>], root_level: u32) -> 
 }
 
 /// While a square has not split, it holds back the edge of each neighbour that has. So it answers for those too.
-fn error_with_borders(errors: &Plane<Errors>, square: Square) -> f32 {
+fn error_with_borders(errors: &Raster<Errors>, square: Square) -> f32 {
     const OPPOSITE_SIDES: [usize; 4] = [1, 0, 3, 2];
     let facing_error =
         |side: usize| Some(errors.get(square.neighbour(Square::SIDES[side]).place)?.along_sides[OPPOSITE_SIDES[side]]);
@@ -70,7 +70,7 @@ fn error_with_borders(errors: &Plane<Errors>, square: Square) -> f32 {
 }
 
 /// Of the children that lie in the parent at `place`, or share an edge with it.
-fn greatest_error_near(children: &Plane<Detail>, place: UVec2) -> f32 {
+fn greatest_error_near(children: &Raster<Detail>, place: UVec2) -> f32 {
     let stretched = |axis: UVec2| children.within((2 * place).saturating_sub(axis), 2 * place + 1 + axis);
     stretched(UVec2::X).chain(stretched(UVec2::Y)).map(|child| child.error).fold(0.0, f32::max)
 }
@@ -85,7 +85,7 @@ pub fn across_cell([first, along_x, along_z, last]: [f32; 4], place: Vec2) -> f3
 /// The vertices of all the patches whose cells are `step` samples wide. Those beyond the map lie on its edge.
 #[derive(Clone, Copy)]
 pub struct Vertices<'a> {
-    pub samples: &'a Plane<u16>,
+    pub samples: &'a Raster<u16>,
     pub step: u32,
 }
 
@@ -128,7 +128,7 @@ impl Vertices<'_> {
 }
 
 /// Whatever the weights, the ground lies between the surfaces that each vertex's lower and higher end make.
-fn measure(samples: &Plane<u16>, square: Square) -> Errors {
+fn measure(samples: &Raster<u16>, square: Square) -> Errors {
     const ROW: usize = FINE_CELLS as usize + 1;
     let fine = Vertices { samples, step: 1 << (square.level - PATCH_LEVEL - 1) };
     let coarse = Vertices { samples, step: 2 * fine.step };

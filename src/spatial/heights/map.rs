@@ -1,18 +1,18 @@
 use super::detail::{self, Detail, PATCH_LEVEL};
-use super::plane::Plane;
 use super::ranges::{self, FIRST_RANGE_LEVEL, Range};
 use super::square::Square;
 use crate::spatial::SpatialError;
+use crate::spatial::raster::Raster;
 use glam::UVec2;
 
 /// A grid of heights, with a quadtree that knows each node's lowest and highest, and how much detail it holds.
 #[derive(Clone)]
 pub struct HeightMap {
-    pub(super) samples: Plane<u16>,
+    pub(super) samples: Raster<u16>,
     /// From [`FIRST_RANGE_LEVEL`] up.
-    ranges: Vec<Plane<Range>>,
+    ranges: Vec<Raster<Range>>,
     /// From the level above [`PATCH_LEVEL`] up.
-    details: Vec<Plane<Detail>>,
+    details: Vec<Raster<Detail>>,
     root_level: u32,
 }
 
@@ -28,9 +28,9 @@ impl HeightMap {
         if samples.len() != size.element_product() as usize {
             return Err(SpatialError::InvalidOption("a height map needs exactly width times height samples"));
         }
-        let mut samples = Plane { size, values: samples };
+        let mut samples = Raster { size, values: samples };
         if size.min_element() == 1 {
-            samples = Plane::from_fn(size.max(UVec2::splat(2)), |place| samples.at(place.min(size - 1)));
+            samples = Raster::from_fn(size.max(UVec2::splat(2)), |place| samples.at(place.min(size - 1)));
         }
         let root_level = (samples.size.max_element() - 1).next_power_of_two().ilog2().max(PATCH_LEVEL);
         let ranges = ranges::build(&samples, root_level);

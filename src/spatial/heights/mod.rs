@@ -6,7 +6,6 @@
 mod detail;
 mod field;
 mod map;
-mod plane;
 mod ranges;
 mod square;
 

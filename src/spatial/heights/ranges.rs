@@ -1,7 +1,7 @@
 //! The lowest and the highest sample of each square.
 
-use super::plane::Plane;
 use super::square::Square;
+use crate::spatial::raster::Raster;
 
 /// Smaller squares take the range of their ancestor at this level. Their own would take more memory than the samples.
 pub const FIRST_RANGE_LEVEL: u32 = 2;
@@ -14,15 +14,15 @@ pub fn union(ranges: impl Iterator<Item = Range>) -> Range {
 }
 
 /// A plane for each level, from [`FIRST_RANGE_LEVEL`] up to the root.
-pub fn build(samples: &Plane<u16>, root_level: u32) -> Vec<Plane<Range>> {
-    let mut levels = vec![Plane::from_fn(Square::count_at(FIRST_RANGE_LEVEL, samples.size), |place| {
+pub fn build(samples: &Raster<u16>, root_level: u32) -> Vec<Raster<Range>> {
+    let mut levels = vec![Raster::from_fn(Square::count_at(FIRST_RANGE_LEVEL, samples.size), |place| {
         let square = Square { level: FIRST_RANGE_LEVEL, place };
         union(samples.within(square.first_sample(), square.last_sample()).map(|sample| [sample; 2]))
     })];
     for level in FIRST_RANGE_LEVEL + 1..=root_level {
         let children = &levels[levels.len() - 1];
         let range_at = |place| union(children.within(2 * place, 2 * place + 1));
-        levels.push(Plane::from_fn(Square::count_at(level, samples.size), range_at));
+        levels.push(Raster::from_fn(Square::count_at(level, samples.size), range_at));
     }
     levels
 }

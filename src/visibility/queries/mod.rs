@@ -9,9 +9,10 @@ mod trace;
 mod voxels;
 mod walker;
 
+pub use crate::scene::solids::Pick;
 pub use comparison::{Comparison, ComparisonRow, compare_structures};
 pub use lights::{nearest_lights, overlapping_lights};
-pub use surfaces::{Pick, Surfaces};
+pub use surfaces::Surfaces;
 pub use voxels::voxelize;
 pub use walker::Walker;
 #[cfg(feature = "render")]

@@ -52,8 +52,8 @@ pub fn probe_faces(probe: &Probe, live: &LiveScene, surfaces: &mut Surfaces) -> 
     let reach = Aabb::from_points(probe.volume.corners()).grown(probe.fade_metres());
     let is_neighbour = |other: &&Probe| *other != probe && Aabb::from_points(other.volume.corners()).overlaps(&reach);
     let neighbours: Vec<_> = live.scene().probes.iter().filter(is_neighbour).map(|other| other.volume).collect();
-    let mut is_blocked = |ray: &Ray| surfaces.pick(live, ray).is_some();
-    std::array::from_fn(|face| survey_face(probe, face, &neighbours, &mut is_blocked))
+    let solids = surfaces.solids(live);
+    std::array::from_fn(|face| survey_face(probe, face, &neighbours, |ray| solids.blocks(ray)))
 }
 
 fn survey_face(

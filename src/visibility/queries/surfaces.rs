@@ -1,8 +1,8 @@
 use crate::geometry::Ray;
+use crate::scene::solids::{Pick, Solids};
 use crate::spatial::{BvhOptions, SpatialError, TwoLevelBvh};
 use crate::visibility::live::LiveScene;
 use crate::visibility::structure::bvh_options;
-use glam::Vec3;
 
 /// The two-level BVH over the triangles of one [`LiveScene`]: built when first asked for, and kept up with what moves.
 ///
@@ -23,27 +23,6 @@ struct Source {
     options: BvhOptions,
     objects_revision: u64,
     object_edits: u64,
-}
-
-/// Where a ray meets an object, or the terrain.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Pick {
-    /// Its position among the scene's objects, or [`Pick::TERRAIN`].
-    pub object: u32,
-    /// Its position in the object's mesh. The terrain has two for each cell, row after row.
-    pub triangle: u32,
-    /// Along the ray.
-    pub distance: f32,
-    /// The place.
-    pub point: Vec3,
-    /// The triangle's unit normal, on the side that the ray came from.
-    pub normal: Vec3,
-}
-
-impl Pick {
-    /// Stands in place of an object's number.
-    pub const TERRAIN: u32 = u32::MAX;
 }
 
 impl Surfaces {
@@ -90,22 +69,10 @@ impl Surfaces {
     ///
     /// Both sides of a triangle count, and so do the parts that an alpha mask cuts away.
     pub fn pick(&mut self, live: &LiveScene, ray: &Ray) -> Option<Pick> {
-        let on_ground = pick_terrain(live, ray);
-        let on_object = self.pick_object(live, &on_ground.map_or(*ray, |ground| ray.up_to(ground.distance)));
-        let pick = on_object.or(on_ground)?;
-        Some(if pick.normal.dot(ray.direction()) > 0.0 { Pick { normal: -pick.normal, ..pick } } else { pick })
+        self.solids(live).pick(ray)
     }
 
-    fn pick_object(&mut self, live: &LiveScene, ray: &Ray) -> Option<Pick> {
-        let tree = self.tree(live);
-        let hit = tree.closest_hit(ray, ())?;
-        let normal = tree.triangle(hit.instance, hit.triangle)?.normal();
-        Some(Pick { object: hit.instance, triangle: hit.triangle, distance: hit.distance, point: hit.point, normal })
+    pub(crate) fn solids<'a>(&'a mut self, live: &'a LiveScene) -> Solids<'a> {
+        Solids { objects: self.tree(live), terrain: live.scene().terrain.as_ref() }
     }
-}
-
-fn pick_terrain(live: &LiveScene, ray: &Ray) -> Option<Pick> {
-    let hit = live.scene().terrain.as_ref()?.field().closest_hit(ray)?;
-    let point = ray.at(hit.distance);
-    Some(Pick { object: Pick::TERRAIN, triangle: hit.triangle, distance: hit.distance, point, normal: hit.normal })
 }

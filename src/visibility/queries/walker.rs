@@ -9,8 +9,9 @@
 //!  ─────────
 //! ```
 
-use crate::geometry::{Capsule, Ray, Triangle};
+use crate::geometry::{Capsule, Ray};
 use crate::scene::Terrain;
+use crate::scene::solids::Solids;
 use crate::spatial::TwoLevelBvh;
 use glam::{Vec3, Vec3Swizzles};
 
@@ -83,10 +84,11 @@ impl Walker {
         let knee = eye - (Self::EYE_HEIGHT - STEP_HEIGHT) * Vec3::Y;
         let rays = [Vec3::ZERO, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]
             .map(|side| Ray::new(knee + 0.5 * RADIUS * side, Vec3::NEG_Y));
-        let floors = rays.iter().filter_map(|ray| surfaces.distance_along(ray));
+        let floors = rays.iter().filter_map(|ray| surfaces.pick(ray));
         // Beneath a terrain, and with no cellar to stand in, it comes up.
         let to_ground = || Some(eye.y - Self::EYE_HEIGHT - surfaces.terrain?.height_at(eye.xz())?);
-        let to_floor = floors.map(|distance| distance - STEP_HEIGHT).reduce(f32::min).or_else(to_ground).unwrap_or(0.0);
+        let to_floor =
+            floors.map(|floor| floor.distance - STEP_HEIGHT).reduce(f32::min).or_else(to_ground).unwrap_or(0.0);
 
         let speed = self.falling_metres_per_second + GRAVITY_METRES_PER_SECOND_SQUARED * seconds;
         let fall = 0.5 * (self.falling_metres_per_second + speed) * seconds;
@@ -100,30 +102,6 @@ impl Walker {
         self.falling_metres_per_second = 0.0;
         // Without this, rounding errors would make an eye that stands still jitter.
         if to_floor.abs() < SKIN { 0.0 } else { to_floor }
-    }
-}
-
-/// All that can be stood on or walked into.
-#[derive(Clone, Copy)]
-struct Solids<'a> {
-    objects: &'a TwoLevelBvh,
-    terrain: Option<&'a Terrain>,
-}
-
-impl Solids<'_> {
-    fn distance_along(self, ray: &Ray) -> Option<f32> {
-        let to_object = self.objects.closest_hit(ray, ()).map(|hit| hit.distance);
-        let to_ground = self.terrain.and_then(|terrain| terrain.field().closest_hit(ray)).map(|hit| hit.distance);
-        to_object.into_iter().chain(to_ground).reduce(f32::min)
-    }
-
-    fn overlapping(self, body: &Capsule, mut found: impl FnMut(Triangle)) {
-        self.objects.overlapping(body, (), |instance, number| {
-            self.objects.triangle(instance, number).into_iter().for_each(&mut found)
-        });
-        if let Some(terrain) = self.terrain {
-            terrain.field().overlapping(body, &mut found);
-        }
     }
 }
 
