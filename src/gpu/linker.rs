@@ -48,7 +48,9 @@ fn file_of(path: &ModulePath) -> String {
 impl LinkedShader {
     pub fn link(root: &str, read: ReadFile) -> Result<Self, ShaderFault> {
         let root_path = ModulePath::new(PathOrigin::Absolute, root.split('/').map(String::from).collect());
-        let compiled = wesl::compile_sourcemap(&root_path, &Resolver(read), &wesl::EscapeMangler, &Default::default())
+        // WESL's own checks take longer than the linking, and naga repeats them.
+        let options = wesl::CompileOptions { validate: false, ..Default::default() };
+        let compiled = wesl::compile_sourcemap(&root_path, &Resolver(read), &wesl::EscapeMangler, &options)
             .map_err(|error| link_fault(error, root, read))?;
 
         let mut wgsl: String = compiled.syntax.global_directives.iter().map(|one| format!("{one}\n")).collect();

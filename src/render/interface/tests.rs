@@ -155,6 +155,20 @@ fn a_fault_in_an_edited_file_is_reported_with_that_file_and_line() {
 }
 
 #[test]
+fn an_edit_that_is_circular_or_repeats_a_name_is_refused() {
+    let (_, text) = ShaderFiles::built_in().find(|&(file, _)| file == "lib/decals").unwrap();
+    let statement = "let uv = local_position.xy + 0.5;";
+    let recursive = text.replace(statement, &format!("{statement} apply_decal(surface, id, footprint);"));
+    let circular_constants = text.replace(statement, "let uv = vec2f(A);") + "const A = B;\nconst B = A;\n";
+    let repeated = format!("{text}fn is_in_decal(local_position: vec3f) -> bool {{ return true; }}\n");
+    for edited in [recursive, circular_constants, repeated] {
+        let edits = ShaderEdits::from([("lib/decals".into(), edited)]);
+        let message = ShaderFiles::with_edits(edits).unwrap_err().to_string();
+        assert!(message.starts_with("shaders/lib/decals.wgsl, line "), "{message}");
+    }
+}
+
+#[test]
 fn records_have_the_same_layout_in_rust_and_wgsl() {
     let modules: Vec<_> = files_with_entry_points().into_iter().map(|file| validated(file, 1).0).collect();
     let layout_in_wgsl = |name: &str| {
