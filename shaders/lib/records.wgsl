@@ -94,11 +94,11 @@ struct Shading {
     is_gathered: u32,
     /// The share of a cascade's half-width over which it fades into the next.
     cascade_blend: f32,
-    /// The most by which the drawn terrain is off its height map. It is 0 without one.
-    terrain_error_pixels: f32,
-    /// How much further off it may be, because a frozen view has chosen its detail.
-    frozen_error_metres: f32,
     padding: u32,
+    more_padding: vec2u,
+    /// A plane whose value at an offset from the eye is the most by which the drawn terrain is off its height map there,
+    /// in metres. It is zero without a terrain.
+    terrain_error: vec4f,
     ground: Ground,
 }
 

@@ -81,7 +81,7 @@ fn leaving_surface(ray: Ray, offset: vec3f) -> Ray {
     var leaving = ray;
     leaving.open_side = -view_ray(offset).direction;
     leaving.slack = 2.0 * rasterizing_error(offset);
-    leaving.sunken_metres = shading.terrain_error_pixels * pixel_metres_at(depth_of(offset)) + shading.frozen_error_metres;
+    leaving.sunken_metres = max(dot(shading.terrain_error, vec4f(offset, 1.0)), 0.0);
     return leaving;
 }
 

@@ -61,7 +61,8 @@ records! {
         smoke_grid: ClusterGridUniform,
         smoke_run_starts: Vec4, smoke_run_ends: Vec4,
         smoke_run_count: u32, skips_empty_smoke: u32, cone_count: u32, is_gathered: u32,
-        cascade_blend: f32, terrain_error_pixels: f32, frozen_error_metres: f32, padding: u32,
+        cascade_blend: f32, padding: u32, more_padding: UVec2,
+        terrain_error: Vec4,
         ground: Ground,
     }
     TerrainPlace {

@@ -10,7 +10,7 @@ use crate::render::interface::constants::VIEW_LIGHT_COUNTS;
 use crate::render::interface::{Features, records};
 use crate::scene::{Lighting, Scene, Settings, ViewMode};
 use crate::visibility::{ClusterGridUniform, LiveScene};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use std::ops::Range;
 
 /// In a very small scene, the fog volume starts nearer than usual: after at most this share of its depth.
@@ -101,18 +101,20 @@ pub fn shading_record(
         smoke_count: summary.smoke_count,
         skips_empty_smoke: settings.volume_skip.into(),
         cascade_blend: cascade_blend(scene, settings),
-        terrain_error_pixels: if scene.terrain.is_some() { settings.terrain_error } else { 0.0 },
-        frozen_error_metres: if scene.terrain.is_some() { frozen_error_metres(request) } else { 0.0 },
+        terrain_error: if scene.terrain.is_some() { terrain_error_plane(request) } else { Vec4::ZERO },
         ground: scene.terrain.as_ref().map(ground_record).unwrap_or_default(),
         ..records::Shading::default()
     }
 }
 
-/// A point is further from a frozen eye than from the camera by at most the distance between the two.
-fn frozen_error_metres(request: &ViewRequest) -> f32 {
-    let Some(frozen) = &request.frozen_view else { return 0.0 };
-    let further_metres = if frozen.orthographic { 1.0 } else { frozen.eye.distance(request.view.eye) };
-    request.settings.terrain_error * further_metres * frozen.pixel_metres(request.size.y)
+/// The error grows with the depth in the view that chose the detail. That is the frozen one, if there is one.
+fn terrain_error_plane(request: &ViewRequest) -> Vec4 {
+    let chooser = request.culling_view();
+    let error_metres = request.settings.terrain_error * chooser.pixel_metres(request.size.y);
+    if chooser.orthographic {
+        return error_metres * Vec4::W;
+    }
+    error_metres * chooser.forward.extend(chooser.depth_of(request.view.eye))
 }
 
 /// Over open ground, the line where one cascade gives way to the next has nothing to hide behind.

@@ -1,6 +1,7 @@
 use super::{height_png, hills, scene_over};
 use crate::support::*;
 use froxel::capture;
+use froxel::geometry::Projection;
 use froxel::glam::{UVec2, Vec2, Vec3};
 use froxel::scene::{Camera, Scene, TerrainLayer};
 
@@ -62,17 +63,23 @@ fn both_kinds_of_shadow_agree_with_the_path_tracer_however_coarse_the_ground() {
             &picture_with(&mut renderer, SIZE, ""),
         );
 
-        // Nor does ground that is frozen at the detail for a distant view darken from near by.
+        // Nor does ground darken that is frozen at the detail for a distant view, or for a wide one.
         let near = renderer.camera();
-        renderer.set_camera(Some(Camera::looking(20.0 * near.position, near.look_at).with_automatic_planes()));
-        picture_with(&mut renderer, SIZE, "");
-        let frozen = with(renderer.settings(), "freeze=true");
-        renderer.set_settings(frozen).unwrap();
-        picture_with(&mut renderer, SIZE, "");
-        renderer.set_camera(Some(near));
-        let [unshadowed, shadowed] =
-            ["shadows=false", ""].map(|assignments| picture_with(&mut renderer, SIZE, assignments));
-        assert_same(&format!("{method}, frozen"), &unshadowed, &shadowed);
+        let distant = Camera::looking(20.0 * near.position, near.look_at).with_automatic_planes();
+        let mut zoomed = near;
+        zoomed.projection = Projection::Perspective { fov_y_degrees: 5.0 };
+        for (name, frozen_camera, camera) in [("distant", distant, near), ("zoomed", near, zoomed)] {
+            renderer.set_camera(Some(frozen_camera));
+            for assignment in ["freeze=false", "freeze=true"] {
+                let settings = with(renderer.settings(), assignment);
+                renderer.set_settings(settings).unwrap();
+                picture_with(&mut renderer, SIZE, "");
+            }
+            renderer.set_camera(Some(camera));
+            let [unshadowed, shadowed] =
+                ["shadows=false", ""].map(|assignments| picture_with(&mut renderer, SIZE, assignments));
+            assert_same(&format!("{method}, frozen and {name}"), &unshadowed, &shadowed);
+        }
     }
 }
 
