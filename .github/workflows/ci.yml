@@ -43,6 +43,9 @@ jobs:
       - run: cargo fmt --check
       - run: cargo clippy --locked --all-targets --features ${{ matrix.features }} -- -D warnings
       - run: cargo test --locked --no-fail-fast --features ${{ matrix.features }}
+      - name: The long forms of the tests
+        if: ${{ !cancelled() && runner.os == 'Linux' }}
+        run: cargo test --locked --features ${{ matrix.features }} at_length -- --ignored
       - name: Self-test
         if: ${{ !cancelled() }}
         run: target/debug/froxel selftest --report target/selftest.json

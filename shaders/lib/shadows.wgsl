@@ -126,8 +126,8 @@ fn cascade_weight(from_center: f32) -> f32 {
     return f32(from_center <= CASCADE_EDGE);
 }
 
-/// The share of a directional light that reaches the receiver, by the finest cascade that holds it, and near that one's
-/// edge also by the next. Beyond the last cascade there is no shadow.
+/// The share of a directional light that reaches the receiver. From the finest up, each cascade takes its share of the
+/// weight that is left, and the last takes the rest. Beyond that one there is no shadow.
 fn directional_shadow(first_tile: u32, receiver: Receiver) -> f32 {
     let last_tile = first_tile + shadow_tiles[first_tile].count - 1u;
     var lit = 0.0;

@@ -1,7 +1,6 @@
 //! An image, held as its pixels or as the much smaller file that they come from.
 
 use super::SceneError;
-use crate::spatial::raster::Raster;
 use glam::UVec2;
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
@@ -37,8 +36,13 @@ impl Image {
 
     /// Calls `pixel` for each place, in parallel. An empty size is taken as one pixel.
     pub(crate) fn from_fn(size: UVec2, pixel: impl Fn(UVec2) -> [u8; 4] + Sync) -> Self {
-        let Raster { size, values } = Raster::from_fn(size.max(UVec2::ONE), pixel);
-        Self { size, pixels: values.into(), file: None }
+        use rayon::prelude::*;
+        let size = size.max(UVec2::ONE);
+        let mut pixels = vec![[0; 4]; size.x as usize * size.y as usize];
+        pixels.par_chunks_mut(size.x as usize).with_min_len(32).enumerate().for_each(|(y, row)| {
+            (0..).zip(row).for_each(|(x, out)| *out = pixel(UVec2::new(x, y as u32)));
+        });
+        Self { size, pixels: pixels.into(), file: None }
     }
 
     /// The width and height in pixels.

@@ -6,10 +6,12 @@ pub struct Random(u64);
 
 impl Random {
     /// Each `stream` of a seed is a sequence of its own.
+    #[inline]
     pub fn new(seed: u32, stream: u32) -> Self {
         Self(Self(u64::from(seed) << 32 | u64::from(stream)).bits())
     }
 
+    #[inline]
     fn bits(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -18,6 +20,7 @@ impl Random {
     }
 
     /// At least 0 and less than 1.
+    #[inline]
     pub fn unit(&mut self) -> f32 {
         (self.bits() >> 40) as f32 / (1 << 24) as f32
     }

@@ -31,7 +31,8 @@ fn viewpoints(scene: &Scene, count: usize) -> Vec<Camera> {
             _ => (cell.center() + 0.45 * offset * cell.size(), direction),
         };
         let mut camera = Camera::looking(position, position + direction.normalize());
-        if number % 13 == 12 {
+        // Any 35 in a row have an orthographic view of each kind.
+        if number % 7 == 6 {
             camera.projection = Projection::Orthographic { height: 2.0 };
         }
         camera
@@ -64,7 +65,7 @@ fn assert_rooms_change_nothing(
 
 #[test]
 fn the_dungeon_looks_the_same_with_portals_pvs_and_neither() {
-    assert_dungeon_looks_the_same(50);
+    assert_dungeon_looks_the_same(35);
 }
 
 #[test]

@@ -4,7 +4,8 @@
 //!    copy from.
 //! 2. Say beside its limit how much a conforming GPU may differ, and why.
 //! 3. Name it in [`CHECKS`].
-//! 4. Give it a broken shader in `selftest/tests/mutations.rs`. A test fails until something makes the check fail.
+//! 4. Give it a broken shader in `selftest/tests/mutations.rs`. A test fails until one names it, and
+//!    `scripts/test at_length_each_broken -- --ignored` shows that it makes the check fail.
 
 mod bending;
 mod clustering;

@@ -42,7 +42,7 @@ struct Errors {
     along_sides: [f32; 4],
 }
 
-/// A plane for each level above [`PATCH_LEVEL`].
+/// A raster for each level above [`PATCH_LEVEL`].
 pub fn build(samples: &Raster<u16>, ranges: &[Raster<Range>], root_level: u32) -> Vec<Raster<Detail>> {
     let mut levels: Vec<Raster<Detail>> = Vec::new();
     for level in PATCH_LEVEL + 1..=root_level {

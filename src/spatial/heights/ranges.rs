@@ -13,7 +13,7 @@ pub fn union(ranges: impl Iterator<Item = Range>) -> Range {
     ranges.fold([u16::MAX, 0], |[low, high], [other_low, other_high]| [low.min(other_low), high.max(other_high)])
 }
 
-/// A plane for each level, from [`FIRST_RANGE_LEVEL`] up to the root.
+/// A raster for each level, from [`FIRST_RANGE_LEVEL`] up to the root.
 pub fn build(samples: &Raster<u16>, root_level: u32) -> Vec<Raster<Range>> {
     let mut levels = vec![Raster::from_fn(Square::count_at(FIRST_RANGE_LEVEL, samples.size), |place| {
         let square = Square { level: FIRST_RANGE_LEVEL, place };

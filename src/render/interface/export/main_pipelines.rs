@@ -62,7 +62,8 @@ pub fn all() -> Vec<MainPipeline> {
     // Untextured surfaces under point and spot lights, with the default settings.
     let plain = Features::REFINED | Features::SPECULAR_AA;
     let textured = plain | Features::CORE_TEXTURES | Features::AMBIENT | Features::DIRECTIONAL | Features::SHADOW_MAPS;
-    let outdoors = (textured - Features::CORE_TEXTURES) | Features::TERRAIN | Features::CASCADE_BLEND;
+    let sunlit = textured - Features::LOCAL_SHADOW_MAPS;
+    let outdoors = (sunlit - Features::CORE_TEXTURES) | Features::TERRAIN | Features::CASCADE_BLEND;
     let everything = every_lit_feature() - Features::ALWAYS_FIXED;
     let filtered_rays = Features::TRACED_SHADOWS | Features::PIXEL_SHADOWS;
     let tracing = Features::REFINED | Features::DIRECTIONAL | Features::RAY_MASKS | Features::LIGHT_SHAPES;
