@@ -56,7 +56,7 @@ impl Compilation {
     pub(super) fn start(compiler: Arc<Compiler>, states: Vec<PipelineState>, workers: &mut Workers) -> Self {
         let total = states.len();
         // OpenGL has one context, and wgpu panics when a thread has waited a few seconds for another to give it up.
-        let thread_count = if compiler.gpu().is_opengl() { 0 } else { spare_cores().min(total) };
+        let thread_count = if compiler.gpu().is_opengl() { 0 } else { cores_for_compiling().min(total) };
         let queue = Arc::new(Queue { compiler, waiting: Mutex::new(states) });
         let (sender, outcomes) = channel();
         for _ in 0..thread_count {
@@ -121,10 +121,10 @@ impl Drop for Compilation {
     }
 }
 
-/// One core is left to the thread that draws.
-fn spare_cores() -> usize {
+/// One core is left to the thread that draws, unless that is half of them. It has little to draw meanwhile.
+fn cores_for_compiling() -> usize {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    (cores - 1).clamp(1, MAX_THREADS)
+    if cores <= 2 { cores } else { (cores - 1).min(MAX_THREADS) }
 }
 
 /// The threads of a renderer's compilations, even of cancelled ones. Dropping this waits for the pipeline that each
