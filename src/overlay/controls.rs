@@ -187,6 +187,8 @@ fn slider(ui: &mut Ui, key: &str, number: &mut f64, limits: RangeInclusive<f64>,
 
 fn choice(ui: &mut Ui, key: &str, value: &mut Value, choices: impl Iterator<Item = Value>) -> Response {
     let list = ComboBox::from_id_salt(key).selected_text(value.to_string()).height(400.0).show_ui(ui, |ui| {
+        // Close enough for the longest list to show whole.
+        ui.spacing_mut().item_spacing.y = 1.0;
         for choice in choices {
             let label = choice.to_string();
             ui.selectable_value(value, choice, label);

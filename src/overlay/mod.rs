@@ -124,7 +124,7 @@ impl Overlay {
                 side_panel(ui, "readout", |ui| readout::show(ui, bench));
             });
         }
-        if settings.view.is_heat_map() || settings.freeze {
+        if legend::is_needed(&settings) {
             floating(context, "legend", Align2::CENTER_BOTTOM, |ui| {
                 legend::show(ui, &settings);
                 legend::freeze_buttons(ui, bench);

@@ -4,7 +4,7 @@ use egui::{Align, Align2, Color32, Context, Layout, Response, RichText, Ui, Widg
 use glam::Vec3;
 
 pub const PANEL_WIDTH: f32 = 312.0;
-pub const READOUT_WIDTH: f32 = 180.0;
+pub const READOUT_WIDTH: f32 = 192.0;
 pub const MARGIN: f32 = 8.0;
 pub const ACCENT: Color32 = Color32::from_rgb(255, 170, 60);
 pub const CPU_COLOR: Color32 = Color32::from_rgb(95, 175, 255);

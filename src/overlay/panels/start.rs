@@ -40,9 +40,14 @@ const TOGGLES: [Toggle; 5] = [
     ("Grid", "The tiles and slices of the cluster grid (draw.grid).", |settings| &mut settings.draw_grid),
     ("Volumes", "How far each light, decal and probe reaches (draw.volumes).", |settings| &mut settings.draw_volumes),
     ("Light BVH", "The trees that find the lights in view (draw.bvh).", |settings| &mut settings.draw_bvh),
-    ("Octree", "The structure that culls the objects (draw.culling).", |settings| &mut settings.draw_culling),
+    ("Culling", "The octree, or whatever else culls the objects (draw.culling).", |settings| {
+        &mut settings.draw_culling
+    }),
     ("Freeze", "Keeps culling and clustering as they are now (F).", |settings| &mut settings.freeze),
 ];
+
+const TERRAIN_TOGGLE: Toggle =
+    ("Terrain", "The squares of its quadtree that are drawn (draw.terrain).", |settings| &mut settings.draw_terrain);
 
 #[derive(Default)]
 pub struct StartPanel {
@@ -65,8 +70,9 @@ impl StartPanel {
         }
         heading(ui, "See how it works");
         named_rows(ui, &[("view", "view")], &mut settings, &bench.usual_settings());
-        ui.horizontal(|ui| {
-            for (name, tooltip, switch) in TOGGLES {
+        let of_terrain = bench.renderer.scene().terrain.is_some().then_some(TERRAIN_TOGGLE);
+        ui.horizontal_wrapped(|ui| {
+            for (name, tooltip, switch) in TOGGLES.into_iter().chain(of_terrain) {
                 let is_on = switch(&mut settings);
                 *is_on ^= ui.add(egui::Button::new(name).selected(*is_on)).on_hover_text(tooltip).clicked();
             }

@@ -67,3 +67,19 @@ fn rescued_edits_are_offered_and_kept_until_they_are_saved() {
     assert!(Rescue::all_in(&state_folder).is_empty() && app.read("scene.toml") == YARD);
     app.assert_reopens("kept.toml");
 }
+
+#[test]
+fn the_start_panel_shows_a_terrains_squares_and_levels() {
+    let mut app = App::new(YARD);
+    app.click("Start");
+    assert!(!app.shows("Terrain"));
+    let hills = image::GrayImage::from_fn(33, 33, |x, y| image::Luma([(x * y % 200) as u8]));
+    hills.save(app.path("hills.png")).unwrap();
+    let path =
+        app.write("hills.toml", "version = 1\nterrain = { heightmap = 'hills.png', size = 100, height = [0, 9] }");
+    app.open(path);
+    app.click("Terrain");
+    assert!(app.bench().settings().draw_terrain && !app.shows("from one vertex to the next"));
+    app.choose("view", "terrain-lod");
+    assert!(app.shows("from one vertex to the next"));
+}

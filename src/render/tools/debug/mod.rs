@@ -14,7 +14,7 @@ pub use draw::DebugDraw;
 #[cfg(feature = "app")]
 pub use {
     frozen::FrozenView,
-    line_list::nearest_in_view,
+    line_list::{depth_color, nearest_in_view},
     query::{QueryTool, Role},
     splits::{AXIS_COLORS, SplitChoice},
     volumes::{DECAL_COLOR, PROBE_COLOR},
