@@ -118,29 +118,33 @@ fn local_shadow(first_tile: u32, receiver: Receiver) -> f32 {
     return lit_fraction(tile, biased_ndc(tile, receiver), receiver);
 }
 
-/// How far a cascade is trusted at a point, from 1 down to 0 at its edge. `from_center` is 1 at the side of its tile.
-fn cascade_weight(from_center: f32) -> f32 {
-    if has(feature::CASCADE_BLEND) {
-        return saturate((CASCADE_EDGE - from_center) / positive(shading.cascade_blend));
-    }
-    return f32(from_center <= CASCADE_EDGE);
+/// 0 in the middle of a tile, and 1 at its sides.
+fn from_center(ndc: vec3f) -> f32 {
+    return max(abs(ndc.x), abs(ndc.y));
 }
 
-/// The share of a directional light that reaches the receiver. From the finest up, each cascade takes its share of the
-/// weight that is left, and the last takes the rest. Beyond that one there is no shadow.
+/// The share of a directional light that reaches the receiver, by the finest cascade that holds it. Near its edge, a
+/// cascade leaves some of its weight to the next. Beyond the last there is no shadow.
 fn directional_shadow(first_tile: u32, receiver: Receiver) -> f32 {
     let last_tile = first_tile + shadow_tiles[first_tile].count - 1u;
+    var tile = first_tile;
+    var ndc = biased_ndc(tile, receiver);
+    while from_center(ndc) > CASCADE_EDGE && tile < last_tile {
+        tile++;
+        ndc = biased_ndc(tile, receiver);
+    }
+
     var lit = 0.0;
-    var weight_left = 1.0;
-    for (var tile = first_tile; tile <= last_tile && weight_left > 0.0; tile++) {
-        let ndc = biased_ndc(tile, receiver);
-        let from_center = max(abs(ndc.x), abs(ndc.y));
-        let weight = weight_left * select(cascade_weight(from_center), 1.0, tile == last_tile);
-        if weight > 0.0 {
-            let fade = smoothstep(CASCADE_EDGE, 1.0, from_center);
-            lit += weight * mix(lit_fraction(tile, ndc, receiver), 1.0, fade);
-            weight_left -= weight;
+    var weight = 1.0;
+    loop {
+        let fade = smoothstep(CASCADE_EDGE, 1.0, from_center(ndc));
+        lit = mix(lit, mix(lit_fraction(tile, ndc, receiver), 1.0, fade), weight);
+        weight *= saturate(1.0 - (CASCADE_EDGE - from_center(ndc)) / positive(shading.cascade_blend));
+        if !has(feature::CASCADE_BLEND) || weight == 0.0 || tile == last_tile {
+            break;
         }
+        tile++;
+        ndc = biased_ndc(tile, receiver);
     }
     return lit;
 }
