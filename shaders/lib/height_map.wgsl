@@ -10,7 +10,8 @@ fn sample_counts() -> vec2u {
 }
 
 fn value_at(sample: vec2u) -> f32 {
-    let bytes = round(255.0 * textureLoad(occlusion_texture, sample, 0).xy);
+    // Where naga checks the bounds itself, unsigned coordinates make it write invalid SPIR-V.
+    let bytes = round(255.0 * textureLoad(occlusion_texture, vec2i(sample), 0).xy);
     return bytes.x + 256.0 * bytes.y;
 }
 
