@@ -45,11 +45,17 @@ fn file_of(path: &ModulePath) -> String {
     path.components.join("/")
 }
 
+/// Whether the linker looks for names that are undefined, repeated or circular. That takes longer than the linking.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NameChecks {
+    On,
+    Off,
+}
+
 impl LinkedShader {
-    pub fn link(root: &str, read: ReadFile) -> Result<Self, ShaderFault> {
+    pub fn link(root: &str, read: ReadFile, checks: NameChecks) -> Result<Self, ShaderFault> {
         let root_path = ModulePath::new(PathOrigin::Absolute, root.split('/').map(String::from).collect());
-        // WESL's own checks take longer than the linking, and naga repeats them.
-        let options = wesl::CompileOptions { validate: false, ..Default::default() };
+        let options = wesl::CompileOptions { validate: checks == NameChecks::On, ..Default::default() };
         let compiled = wesl::compile_sourcemap(&root_path, &Resolver(read), &wesl::EscapeMangler, &options)
             .map_err(|error| link_fault(error, root, read))?;
 

@@ -3,7 +3,7 @@
 use super::bindings::*;
 use super::constants;
 use crate::gpu::bindings::{Bindings, GroupSpec};
-use crate::gpu::linker::{LinkedShader, ShaderFault};
+use crate::gpu::linker::{LinkedShader, NameChecks, ShaderFault};
 use crate::gpu::sample_mask::MendedSpirv;
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -209,7 +209,8 @@ impl ShaderFiles {
     pub fn with_edits(edits: ShaderEdits) -> Result<Self, ShaderFault> {
         let files = Self { edits };
         for root in roots() {
-            files.validate(root, 1)?;
+            let read = |file: &str| files.read(file, 1);
+            LinkedShader::link(root, &read, NameChecks::On)?.validate(&read)?;
         }
         Ok(files)
     }
@@ -241,7 +242,8 @@ impl ShaderFiles {
 
     /// A file and all that it imports, as plain WGSL. `depth_samples` is for a shader that reads a depth buffer.
     pub fn link(&self, root: &str, depth_samples: u32) -> Result<LinkedShader, ShaderFault> {
-        LinkedShader::link(root, &|file| self.read(file, depth_samples))
+        // Edits were checked when they were taken, and a test checks the built-in files.
+        LinkedShader::link(root, &|file| self.read(file, depth_samples), NameChecks::Off)
     }
 
     /// Links a file, and checks it as a device would.

@@ -161,10 +161,14 @@ fn an_edit_that_is_circular_or_repeats_a_name_is_refused() {
     let recursive = text.replace(statement, &format!("{statement} apply_decal(surface, id, footprint);"));
     let circular_constants = text.replace(statement, "let uv = vec2f(A);") + "const A = B;\nconst B = A;\n";
     let repeated = format!("{text}fn is_in_decal(local_position: vec3f) -> bool {{ return true; }}\n");
-    for edited in [recursive, circular_constants, repeated] {
+    let also_imported = format!("{text}fn has() {{}}\n");
+    assert!(ShaderFiles::with_edits(ShaderEdits::new()).is_ok());
+    for (edited, problem) in
+        [(recursive, "cyclic"), (circular_constants, "cyclic"), (repeated, "duplicate"), (also_imported, "duplicate")]
+    {
         let edits = ShaderEdits::from([("lib/decals".into(), edited)]);
         let message = ShaderFiles::with_edits(edits).unwrap_err().to_string();
-        assert!(message.starts_with("shaders/lib/decals.wgsl, line "), "{message}");
+        assert!(message.starts_with("shaders/lib/decals.wgsl, line ") && message.contains(problem), "{message}");
     }
 }
 
