@@ -26,6 +26,8 @@ impl Sample {
 pub struct History {
     /// The latest first.
     samples: VecDeque<Sample>,
+    /// Whether the last poll found any of the GPU's times to show.
+    had_gpu_times: bool,
 }
 
 impl History {
@@ -41,14 +43,16 @@ impl History {
     /// Takes times that arrive after the last frame. Returns whether there were none to show before. Newer times are
     /// no reason to draw, since that frame would have times too, and the window would never idle.
     pub fn poll_gpu_times(&mut self, renderer: &mut Renderer) -> bool {
-        if !renderer.is_timing() {
-            return false;
+        if renderer.is_timing()
+            && let Some(latest) = self.samples.front_mut()
+        {
+            renderer.poll_gpu();
+            latest.gpu = renderer.timed_frame().map(|frame| frame.times);
         }
-        renderer.poll_gpu();
-        let had_times = self.mean(Sample::gpu_ms).is_some();
-        let Some(latest) = self.samples.front_mut() else { return false };
-        latest.gpu = renderer.timed_frame().map(|frame| frame.times);
-        latest.gpu.is_some() && !had_times
+        // A quick GPU delivers them with the frame itself, which is still too late for that frame's readout.
+        let has_times = self.mean(Sample::gpu_ms).is_some();
+        let had_times = std::mem::replace(&mut self.had_gpu_times, has_times);
+        has_times && !had_times
     }
 
     /// The latest first.
